@@ -1,0 +1,14 @@
+//! Links the library with the peers' symbol versions, and builds what the program embeds.
+
+#[cfg(feature = "cli")]
+#[path = "build/embed.rs"]
+mod embed;
+#[path = "build/link.rs"]
+mod link;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build");
+    link::configure();
+    #[cfg(feature = "cli")]
+    embed::build();
+}

@@ -1,0 +1,3 @@
+//! Builds the files that the program carries inside itself.
+
+pub fn build() {}

@@ -1,0 +1,1 @@
+//! What only Intel's compilers and their users call.

@@ -1,0 +1,1 @@
+//! OpenACC, as on a machine with no accelerator.

@@ -1,0 +1,1 @@
+//! Places, affinity and the routines that show or change settings.

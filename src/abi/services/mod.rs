@@ -1,0 +1,1 @@
+//! Allocators, devices and tools.

@@ -1,0 +1,8 @@
+#[derive(clap::Args)]
+pub struct Doctor {}
+
+impl Doctor {
+    pub fn execute(self) -> anyhow::Result<std::process::ExitCode> {
+        anyhow::bail!("this command is not built yet")
+    }
+}

@@ -1,0 +1,50 @@
+//! The `monomp` program.
+
+mod adopt;
+mod bench;
+mod doctor;
+mod install;
+mod launch;
+mod manual;
+mod profile;
+mod runtime;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// One OpenMP runtime for the whole process, in place of libgomp, libomp and libiomp5.
+#[derive(Parser)]
+#[command(name = "monomp", version)]
+enum Cli {
+    Run(launch::Run),
+    Libdir(runtime::Libdir),
+    Doctor(doctor::Doctor),
+    Adopt(adopt::Adopt),
+    Restore(adopt::Restore),
+    Profile(profile::Profile),
+    Bench(bench::Bench),
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse() {
+        Cli::Run(command) => command.execute(),
+        Cli::Libdir(command) => command.execute(),
+        Cli::Doctor(command) => command.execute(),
+        Cli::Adopt(command) => command.execute(),
+        Cli::Restore(command) => command.execute(),
+        Cli::Profile(command) => command.execute(),
+        Cli::Bench(command) => command.execute(),
+        Cli::Install(command) => command.execute(),
+        Cli::Uninstall(command) => command.execute(),
+        Cli::Completions(command) => command.execute(),
+        Cli::Man(command) => command.execute(),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("monomp: {error:#}");
+        ExitCode::from(2)
+    })
+}

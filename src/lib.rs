@@ -1,0 +1,25 @@
+//! One OpenMP runtime behind the GNU, LLVM/Intel and standard ABIs. See docs/architecture.md.
+//!
+//! The library does without `std`: it needs no library but libc, and holds no lock or thread-local
+//! destructor that a `fork` could catch half-way.
+#![no_std]
+#![allow(dead_code)]
+
+extern crate alloc;
+#[cfg(any(test, panic = "unwind"))]
+#[cfg_attr(test, macro_use)]
+extern crate std;
+
+#[macro_use]
+mod report;
+
+mod abi;
+mod affinity;
+mod config;
+mod dialect;
+mod memory;
+mod places;
+mod profile;
+mod settings;
+mod sync;
+mod sys;

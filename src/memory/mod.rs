@@ -1,0 +1,1 @@
+//! OpenMP allocators and their traits.

@@ -1,0 +1,1 @@
+//! Waiting, locks, and the signals that start and end regions and barriers.

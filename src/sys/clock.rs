@@ -1,0 +1,36 @@
+//! Time, in nanoseconds.
+
+fn ask(query: unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32, clock: libc::clockid_t) -> u64 {
+    let mut time = timespec(0);
+    // SAFETY: both queries only write the timespec.
+    unsafe { query(clock, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+pub fn timespec(nanoseconds: u64) -> libc::timespec {
+    libc::timespec { tv_sec: (nanoseconds / 1_000_000_000) as _, tv_nsec: (nanoseconds % 1_000_000_000) as _ }
+}
+
+pub fn now() -> u64 {
+    ask(libc::clock_gettime, libc::CLOCK_MONOTONIC)
+}
+
+/// The time as of the last scheduler tick, at a quarter of the cost of `now`.
+pub fn coarse_now() -> u64 {
+    ask(libc::clock_gettime, libc::CLOCK_MONOTONIC_COARSE)
+}
+
+pub fn resolution() -> u64 {
+    ask(libc::clock_getres, libc::CLOCK_MONOTONIC)
+}
+
+/// CPU time used by every thread of the process.
+pub fn process_cpu_time() -> u64 {
+    ask(libc::clock_gettime, libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+/// Sleeps for about this long; a signal may cut it short.
+pub fn nap(nanoseconds: u64) {
+    // SAFETY: the remainder may be null.
+    unsafe { libc::nanosleep(&timespec(nanoseconds), core::ptr::null_mut()) };
+}

@@ -1,0 +1,1 @@
+//! Affinity masks of any size.

@@ -1,0 +1,31 @@
+//! The C library's error number.
+
+use core::ffi::{CStr, c_int};
+use core::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Errno(pub c_int);
+
+impl Errno {
+    pub fn last() -> Self {
+        // SAFETY: libc gives each thread a valid errno.
+        Self(unsafe { *libc::__errno_location() })
+    }
+
+    /// Runs `call` and leaves errno as it was: the program does not expect a construct to change it.
+    pub fn preserved<R>(call: impl FnOnce() -> R) -> R {
+        let before = Self::last();
+        let result = call();
+        // SAFETY: libc gives each thread a valid errno.
+        unsafe { *libc::__errno_location() = before.0 };
+        result
+    }
+}
+
+impl fmt::Display for Errno {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        // SAFETY: `strerror` returns a terminated string for any number.
+        let text = unsafe { CStr::from_ptr(libc::strerror(self.0)) };
+        out.write_str(text.to_str().unwrap_or("unknown error"))
+    }
+}
