@@ -1,0 +1,35 @@
+/* monomp's own routines. No other runtime has them, so a program that must run on any can find them with dlsym. */
+#ifndef MONOMP_H
+#define MONOMP_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library's version, such as "0.1.0". */
+const char *monomp_version(void);
+
+/* Caps default teams and omp_get_max_threads for every thread of the process. 0 lifts the cap. */
+void monomp_set_max_threads(int count);
+
+/* The cap, or 0 when there is none. */
+int monomp_get_max_threads(void);
+
+/* Describes, as JSON, the settings that `environment` gives on this machine. `environment` is a null-terminated array
+ * of "NAME=value" strings, or NULL for this process's own settings. Like snprintf, it writes at most `size` bytes, the
+ * terminator included, and returns the length of the whole text. */
+size_t monomp_describe(const char *const *environment, char *buffer, size_t size);
+
+/* Starts to record a profile, a trace or both; pass NULL for the one that is not wanted. Returns 0 or an errno. */
+int monomp_profile_start(const char *profile_path, const char *trace_path);
+
+/* Stops recording and writes the files. Returns 0 or an errno. */
+int monomp_profile_stop(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
