@@ -1,0 +1,121 @@
+//! Building one program, running its variants and judging them.
+
+use crate::common::{self, Compiler, Outcome, Run};
+use crate::directives::{Part, Plan, Variant};
+use crate::setup::{self, RUNNER};
+use libtest_mimic::{Completion, Failed};
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+
+const CANNOT_SET_UP: i32 = 77;
+const RUNNER_SLOWDOWN: u32 = 10;
+
+pub fn test(source: &Path, compiler: Compiler) -> Result<Completion, Failed> {
+    let plan = Plan::parse(&fs::read_to_string(source)?, compiler)?;
+    if plan.variants.is_empty() || (plan.link_monomp && setup::on_peer()) {
+        return Ok(Completion::ignored_with("not for this compiler or set-up"));
+    }
+    let build_part = |part: &Part| build(source, &plan, part, &["-shared".into(), "-fPIC".into()]);
+    let libraries: Vec<String> = plan.libraries.iter().map(|part| build_part(part).display().to_string()).collect();
+    let host = Part { compiler, openmp: !plan.plain_host, flags: Vec::new() };
+    let mut files = vec![build(source, &plan, &host, &libraries)];
+    files.extend(plan.plugins.iter().map(build_part));
+
+    let mut completion = Completion::Completed;
+    let mut failures = Vec::new();
+    for variant in &plan.variants {
+        let (outcome, runtimes) = run(&files, variant)?;
+        if outcome.status.code() == Some(CANNOT_SET_UP) {
+            completion = Completion::ignored_with(outcome.stdout.trim());
+        } else if let Err(fault) = judge(&outcome, variant).and_then(|()| check_loaded(&runtimes)) {
+            failures.push(format!("{fault}\n{outcome}"));
+        }
+    }
+    if failures.is_empty() { Ok(completion) } else { Err(failures.join("\n").into()) }
+}
+
+fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
+    let language = match part.compiler {
+        Compiler::Gcc | Compiler::Clang => "-std=gnu11 -Wall -Wextra -Werror -idirafter include -pthread",
+        Compiler::Gxx | Compiler::Clangxx => "-std=gnu++17 -Wall -Wextra -Werror -idirafter include -pthread",
+        Compiler::Gfortran => "-Wall -Werror",
+        Compiler::Flang => "",
+    };
+    let openmp = match part.compiler.identity().0 {
+        _ if !part.openmp => "-Wno-unknown-pragmas",
+        "icx" => "-qopenmp",
+        _ => "-fopenmp",
+    };
+    let mut flags: Vec<String> = language.split_whitespace().map(String::from).collect();
+    // valgrind reads DWARF 4 from every compiler.
+    let debug = if part.compiler == Compiler::Flang { "-g" } else { "-gdwarf-4" };
+    flags.extend(["-O2", debug, openmp].map(String::from));
+    if plan.link_monomp || setup::always_link_monomp() {
+        flags.push(format!("-L{}", common::libdir().display()));
+    }
+    flags.extend([extra, &plan.flags, &part.flags].concat());
+    // LD_LIBRARY_PATH must beat any run path that the compiler adds.
+    flags.extend(["-Wl,--enable-new-dtags", "-ldl", "-lm"].map(String::from));
+    part.compiler.build(source, &flags)
+}
+
+/// Runs the program, which is the first of `files`. Also returns the OpenMP runtimes that it and its children loaded.
+fn run(files: &[PathBuf], variant: &Variant) -> std::io::Result<(Outcome, Vec<PathBuf>)> {
+    let (directory, logs) = (common::scratch(), common::scratch());
+    let words: Vec<&Path> = RUNNER.iter().map(Path::new).chain(files.iter().map(PathBuf::as_path)).collect();
+    let mut command = common::command(words[0]);
+    command.args(&words[1..]).args(&variant.args).current_dir(&directory).on_monomp();
+    command.env("LD_DEBUG", "files").env("LD_DEBUG_OUTPUT", logs.join("loader")).envs(variant.env.iter().cloned());
+    let mut limit = variant.limit;
+    if !RUNNER.is_empty() {
+        command.env("CHECK_SLOW", "1");
+        limit *= RUNNER_SLOWDOWN;
+    }
+    let outcome = command.run_within(limit);
+
+    let mut runtimes = Vec::new();
+    for log in fs::read_dir(&logs)? {
+        let log = fs::read(log?.path())?;
+        let log = String::from_utf8_lossy(&log);
+        let loaded = log.lines().filter_map(|line| Some(PathBuf::from(line.split_once("calling init: ")?.1)));
+        runtimes.extend(loaded.filter(|path| is_runtime(path)));
+    }
+    Ok((outcome, runtimes))
+}
+
+fn is_runtime(library: &Path) -> bool {
+    let name = library.file_name().unwrap_or_default().to_string_lossy();
+    name.split(['.', '-', '_']).next().is_some_and(|stem| ["libgomp", "libomp", "libiomp5"].contains(&stem))
+}
+
+fn check_loaded(runtimes: &[PathBuf]) -> Result<(), String> {
+    match runtimes.iter().find(|runtime| !setup::is_monomp(runtime)) {
+        _ if setup::on_peer() => Ok(()),
+        Some(peer) => Err(format!("loaded {}, which is not monomp", peer.display())),
+        None if runtimes.is_empty() => Err("loaded no OpenMP runtime".to_owned()),
+        None => Ok(()),
+    }
+}
+
+fn judge(outcome: &Outcome, variant: &Variant) -> Result<(), String> {
+    let status = outcome.status.code().or(outcome.status.signal().map(|signal| -signal));
+    if outcome.timed_out || status != Some(variant.status) {
+        return Err(format!("expected status {}", variant.status));
+    }
+    expect_texts("stdout", &outcome.stdout, &variant.stdout)?;
+    // A peer words its messages in its own way.
+    if setup::on_peer() {
+        return Ok(());
+    }
+    expect_texts("stderr", &outcome.stderr, &variant.stderr)?;
+    match variant.stderr_lines.or(variant.stderr.is_empty().then_some(0)) {
+        Some(lines) if outcome.stderr.lines().count() != lines => Err(format!("expected {lines} lines on stderr")),
+        _ => Ok(()),
+    }
+}
+
+fn expect_texts(stream: &str, printed: &str, texts: &[String]) -> Result<(), String> {
+    let missing = texts.iter().find(|text| !printed.contains(text.as_str()));
+    missing.map_or(Ok(()), |text| Err(format!("expected {text:?} on {stream}")))
+}
