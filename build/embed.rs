@@ -1,3 +1,121 @@
-//! Builds the files that the program carries inside itself.
+//! Builds the files that the program carries inside itself: the library, the audit library and the stub.
+//!
+//! `cargo install` installs only programs, so the program must hold everything that it loads into others.
 
-pub fn build() {}
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const LIBRARY_NAME: &str = "libgomp-monomp.so.0";
+/// Room in the stub for any file name.
+const PLACEHOLDER_LENGTH: usize = 255;
+
+pub fn build() {
+    watch_sources();
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let files = [build_library(&out), build_audit_library(&out), build_stub(&out)];
+
+    let mut hasher = DefaultHasher::new();
+    for file in files {
+        fs::read(&file).unwrap_or_else(|error| panic!("cannot read {}: {error}", file.display())).hash(&mut hasher);
+    }
+    println!("cargo::rustc-env=MONOMP_CONTENT_KEY={:016x}", hasher.finish());
+}
+
+/// Everything but the program's own source goes into the embedded files.
+fn watch_sources() {
+    let sources = fs::read_dir("src").expect("cannot list src").map(|entry| entry.expect("cannot list src").path());
+    for path in sources.filter(|path| !path.ends_with("bin")).chain(["Cargo.toml", "Cargo.lock"].map(PathBuf::from)) {
+        if path.exists() {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+    }
+}
+
+fn build_library(out: &Path) -> PathBuf {
+    let target = target();
+    let directory = out.join("nested");
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args(["build", "--lib", "--no-default-features", "--profile", "runtime", "--target", &target]);
+    // The outer build holds the lock on its own directories.
+    cargo.arg("--target-dir").arg(&directory).env("CARGO_BUILD_BUILD_DIR", &directory);
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CLIPPY_ARGS");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_FEATURE_")) {
+        cargo.env_remove(name);
+    }
+    if let Some(linker) = env::var_os("RUSTC_LINKER") {
+        cargo.env(format!("CARGO_TARGET_{}_LINKER", target.to_uppercase().replace(['-', '.'], "_")), linker);
+    }
+    if variable("PROFILE") == "debug" {
+        let settings = [
+            ("DEBUG_ASSERTIONS", "true"),
+            ("OVERFLOW_CHECKS", "true"),
+            ("LTO", "off"),
+            ("CODEGEN_UNITS", "16"),
+            ("INCREMENTAL", "true"),
+        ];
+        cargo.envs(settings.map(|(name, value)| (format!("CARGO_PROFILE_RUNTIME_{name}"), value)));
+    }
+
+    // A build script is not told of --offline. The outer build has fetched what this one needs, unless it
+    // ignored Cargo.lock, as `cargo install` does.
+    let mut outcome = attempt(cargo.env("CARGO_NET_OFFLINE", "true"));
+    if outcome.as_ref().is_err_and(|message| message.contains("offline")) {
+        outcome = attempt(cargo.env("CARGO_NET_OFFLINE", env::var_os("CARGO_NET_OFFLINE").unwrap_or("false".into())));
+    }
+    outcome.unwrap_or_else(|message| panic!("{message}"));
+
+    let library = out.join(LIBRARY_NAME);
+    fs::copy(directory.join(target).join("runtime/libgomp_monomp.so"), &library).expect("cannot copy the library");
+    library
+}
+
+/// Plain rustc builds it, because `cargo package` leaves out a directory that has a manifest of its own.
+fn build_audit_library(out: &Path) -> PathBuf {
+    let library = out.join("monomp-audit.so");
+    // Under `cargo clippy` the wrapper lints this crate too.
+    let wrapper = env::var_os("RUSTC_WORKSPACE_WRAPPER").filter(|wrapper| !wrapper.is_empty());
+    let mut rustc = Command::new(wrapper.clone().unwrap_or_else(|| variable("RUSTC")));
+    rustc.args(wrapper.map(|_| variable("RUSTC")));
+    rustc.args(["src/audit/lib.rs", "--crate-name=monomp_audit", "--crate-type=cdylib", "--edition=2024"]);
+    rustc.args(["--target", &target(), "-Cpanic=abort", "-Copt-level=s", "-Clto", "-Cstrip=symbols"]);
+    rustc.args(["-Clink-arg=-nostdlib", "-Clink-arg=-Wl,-z,defs", "-o"]).arg(&library);
+    if let Some(linker) = env::var_os("RUSTC_LINKER") {
+        rustc.arg(format!("-Clinker={}", linker.display()));
+    }
+    attempt(&mut rustc).unwrap_or_else(|message| panic!("{message}"));
+    library
+}
+
+/// A library with no code: a soname, the version nodes, and a dependency on the real library.
+fn build_stub(out: &Path) -> PathBuf {
+    let stub = out.join("stub.so");
+    let placeholder = |label: &str| format!("{label:#<PLACEHOLDER_LENGTH$}");
+    let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
+    linker.current_dir(out).args(["-shared", "-nostdlib", "-s", "-o"]).arg(&stub);
+    linker.args(["-Wl,--version-script=versions.map", "-Wl,-z,noexecstack", "-Wl,--enable-new-dtags"]);
+    linker.arg(format!("-Wl,-soname,{}", placeholder("MONOMP_STUB_SONAME")));
+    linker.arg(format!("-Wl,-rpath,{}", placeholder("MONOMP_STUB_RUNPATH")));
+    linker.args(["-Wl,--no-as-needed", "-L.", &format!("-l:{LIBRARY_NAME}")]);
+    attempt(&mut linker).unwrap_or_else(|message| panic!("{message}"));
+    stub
+}
+
+fn attempt(command: &mut Command) -> Result<(), String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| format!("cannot run {program}: {error}"))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    Err(format!("{program} failed:\n{}", String::from_utf8_lossy(&output.stderr)))
+}
+
+fn target() -> String {
+    env::var("TARGET").expect("cargo sets TARGET")
+}
+
+fn variable(name: &str) -> OsString {
+    env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}"))
+}

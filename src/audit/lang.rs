@@ -1,0 +1,24 @@
+//! What compiled code expects of `std` and libc. Volatile accesses keep these loops from becoming calls to themselves.
+
+use core::ffi::c_int;
+
+/// Nothing in this crate can panic. If that changes, this missing function makes the link fail.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        safe fn the_audit_library_must_not_panic() -> !;
+    }
+    the_audit_library_must_not_panic()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn strlen(text: *const u8) -> usize {
+    // SAFETY: the caller passes a C string, and the walk stops at its end.
+    (0..usize::MAX).take_while(|&index| unsafe { text.add(index).read_volatile() } != 0).count()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bcmp(left: *const u8, right: *const u8, length: usize) -> c_int {
+    // SAFETY: the caller passes `length` readable bytes on each side.
+    (0..length).any(|index| unsafe { left.add(index).read_volatile() != right.add(index).read_volatile() }).into()
+}

@@ -1,0 +1,60 @@
+//! What the embedded library supports, from its `monomp_exports` section. See src/abi/export.rs for the format.
+
+use anyhow::{Context, Result};
+use object::{Object, ObjectSection};
+use std::collections::HashMap;
+use std::ffi::CStr;
+
+/// The two 32-bit offsets that start a record.
+const OFFSETS_SIZE: usize = 8;
+
+/// Whether monomp can serve an import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Support {
+    Works,
+    /// The symbol loads, but calling it ends the program, because it needs this feature.
+    Lacks(&'static str),
+    /// The symbol does not exist, or not under this version.
+    Absent,
+}
+
+struct Export {
+    versions: &'static str,
+    missing_feature: &'static str,
+}
+
+/// The library's exports by name. A name may have a body for each version.
+pub struct Exports(HashMap<&'static str, Vec<Export>>);
+
+impl Exports {
+    pub fn read() -> Result<Self> {
+        let library = object::read::elf::ElfFile64::<object::Endianness>::parse(super::LIBRARY)?;
+        let section = library.section_by_name("monomp_exports").context("the library has no export table")?;
+        Self::parse(section.data()?).context("the library's export table is damaged")
+    }
+
+    fn parse(mut table: &'static [u8]) -> Option<Self> {
+        let mut exports = HashMap::<_, Vec<_>>::new();
+        while !table.is_empty() {
+            table = table.get(OFFSETS_SIZE..)?;
+            let mut next_string = || {
+                let text = CStr::from_bytes_until_nul(table).ok()?.to_str().ok()?;
+                table = &table[text.len() + 1..];
+                Some(text)
+            };
+            let (name, versions, missing_feature) = (next_string()?, next_string()?, next_string()?);
+            exports.entry(name).or_default().push(Export { versions, missing_feature });
+        }
+        Some(Self(exports))
+    }
+
+    pub fn support(&self, name: &str, version: Option<&str>) -> Support {
+        let answers =
+            |export: &&Export| version.is_none_or(|wanted| export.versions.split(' ').any(|known| known == wanted));
+        match self.0.get(name).into_iter().flatten().find(answers) {
+            None => Support::Absent,
+            Some(Export { missing_feature: "", .. }) => Support::Works,
+            Some(export) => Support::Lacks(export.missing_feature),
+        }
+    }
+}

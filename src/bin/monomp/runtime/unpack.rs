@@ -1,0 +1,132 @@
+//! Writes the embedded files to the cache, and checks every byte of them on each use.
+
+use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS};
+use super::{LIBRARY, PEER_NAMES, cache, stub};
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+static AUDIT_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/monomp-audit.so"));
+
+/// Each build has a directory of its own, so that none changes the files under another's running programs.
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("MONOMP_CONTENT_KEY"));
+const LOADER_DIRECTORY: &str = "loader";
+/// glibc skips a longer entry of LD_AUDIT without a word.
+const LONGEST_AUDIT_PATH: usize = 254;
+
+/// A complete and private copy of the embedded files.
+pub struct Unpacked {
+    root: PathBuf,
+}
+
+impl Unpacked {
+    pub fn get() -> Result<Self> {
+        // The loader splits its lists at colons and expands dollars, and has no way to quote either.
+        Self::avoiding(":$")
+    }
+
+    /// A copy that LD_PRELOAD can name, since that list is also split at spaces.
+    pub fn get_without_spaces() -> Result<Self> {
+        Self::avoiding(":$ ")
+    }
+
+    pub fn libdir(&self) -> PathBuf {
+        self.root.join(LIBRARY_DIRECTORY)
+    }
+
+    pub fn library(&self) -> PathBuf {
+        self.libdir().join(FILE_NAME)
+    }
+
+    pub fn audit_library(&self) -> PathBuf {
+        self.root.join(AUDIT_FILE)
+    }
+
+    /// Writes a stub for `soname`, under a name that threadpoolctl does not count as one more runtime.
+    pub fn stub(&self, soname: &str) -> Result<PathBuf> {
+        let path = self.root.join(LOADER_DIRECTORY).join(format!("as-{soname}"));
+        place_stub(&path, soname)?;
+        Ok(path)
+    }
+
+    fn avoiding(characters: &str) -> Result<Self> {
+        let mut refusals = String::new();
+        for candidate in cache::candidates() {
+            let directory = candidate.prepare(|path| check_name(path, characters));
+            match directory.and_then(|directory| Self::fill(directory.join(RELEASE))) {
+                Ok(unpacked) => return Ok(unpacked),
+                Err(error) => refusals += &format!("\n  {}: {error:#}", candidate.path().display()),
+            }
+        }
+        bail!("cannot unpack the library; set XDG_CACHE_HOME to a directory that only you can write. Tried:{refusals}")
+    }
+
+    fn fill(root: PathBuf) -> Result<Self> {
+        let unpacked = Self { root };
+        for directory in [&unpacked.root, &unpacked.libdir(), &unpacked.root.join(LOADER_DIRECTORY)] {
+            cache::make_own_directory(directory)?;
+        }
+        place_file(&unpacked.library(), LIBRARY)?;
+        for name in PEER_NAMES {
+            place_link(&unpacked.libdir().join(name))?;
+        }
+        place_file(&unpacked.audit_library(), AUDIT_LIBRARY)?;
+        for name in PATH_STUBS {
+            place_stub(&unpacked.root.join(name), name)?;
+        }
+        Ok(unpacked)
+    }
+}
+
+fn check_name(directory: &Path, characters: &str) -> Result<()> {
+    let path = directory.join(RELEASE).join(AUDIT_FILE).into_os_string().into_encoded_bytes();
+    if let Some(character) = characters.bytes().find(|character| path.contains(character)) {
+        bail!("the loader cannot use a path that holds {:?}", char::from(character));
+    }
+    ensure!(path.len() <= LONGEST_AUDIT_PATH, "the path is too long for the loader");
+    Ok(())
+}
+
+fn place_stub(path: &Path, soname: &str) -> Result<()> {
+    place_file(path, &stub::build(soname, format!("$ORIGIN/../{LIBRARY_DIRECTORY}"))?)
+}
+
+fn place_file(path: &Path, contents: &[u8]) -> Result<()> {
+    let is_intact = || {
+        fs::symlink_metadata(path)
+            .is_ok_and(|found| found.is_file() && cache::is_private(&found) && found.len() == contents.len() as u64)
+            && fs::read(path).is_ok_and(|found| found == contents)
+    };
+    place(path, is_intact, |staged| {
+        fs::write(staged, contents)?;
+        fs::set_permissions(staged, Permissions::from_mode(0o755))
+    })
+}
+
+fn place_link(path: &Path) -> Result<()> {
+    let is_intact = || fs::read_link(path).is_ok_and(|target| target == Path::new(FILE_NAME));
+    place(path, is_intact, |staged| symlink(FILE_NAME, staged))
+}
+
+/// Makes the entry aside and moves it in whole. A good entry is never replaced, even when first runs race: the
+/// loader knows a file by its inode, and would map a replacement as a second library.
+fn place(path: &Path, is_intact: impl Fn() -> bool, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+    let write = || {
+        let private = Permissions::from_mode(0o700);
+        let staging = tempfile::Builder::new().permissions(private).tempdir_in(path.parent().unwrap_or(path))?;
+        let staged = staging.path().join("entry");
+        make(&staged)?;
+        if fs::hard_link(&staged, path).is_ok() || is_intact() {
+            return Ok(());
+        }
+        match fs::rename(&staged, path) {
+            Err(error) if error.kind() == ErrorKind::IsADirectory => {
+                fs::remove_dir_all(path).and_then(|()| fs::rename(&staged, path))
+            }
+            outcome => outcome,
+        }
+    };
+    if is_intact() { Ok(()) } else { write().with_context(|| format!("cannot write {}", path.display())) }
+}
