@@ -48,6 +48,10 @@ fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
         _ => "-fopenmp",
     };
     let mut flags: Vec<String> = language.split_whitespace().map(String::from).collect();
+    if matches!(part.compiler, Compiler::Clang | Compiler::Clangxx) {
+        // clang warns of the comparison that it writes itself for a taskloop.
+        flags.push("-Wno-sign-compare".to_owned());
+    }
     // valgrind reads DWARF 4 from every compiler.
     let debug = if part.compiler == Compiler::Flang { "-g" } else { "-gdwarf-4" };
     flags.extend(["-O2", debug, openmp].map(String::from));
