@@ -1,3 +1,9 @@
+//! `monomp doctor`.
+
+pub mod elf;
+pub mod loader;
+pub mod scan;
+
 #[derive(clap::Args)]
 pub struct Doctor {}
 

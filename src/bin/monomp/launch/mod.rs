@@ -28,3 +28,11 @@ pub fn command(argv: &[impl AsRef<OsStr>]) -> Result<Command> {
     command.args(arguments).env("LD_AUDIT", unpacked.audit_library()).env("LD_PRELOAD", unpacked.library());
     Ok(command)
 }
+
+/// The major and minor version of this machine's C library.
+pub fn glibc_version() -> (u32, u32) {
+    // SAFETY: the function returns a constant C string.
+    let version = unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy();
+    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+    (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+}

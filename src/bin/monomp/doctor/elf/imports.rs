@@ -1,0 +1,96 @@
+//! What a file asks of an OpenMP runtime, and whether monomp has it.
+
+use super::Object;
+use super::image::Symbol;
+use crate::runtime::exports::{Exports, Support};
+use crate::runtime::names::is_runtime_name;
+use serde::Serialize;
+
+/// How the names of a runtime's symbols begin, when no version says where a symbol is from.
+const IMPORT_PREFIXES: [&str; 6] = ["omp_", "ompc_", "GOMP_", "GOACC_", "__kmpc_", "kmpc_"];
+/// Other libraries use these too, so such a name counts only if monomp knows it.
+const SHARED_PREFIXES: [&str; 4] = ["kmp_", "__kmp_", "acc_", "ompx_"];
+const VERSION_PREFIXES: [&str; 4] = ["OMP_", "GOMP_", "OACC_", "GOACC_"];
+
+#[derive(Debug)]
+pub struct Import {
+    pub name: String,
+    pub version: Option<String>,
+    /// False if the file loads without it, or if it may well come from a library that is no runtime.
+    is_required: bool,
+}
+
+/// An import that monomp cannot serve.
+#[derive(Debug, Serialize)]
+pub struct Unsupported {
+    /// The name, and `@` and the version if it asks for one.
+    pub symbol: String,
+    /// With a feature, the file loads and only a call fails. Without one, monomp has no such symbol.
+    pub feature: Option<&'static str>,
+}
+
+impl std::fmt::Display for Unsupported {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}", self.symbol.escape_debug())?;
+        self.feature.map_or(Ok(()), |feature| write!(out, " ({feature})"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Offload {
+    /// It has target or OpenACC regions but no code for a device, so they run on the host on any runtime.
+    HostOnly,
+    /// It carries code for a device, or drives one through libomptarget.
+    Device,
+}
+
+impl Object {
+    pub fn unsupported(&self, exports: &Exports) -> Vec<Unsupported> {
+        let check = |import: &Import| {
+            let feature = match exports.support(&import.name, import.version.as_deref()) {
+                Support::Lacks(feature) => Some(feature),
+                Support::Absent if import.is_required => None,
+                Support::Absent | Support::Works => return None,
+            };
+            let version = import.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+            Some(Unsupported { symbol: format!("{}{version}", import.name), feature })
+        };
+        self.imports.iter().filter_map(check).collect()
+    }
+}
+
+pub fn list(symbols: &[Symbol]) -> Vec<Import> {
+    let import = |symbol: &Symbol| {
+        let is_certain = match symbol.wants {
+            Some(version) if is_runtime_name(version.file) || starts_with_any(version.name, &VERSION_PREFIXES) => true,
+            Some(version) if version.name != b"VERSION" => return None,
+            _ if starts_with_any(symbol.name, &IMPORT_PREFIXES) => true,
+            _ if starts_with_any(symbol.name, &SHARED_PREFIXES) => false,
+            _ => return None,
+        };
+        Some(Import {
+            name: String::from_utf8_lossy(symbol.name).into(),
+            version: symbol.wants.map(|version| String::from_utf8_lossy(version.name).into()),
+            is_required: is_certain && !symbol.is_weak,
+        })
+    };
+    let mut imports: Vec<_> = symbols.iter().filter(|symbol| !symbol.is_defined).filter_map(import).collect();
+    imports.sort_by(|left, right| left.name.cmp(&right.name));
+    imports
+}
+
+pub fn offload(symbols: &[Symbol]) -> Option<Offload> {
+    let imports = |prefixes: &[&str]| {
+        symbols.iter().any(|symbol| !symbol.is_defined && !symbol.is_weak && starts_with_any(symbol.name, prefixes))
+    };
+    if imports(&["__tgt_register_lib", "__tgt_target", "GOMP_offload_register"]) {
+        Some(Offload::Device)
+    } else {
+        imports(&["GOMP_target", "GOACC_parallel"]).then_some(Offload::HostOnly)
+    }
+}
+
+fn starts_with_any(name: &[u8], prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+}

@@ -1,0 +1,103 @@
+//! What an executable or shared library needs and offers. Files are only read, never loaded.
+
+mod identify;
+mod image;
+mod imports;
+
+pub use identify::{Linkage, Runtime, Vendor};
+pub use imports::{Import, Offload, Unsupported};
+
+use anyhow::{Result, ensure};
+use image::Image;
+use memmap2::Mmap;
+use object::elf;
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+/// A file under any of its names, as the loader tells files apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl From<&Metadata> for FileId {
+    fn from(metadata: &Metadata) -> Self {
+        Self { device: metadata.dev(), inode: metadata.ino() }
+    }
+}
+
+/// The error for a sound ELF file that this machine cannot load.
+#[derive(Debug)]
+pub struct Foreign;
+
+impl std::fmt::Display for Foreign {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "an ELF file for another kind of machine than {}", std::env::consts::ARCH)
+    }
+}
+
+impl std::error::Error for Foreign {}
+
+/// An executable or a shared library.
+#[derive(Debug)]
+pub struct Object {
+    pub id: FileId,
+    pub is_executable: bool,
+    /// The loader that it asks for. A static executable has none.
+    pub interpreter: Option<PathBuf>,
+    pub soname: Option<OsString>,
+    pub needed: Vec<OsString>,
+    /// DT_RPATH, unless DT_RUNPATH overrides it.
+    pub rpath: Option<OsString>,
+    pub runpath: Option<OsString>,
+    /// `-z nodefaultlib`: the system's directories are not searched for what it needs.
+    pub shuns_system_directories: bool,
+    /// The OpenMP runtime that it is, or holds.
+    pub runtime: Option<Runtime>,
+    pub imports: Vec<Import>,
+    pub offload: Option<Offload>,
+}
+
+/// `None` for anything but a regular file that holds an ELF executable or library. Errors do not name the path.
+pub fn inspect(path: &Path) -> Result<Option<Object>> {
+    let Some((id, bytes)) = map(path)? else { return Ok(None) };
+    let Some(image) = Image::parse(&bytes)? else { return Ok(None) };
+    let symbols = image.symbols()?;
+    let text = |tag| image.strings(tag).map(|values| values.into_iter().next());
+    let (soname, runpath) = (text(elf::DT_SONAME)?, text(elf::DT_RUNPATH)?);
+    let imports = imports::list(&symbols);
+    let is_executable = image.is_executable();
+    Ok(Some(Object {
+        id,
+        is_executable,
+        interpreter: image.interpreter(),
+        needed: image.strings(elf::DT_NEEDED)?,
+        rpath: text(elf::DT_RPATH)?.filter(|_| runpath.is_none()),
+        runpath,
+        shuns_system_directories: image.has_flag(elf::DF_1_NODEFLIB),
+        runtime: identify::runtime(&image, &symbols, soname.as_deref()),
+        soname,
+        offload: imports::offload(&symbols),
+        imports,
+    }))
+}
+
+fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {
+    // Opening a pipe or a device could block, or do worse.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() < elf::ELFMAG.len() as u64 {
+        return Ok(None);
+    }
+    let file = File::open(path)?;
+    let mut magic = [0; elf::ELFMAG.len()];
+    if file.read_at(&mut magic, 0)? < magic.len() || magic != elf::ELFMAG {
+        return Ok(None);
+    }
+    ensure!(metadata.len() >= size_of::<elf::FileHeader32<object::Endianness>>() as u64, image::TRUNCATED);
+    // SAFETY: the mapping is only read, with every offset checked. A file that shrinks meanwhile ends this
+    // process, as it would end any that had loaded it.
+    Ok(Some((FileId::from(&metadata), unsafe { Mmap::map(&file) }?)))
+}
