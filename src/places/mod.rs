@@ -1,6 +1,25 @@
 //! The machine's topology, place lists, and which place each thread of a team gets.
 #![forbid(unsafe_code)]
 
+mod assign;
+pub mod cpu_list;
+pub mod format;
+mod list;
+mod machine;
+mod quota;
+mod subset;
+#[cfg(test)]
+mod tests;
+mod topology;
+
+pub use assign::Policy;
+pub use list::Places;
+pub use machine::{Machine, Shortfall};
+pub use quota::{Quota, quota};
+
+/// Gives the text of a file under /proc or /sys, so that tests can supply a machine.
+pub type Reader<'a> = &'a dyn Fn(&str) -> Option<alloc::string::String>;
+
 /// A thread's place and its partition, as indices into the place list. The default is "not bound".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placement {
@@ -8,4 +27,6 @@ pub struct Placement {
     pub first: u32,
     /// 0 when not bound.
     pub count: u32,
+    /// Where threads take places in turn: how many the enclosing teams have taken.
+    pub taken: u32,
 }

@@ -1,6 +1,7 @@
 //! What the environment asks for, whichever vendor's variable said it.
 
-use alloc::vec::Vec;
+use super::binding::Affinity;
+use alloc::{ffi::CString, vec::Vec};
 
 /// The most threads in one team.
 pub const MAX_THREADS: u32 = 32_768;
@@ -56,6 +57,25 @@ pub enum TargetOffload {
     Mandatory,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DisplayEnv {
+    #[default]
+    No,
+    Standard,
+    /// The vendors' variables and monomp's own too.
+    Verbose,
+}
+
+/// What was asked of OMPT and OMPD, which monomp lacks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tools {
+    pub disabled: bool,
+    pub libraries: Option<CString>,
+    /// `stdout`, `stderr` or a file.
+    pub log: Option<CString>,
+    pub debugger: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// The team size for each level of nesting; empty when unset.
@@ -87,6 +107,34 @@ pub struct Settings {
     pub share_workers: bool,
     /// End the program, rather than run on a smaller team, when a thread cannot be created.
     pub strict_threads: bool,
+    /// A memory space and its traits, numbered as in omp.h. They take the place of `allocator`.
+    pub allocator_traits: Option<(usize, Vec<(i32, usize)>)>,
+    /// Where to write the profile.
+    pub profile: Option<CString>,
+    /// Where to write the timeline.
+    pub trace: Option<CString>,
+    pub affinity: Affinity,
+    pub affinity_format: Option<Vec<u8>>,
+    /// `all_threads` is to be the number of CPUs, once that is known.
+    pub one_thread_per_cpu: bool,
+    /// KMP_LIBRARY=serial.
+    pub serial: bool,
+    pub display_env: DisplayEnv,
+    pub display_kmp_settings: bool,
+    pub warnings: Option<bool>,
+    pub tools: Tools,
+}
+
+impl Settings {
+    /// Whether threads are to be bound to places.
+    pub fn binds(&self) -> bool {
+        self.proc_bind_at(0) != ProcBind::False
+    }
+
+    /// The binding of a region that starts at this level of nesting. The list's last entry repeats.
+    pub fn proc_bind_at(&self, level: u32) -> ProcBind {
+        self.proc_bind.get(level as usize).or(self.proc_bind.last()).copied().unwrap_or_default()
+    }
 }
 
 impl Default for Settings {
@@ -112,6 +160,17 @@ impl Default for Settings {
             max_threads: 0,
             share_workers: false,
             strict_threads: false,
+            allocator_traits: None,
+            profile: None,
+            trace: None,
+            affinity: Affinity::default(),
+            affinity_format: None,
+            one_thread_per_cpu: false,
+            serial: false,
+            display_env: DisplayEnv::No,
+            display_kmp_settings: false,
+            warnings: None,
+            tools: Tools::default(),
         }
     }
 }

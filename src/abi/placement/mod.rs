@@ -1,1 +1,4 @@
-//! Places, affinity and the routines that show or change settings.
+//! The routines for places, affinity and settings.
+
+mod describe;
+mod strings;

@@ -1,0 +1,192 @@
+//! The settings and the machine, read once, at first use.
+//!
+//! A `Config` never changes and is never freed. Threads that race to make the first each build one and the
+//! first to publish wins, so there is no lock for a fork to catch half-way.
+
+mod announce;
+mod environment;
+mod shadowed;
+
+pub use announce::display_env;
+
+use crate::places::{self, Machine, Places, Quota};
+use crate::settings::{self, Entry, Reading, Settings, Summary};
+use crate::sys::{cpus, errno::Errno, file};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::ffi::c_char;
+use core::ptr::{from_ref, null_mut};
+use core::sync::atomic::{AtomicPtr, Ordering::Acquire, Ordering::SeqCst};
+
+#[derive(Clone)]
+pub struct Config {
+    pub settings: Settings,
+    /// The CPUs that threads may use, in ascending order: `mask`, unless a setting says otherwise.
+    pub cpus: Vec<u32>,
+    /// The lowest cgroup quota, in thousandths of a CPU.
+    pub quota: Option<u32>,
+    /// The directory of the cgroup that sets `quota`.
+    pub quota_directory: Option<String>,
+    /// The team size when nothing asks for one.
+    pub default_team: u32,
+    /// Whether any region has to bind its threads or display their affinity.
+    pub places_threads: bool,
+    /// The CPUs in the mask of the thread that first used the runtime, in ascending order.
+    pub mask: Vec<u32>,
+    /// Empty when threads are not bound.
+    pub places: Places,
+    /// Whether `cpus` differs from `mask`.
+    confines: bool,
+}
+
+static CURRENT: AtomicPtr<Config> = AtomicPtr::new(null_mut());
+/// In a forked child, the parent's: its settings still hold.
+static INHERITED: AtomicPtr<Config> = AtomicPtr::new(null_mut());
+
+#[inline(always)]
+fn published(slot: &AtomicPtr<Config>) -> Option<&'static Config> {
+    // SAFETY: both slots hold null or a leaked `Config`. Acquire pairs with the exchange in `publish`.
+    unsafe { slot.load(Acquire).as_ref() }
+}
+
+#[inline(always)]
+pub fn get() -> &'static Config {
+    published(&CURRENT).unwrap_or_else(first_use)
+}
+
+/// Runs in the library's constructor, before libc's own: no environment, no heap, no files.
+pub fn note_load() {
+    shadowed::record_mask();
+}
+
+/// Makes the next `get` look at the machine again. Runs in a forked child, before any other thread exists.
+pub fn reset_in_child() {
+    let parents = CURRENT.swap(null_mut(), SeqCst);
+    if !parents.is_null() {
+        INHERITED.store(parents, SeqCst);
+    }
+}
+
+/// Replaces `old`; the error is what another thread put there first.
+fn publish(old: Option<&'static Config>, new: Config) -> Result<&'static Config, &'static Config> {
+    let (old, new) = (old.map_or(null_mut(), |old| from_ref(old).cast_mut()), Box::into_raw(Box::new(new)));
+    // SAFETY: `new` is either leaked or freed unseen. Only a fork clears the slot, and the forking thread is not here.
+    unsafe {
+        CURRENT.compare_exchange(old, new, SeqCst, SeqCst).map(|_| &*new).map_err(|winner| {
+            drop(Box::from_raw(new));
+            &*winner
+        })
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn first_use() -> &'static Config {
+    Errno::preserved(|| {
+        let quota = places::quota(&file::read);
+        if let Some(parents) = published(&INHERITED) {
+            let (config, _) = Config::new(parents.settings.clone(), cpus::allowed(), quota);
+            return publish(None, config).unwrap_or_else(|winner| winner);
+        }
+        let environment = environment::own();
+        let reading = Reading::new(Settings::default(), &environment);
+        let mut mask = cpus::allowed();
+        if let Some(original) = shadowed::mask_before_pinning(&reading, &mask) {
+            // A failure leaves the thread as libgomp left it, and the first region binds it anyway.
+            let _ = cpus::confine_self(&original);
+            mask = original;
+        }
+        let (config, machine) = Config::new(reading.settings.clone(), mask, quota);
+        let outcome = publish(None, config);
+        outcome.inspect(|config| announce::all(config, &reading, &machine)).unwrap_or_else(|winner| winner)
+    })
+}
+
+impl Config {
+    fn new(mut settings: Settings, mask: Vec<u32>, quota: Option<Quota>) -> (Self, Machine) {
+        let (quota, quota_directory) = quota.map(|quota| (quota.thousandths, quota.directory)).unzip();
+        let machine = Machine::survey(&file::read, &mask, &settings.affinity);
+        if settings.one_thread_per_cpu {
+            settings.all_threads = machine.cpus.len() as u32;
+        }
+        let (cpus, places, default_team) = (machine.cpus.clone(), machine.places.clone(), machine.default_team(quota));
+        let confines = cpus != mask;
+        let mut config = Self {
+            settings,
+            cpus,
+            quota,
+            quota_directory,
+            default_team,
+            places_threads: false,
+            mask,
+            places,
+            confines,
+        };
+        config.places_threads = config.sets_masks() || config.settings.display_affinity;
+        (config, machine)
+    }
+
+    /// Whether regions change their threads' masks: to a place, or else to `cpus`.
+    pub fn sets_masks(&self) -> bool {
+        self.places.count() > 0 || self.confines
+    }
+
+    /// The size of the next worker's stack.
+    pub fn stack_size(&self) -> usize {
+        self.settings.stack_size.unwrap_or_else(|| {
+            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+            // SAFETY: the pointer is to a local of the right type.
+            unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) };
+            if limit.rlim_cur == libc::RLIM_INFINITY { 8 << 20 } else { limit.rlim_cur as usize }
+        })
+    }
+}
+
+/// Changes the settings from now on, for the routines that do so.
+pub fn change(edit: impl Fn(&mut Settings)) {
+    loop {
+        let old = get();
+        let mut new = old.clone();
+        edit(&mut new.settings);
+        if new.settings == old.settings || publish(Some(old), new).is_ok() {
+            return;
+        }
+    }
+}
+
+/// Applies more variables on top of the settings in force, as if the environment had held them.
+pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
+    Errno::preserved(|| {
+        loop {
+            let old = get();
+            let reading = Reading::new(old.settings.clone(), entries);
+            let (new, machine) = Config::new(reading.settings.clone(), old.mask.clone(), places::quota(&file::read));
+            if let Ok(config) = if new.settings == old.settings { Ok(old) } else { publish(Some(old), new) } {
+                announce::all(config, &reading, &machine);
+                return reading;
+            }
+        }
+    })
+}
+
+/// What an environment comes to on this machine, as JSON. It is not a first use, and prints nothing.
+///
+/// # Safety
+/// `environment` is null, for this process's, or a null-terminated list of C strings.
+pub unsafe fn describe(environment: *const *const c_char) -> String {
+    Errno::preserved(|| {
+        // SAFETY: the caller vouches for the list.
+        let given = (!environment.is_null()).then(|| unsafe { environment::listed(environment) });
+        let entries = given.unwrap_or_else(environment::own);
+        let mut reading = Reading::new(Settings::default(), &entries);
+        // The caller may be bound to one place by now.
+        let mask = published(&CURRENT).map(|config| config.mask.clone()).unwrap_or_else(|| {
+            let mask = cpus::allowed();
+            shadowed::mask_before_pinning(&reading, &mask).unwrap_or(mask)
+        });
+        let (config, machine) = Config::new(reading.settings.clone(), mask, places::quota(&file::read));
+        let problems = announce::shortfalls(&reading, &machine);
+        let Config { cpus, quota, default_team, settings, .. } = config;
+        reading.settings = settings;
+        settings::describe(&reading, &Summary { cpus: cpus.len(), quota, default_team, problems: &problems })
+    })
+}
