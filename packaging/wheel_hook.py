@@ -1,0 +1,48 @@
+"""Builds the program with cargo, and puts it and its library in the wheel. Hatchling runs this."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+NATIVE_FILES = ("libgomp-monomp.so.0", "stub-template")
+
+
+class NativeFiles(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        program = build_program(Path(self.root))
+        build_data["shared_scripts"][str(program)] = "monomp"
+        build_data["pure_python"] = False
+        # No extension module, so one wheel serves every Python. auditwheel narrows the platform to a manylinux.
+        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+        self.cache = tempfile.TemporaryDirectory()
+        if version == "editable":
+            # The package in the checkout asks the program for its library.
+            return
+        environment = {**os.environ, "XDG_CACHE_HOME": self.cache.name}
+        libdir = Path(subprocess.check_output([program, "libdir"], env=environment, text=True).rstrip("\n"))
+        for name in NATIVE_FILES:
+            build_data["force_include"][str(libdir / name)] = f"monomp/_native/{name}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.cache.cleanup()
+
+
+def build_program(root: Path) -> Path:
+    cargo = os.environ.get("CARGO") or shutil.which("cargo")
+    if cargo is None:
+        raise SystemExit(
+            "Building monomp from source needs Rust's cargo, which is not on PATH. A built wheel does not."
+        )
+    command = [cargo, "build", "--release", "--locked", "--bin", "monomp", "--message-format=json-render-diagnostics"]
+    messages = map(json.loads, subprocess.check_output(command, cwd=root, text=True).splitlines())
+    return next(Path(message["executable"]) for message in messages if message.get("executable"))

@@ -1,0 +1,20 @@
+"""One OpenMP runtime for the whole process.
+
+Import this package before any other, and every library loaded afterwards runs its OpenMP code on monomp's one pool::
+
+    import monomp
+    import sklearn, lightgbm
+"""
+
+from __future__ import annotations
+
+from . import _library, _takeover
+from ._cap import max_threads
+from ._info import Info, info
+from ._takeover import ImportedTooLateWarning
+
+__all__ = ["ImportedTooLateWarning", "Info", "info", "max_threads"]
+
+_takeover.take_over()
+
+__version__: str = _library.version()

@@ -1,0 +1,65 @@
+"""Finds the runtime and the `monomp` program."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+from pathlib import Path
+
+from . import _mapped
+
+FILE_NAME = "libgomp-monomp.so.0"
+_PACKAGE = Path(__file__).resolve().parent
+
+
+@functools.cache
+def program() -> Path:
+    """The `monomp` program that was installed with this package, or else the one on PATH."""
+    import importlib.metadata
+    import shutil
+
+    # `pip install --target` records a path that it then does not use.
+    candidates = [_PACKAGE.parent / "bin" / "monomp"]
+    for distribution in importlib.metadata.distributions(name="monomp", path=[str(_PACKAGE.parent)]):
+        candidates += [Path(file.locate()) for file in distribution.files or () if file.name == "monomp"]
+    if on_path := shutil.which("monomp"):
+        candidates.append(Path(on_path))
+    for candidate in candidates:
+        if candidate.is_file() and os.access(candidate, os.X_OK):
+            return candidate.resolve()
+    raise FileNotFoundError("the monomp program is neither installed with this package nor on PATH")
+
+
+@functools.cache
+def directory() -> Path:
+    """Where the library and the stub template are: in a wheel, or for a checkout wherever the program unpacks them."""
+    bundled = _PACKAGE / "_native"
+    if (bundled / FILE_NAME).exists():
+        return bundled
+    import subprocess
+
+    try:
+        printed = subprocess.run([program(), "libdir"], check=True, stdout=subprocess.PIPE).stdout
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise ImportError(f"{bundled / FILE_NAME} is missing, and `monomp libdir` gave no other: {error}") from error
+    return Path(os.fsdecode(printed.removesuffix(b"\n")))
+
+
+@functools.cache
+def load() -> ctypes.CDLL:
+    """The runtime. A copy that the process already has, from `monomp run` or `monomp adopt`, is preferred to ours."""
+    if _mapped.global_is_monomp():
+        return ctypes.CDLL(None)
+    for runtime in _mapped.runtimes():
+        if runtime.is_monomp:
+            return runtime.library
+    return ctypes.CDLL(str(directory() / FILE_NAME))
+
+
+def version() -> str:
+    """The release of the runtime in use."""
+    function = load()["monomp_version"]
+    function.restype = ctypes.c_char_p
+    text: bytes = function()
+    return text.decode()

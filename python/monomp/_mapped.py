@@ -1,0 +1,95 @@
+"""Lists the OpenMP runtimes that this process has loaded."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from typing import NamedTuple
+
+# Every runtime starts regions through one of these, whatever its file is called.
+_ENTRY_POINTS = ("GOMP_parallel_start", "__kmpc_fork_call")
+
+
+class Runtime(NamedTuple):
+    path: str
+    library: ctypes.CDLL
+    is_monomp: bool
+
+
+class _LinkMap(ctypes.Structure):
+    """The public head of the loader's record of one object."""
+
+    _fields_ = (
+        ("base", ctypes.c_void_p),
+        ("name", ctypes.c_char_p),
+        ("dynamic", ctypes.c_void_p),
+        ("next", ctypes.c_void_p),
+    )
+
+
+class _AddressInfo(ctypes.Structure):
+    """Dl_info."""
+
+    _fields_ = (
+        ("file", ctypes.c_char_p),
+        ("base", ctypes.c_void_p),
+        ("symbol", ctypes.c_char_p),
+        ("address", ctypes.c_void_p),
+    )
+
+
+def runtimes() -> list[Runtime]:
+    """Each loaded object that defines a runtime's entry points, in the order of loading."""
+    found: dict[str, Runtime] = {}
+    for name in _loaded_names():
+        library = _reopen(name)
+        if library is None:
+            continue
+        # The search covers the object's dependencies too, so ask who holds the answer.
+        owner = _owner(library, _ENTRY_POINTS)
+        # Otherwise whoever opened the object could no longer unload it.
+        ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle))
+        if owner is None or owner in found:
+            continue
+        runtime = _reopen(owner) or ctypes.CDLL(None)
+        found[owner] = Runtime(os.path.realpath(owner), runtime, _owner(runtime, ("monomp_version",)) == owner)
+    return list(found.values())
+
+
+def global_is_monomp() -> bool:
+    """Whether the first runtime in the global scope, which new libraries bind to, is monomp."""
+    scope = ctypes.CDLL(None)
+    owner = _owner(scope, _ENTRY_POINTS)
+    return owner is not None and owner == _owner(scope, ("monomp_version",))
+
+
+def _loaded_names() -> list[str]:
+    """Walks the loader's list: dl_iterate_phdr can deadlock, as it asks for the GIL under the loader's lock."""
+    names = []
+    # A handle is the address of the object's record, and the program's comes first.
+    address = ctypes.CDLL(None)._handle
+    while address:
+        record = _LinkMap.from_address(address)
+        names.append(os.fsdecode(record.name or b""))
+        address = record.next
+    return names
+
+
+def _reopen(name: str) -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL(name or None, os.RTLD_NOLOAD)
+    except OSError:
+        return None
+
+
+def _owner(library: ctypes.CDLL, symbols: tuple[str, ...]) -> str | None:
+    """The file that defines the first of `symbols` that `library` can see."""
+    for symbol in symbols:
+        try:
+            function = library[symbol]
+        except AttributeError:
+            continue
+        where = _AddressInfo()
+        if ctypes.CDLL(None).dladdr(function, ctypes.byref(where)) and where.file:
+            return os.fsdecode(where.file)
+    return None

@@ -1,0 +1,30 @@
+"""Makes monomp the runtime of every library that is loaded from now on."""
+
+from __future__ import annotations
+
+import ctypes
+import warnings
+
+from . import _library, _mapped, _stubs
+
+
+class ImportedTooLateWarning(RuntimeWarning):
+    """Another OpenMP runtime was loaded before `import monomp`."""
+
+
+def take_over() -> None:
+    if _mapped.global_is_monomp():
+        return
+    if others := [runtime.path for runtime in _mapped.runtimes() if not runtime.is_monomp]:
+        # A library that binds lazily could start a region in its own runtime and meet a barrier in ours, so do nothing.
+        warnings.warn(
+            f"monomp was imported too late and has no effect: this process has already loaded {', '.join(others)}. "
+            "Put `import monomp` before every other import (in a notebook, restart the kernel first), "
+            "or start Python with `monomp run -- python`.",
+            ImportedTooLateWarning,
+            stacklevel=3,
+        )
+        return
+    # In the global scope it also wins the calls of a runtime that is opened later by its path.
+    ctypes.CDLL(str(_library.directory() / _library.FILE_NAME), ctypes.RTLD_GLOBAL)
+    _stubs.claim_names()
