@@ -22,3 +22,17 @@ unsafe extern "C" fn bcmp(left: *const u8, right: *const u8, length: usize) -> c
     // SAFETY: the caller passes `length` readable bytes on each side.
     (0..length).any(|index| unsafe { left.add(index).read_volatile() != right.add(index).read_volatile() }).into()
 }
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn memset(target: *mut u8, value: c_int, length: usize) -> *mut u8 {
+    // SAFETY: the caller passes `length` writable bytes.
+    (0..length).for_each(|index| unsafe { target.add(index).write_volatile(value as u8) });
+    target
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn memcpy(target: *mut u8, source: *const u8, length: usize) -> *mut u8 {
+    // SAFETY: the caller passes `length` bytes on each side.
+    (0..length).for_each(|index| unsafe { target.add(index).write_volatile(source.add(index).read_volatile()) });
+    target
+}

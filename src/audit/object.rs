@@ -1,7 +1,13 @@
 //! What the loader shows of a loaded object.
+#![allow(dead_code, reason = "each audit library uses a part")]
 
+use crate::sys;
 use core::ffi::{CStr, c_char};
 
+const PT_TLS: u32 = 7;
+const PROGRAM_HEADER_SIZE: usize = 56;
+const DF_STATIC_TLS: usize = 0x10;
+const DT_FLAGS: usize = 30;
 const DT_STRTAB: usize = 5;
 const DT_VERNEED: usize = 0x6fff_fffe;
 
@@ -23,6 +29,27 @@ struct VersionNeed {
 }
 
 impl LinkMap {
+    /// Empty for the program itself.
+    pub fn path(&self) -> &[u8] {
+        // SAFETY: the loader gives every object a C string.
+        unsafe { CStr::from_ptr(self.path) }.to_bytes()
+    }
+
+    /// How much of the static TLS block a library may take, padding included.
+    pub fn static_tls_size(&self) -> Option<usize> {
+        // On aarch64 the flag is not dependable, and any library takes static TLS while there is some.
+        if cfg!(target_arch = "x86_64") && self.entry(DT_FLAGS)? & DF_STATIC_TLS == 0 {
+            return None;
+        }
+        // SAFETY: as in `path`.
+        let file = unsafe { sys::File::open_c_string(self.path, sys::READ) }?;
+        let [.., first_header, _, _, counts] = file.read_words::<8>(0)?;
+        (0..usize::from(counts as u16)).find_map(|index| {
+            let [kind, .., size, alignment] = file.read_words::<7>(first_header + index * PROGRAM_HEADER_SIZE)?;
+            (kind as u32 == PT_TLS).then_some(size + alignment)
+        })
+    }
+
     /// Whether the object asks for symbol versions from the file that it calls `name`.
     pub fn needs_versions_from(&self, name: &[u8]) -> bool {
         let (Some(strings), Some(mut address)) = (self.address(DT_STRTAB), self.address(DT_VERNEED)) else {

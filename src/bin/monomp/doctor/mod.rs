@@ -3,6 +3,7 @@
 pub mod elf;
 pub mod loader;
 pub mod scan;
+pub mod text;
 
 #[derive(clap::Args)]
 pub struct Doctor {}

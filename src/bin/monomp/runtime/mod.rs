@@ -7,6 +7,15 @@ pub mod names;
 pub mod stub;
 mod unpack;
 
+// Crates of their own, which build/embed.rs builds. They are named here so that `cargo fmt` finds them.
+#[cfg(false)]
+#[path = "../../../audit/redirect.rs"]
+mod redirect;
+#[cfg(false)]
+#[path = "../../../audit/watch.rs"]
+mod watch;
+
+pub use cache::mount_flags;
 pub use names::FILE_NAME;
 pub use unpack::Unpacked;
 

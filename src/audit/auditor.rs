@@ -1,0 +1,91 @@
+//! The functions that the loader calls (see rtld-audit(7)). They drive the crate's `Auditor`.
+
+use crate::object::LinkMap;
+use crate::static_tls::StaticTls;
+use crate::{Auditor, text};
+use core::ffi::{CStr, c_char, c_int, c_long, c_uint};
+
+/// `la_objsearch` is shown the name as it was asked for, before any directory is tried.
+pub const LA_SER_ORIG: c_uint = 1;
+const LA_ACT_CONSISTENT: c_uint = 0;
+
+type List = *mut *const c_char;
+
+/// What the process was started with. It is good only until the program's own code runs.
+pub struct Process {
+    pub arguments: List,
+    pub environment: &'static mut [*const c_char],
+}
+
+impl Process {
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
+        // SAFETY: each entry of the environment is a C string.
+        self.environment.iter().map(|&entry| unsafe { CStr::from_ptr(entry) }.to_bytes())
+    }
+
+    /// What follows `prefix` in each entry of the environment that starts with it.
+    pub fn values_of(&self, prefix: &[u8]) -> impl Iterator<Item = &[u8]> {
+        self.entries().filter_map(move |entry| entry.strip_prefix(prefix))
+    }
+}
+
+struct State {
+    auditor: Auditor,
+    /// Present until the libraries that the program starts with are loaded.
+    startup: Option<StaticTls>,
+}
+
+static mut STATE: State = State { auditor: Auditor::new(), startup: None };
+
+/// # Safety
+/// Only for a function that the loader calls, and once in each call.
+unsafe fn state() -> &'static mut State {
+    let state = &raw mut STATE;
+    // SAFETY: the loader makes these calls under its lock, or before there is a second thread.
+    unsafe { &mut *state }
+}
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: unsafe extern "C" fn(c_int, List, List) = start;
+
+unsafe extern "C" fn start(_: c_int, arguments: List, environment: List) {
+    // SAFETY: glibc calls a constructor with the process's arguments and environment.
+    let (state, environment) = unsafe { (state(), text::list(environment)) };
+    let process = Process { arguments, environment };
+    state.auditor.start(&process);
+    state.startup = Some(StaticTls::new(process));
+}
+
+/// Only the first version of the interface is used, and every later one includes it.
+#[unsafe(no_mangle)]
+extern "C" fn la_version(offered: c_uint) -> c_uint {
+    offered
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn la_objsearch(name: *const c_char, cookie: &&LinkMap, stage: c_uint) -> *const c_char {
+    // SAFETY: the loader passes a C string. It has set the cookie to the link map of the object that asks.
+    let (state, wanted) = unsafe { (state(), CStr::from_ptr(name)) };
+    state.auditor.search(wanted.to_bytes(), cookie, stage).unwrap_or(name)
+}
+
+/// Returns no flags, so that symbols are bound as without an auditor and calls cost nothing more.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn la_objopen(object: &LinkMap, _namespace: c_long, _cookie: *mut usize) -> c_uint {
+    // SAFETY: the loader calls this.
+    let state = unsafe { state() };
+    if let Some(tls) = &mut state.startup {
+        tls.make_room_for(object);
+    }
+    state.auditor.opened(object);
+    0
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn la_activity(_cookie: *mut usize, activity: c_uint) {
+    // SAFETY: the loader calls this. It may do so at exit without its lock, but by then nothing is written here.
+    if let Some(tls) = unsafe { state() }.startup.take_if(|_| activity == LA_ACT_CONSISTENT) {
+        tls.finish();
+    }
+}

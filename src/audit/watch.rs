@@ -1,0 +1,72 @@
+//! The LD_AUDIT library behind `monomp doctor -- COMMAND`: it logs each object that is loaded, and changes nothing.
+//!
+//! A record is five strings, each ending in a zero byte: the id of the process that started the program, the
+//! working directory, the object's path, the name that was asked for, and the path of the object that asked. The
+//! name is empty for the program itself, and so is the last string when the program asks.
+#![no_std]
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+mod auditor;
+mod lang;
+#[allow(dead_code, reason = "the program uses the rest")]
+mod names;
+mod object;
+mod static_tls;
+mod sys;
+mod text;
+
+use auditor::{LA_SER_ORIG, Process};
+use core::ffi::{c_char, c_uint};
+use object::LinkMap;
+use text::Text;
+
+struct Auditor {
+    log: Text,
+    process: usize,
+    directory: Text,
+    program: Text,
+    name: Text,
+    requester: Text,
+}
+
+impl Auditor {
+    const fn new() -> Self {
+        let [log, directory, program, name, requester] = [const { Text::new() }; 5];
+        Self { log, process: 0, directory, program, name, requester }
+    }
+
+    fn start(&mut self, process: &Process) {
+        let mut paths =
+            process.values_of(names::WATCH_LOG_VARIABLE.as_bytes()).filter_map(|rest| rest.strip_prefix(b"="));
+        self.log.set(&[paths.next().unwrap_or_default()]);
+        self.process = sys::process_id();
+        self.program.fill(sys::program_path);
+    }
+
+    fn search(&mut self, name: &[u8], requester: &LinkMap, stage: c_uint) -> Option<*const c_char> {
+        if stage == LA_SER_ORIG {
+            self.name.set(&[name]);
+            self.requester.set(&[requester.path()]);
+        }
+        None
+    }
+
+    fn opened(&mut self, object: &LinkMap) {
+        let (path, name) = match (object.path(), self.name.bytes()) {
+            (b"", _) => (self.program.bytes(), &b""[..]),
+            (path, b"") => (path, path),
+            named => named,
+        };
+        self.directory.fill(sys::working_directory);
+        // Opened anew each time: the program may close any descriptor, and reuse its number.
+        if let Some(log) = sys::File::open(&self.log, sys::APPEND) {
+            log.write_record([
+                &text::hexadecimal(self.process),
+                self.directory.bytes(),
+                path,
+                name,
+                self.requester.bytes(),
+            ]);
+        }
+    }
+}

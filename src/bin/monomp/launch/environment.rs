@@ -1,0 +1,100 @@
+//! The loader's variables that put a process, and its children, on monomp.
+
+use super::program::Program;
+use crate::doctor::loader::Loader;
+use crate::runtime::names::is_runtime_name;
+use crate::runtime::{FILE_NAME, PEER_NAMES, Unpacked};
+use anyhow::Result;
+use std::collections::BTreeSet;
+use std::ffi::{CStr, OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// AddressSanitizer refuses to start behind a preloaded library, in case that has its own `malloc`. monomp has none.
+const ASAN_OPTION: &str = "verify_asan_link_order=0";
+
+#[derive(Clone, Copy)]
+pub enum Method {
+    /// Preload the library, and redirect every search for a runtime to it.
+    Audit,
+    /// Preload the library, and a stub for each name that is known in advance.
+    Stubs,
+}
+
+impl Method {
+    /// Before 2.35, any audit library sends every lazily bound call through the loader's profiling code.
+    pub fn best() -> Self {
+        if glibc_version() >= (2, 35) { Self::Audit } else { Self::Stubs }
+    }
+}
+
+/// The major and minor version of this machine's C library.
+pub fn glibc_version() -> (u32, u32) {
+    // SAFETY: the function returns a constant C string.
+    let version = unsafe { CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy();
+    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+    (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+}
+
+pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'static str, OsString)>> {
+    let (preloads, auditor) = match method {
+        Method::Audit => {
+            let unpacked = Unpacked::get()?;
+            (vec![preload_name(unpacked.library())], Some(unpacked.audit_library()))
+        }
+        Method::Stubs => {
+            let unpacked = Unpacked::get_without_spaces()?;
+            let stubs = runtime_names(program).into_iter().map(|name| unpacked.stub(&name));
+            (std::iter::once(Ok(unpacked.library())).chain(stubs).collect::<Result<_>>()?, None)
+        }
+    };
+
+    // The user's libraries stay first, so that a tool can wrap monomp's calls. A runtime among them comes after.
+    let mut preload_list = users_entries("LD_PRELOAD", b": ");
+    let place = preload_list.iter().position(|entry| is_runtime_name(entry.as_bytes())).unwrap_or(preload_list.len());
+    preload_list.splice(place..place, preloads.into_iter().map(OsString::from));
+    let mut audit_list = users_entries("LD_AUDIT", b":");
+    audit_list.extend(auditor.map(OsString::from));
+    let mut asan_options = users_entries("ASAN_OPTIONS", b":");
+    if !asan_options.iter().any(|option| option == ASAN_OPTION) {
+        asan_options.insert(0, ASAN_OPTION.into());
+    }
+
+    let lists = [("LD_PRELOAD", preload_list), ("LD_AUDIT", audit_list), ("ASAN_OPTIONS", asan_options)];
+    let changed = lists.into_iter().filter(|(name, list)| !list.is_empty() || std::env::var_os(name).is_some());
+    Ok(changed.map(|(name, list)| (name, list.join(OsStr::new(":")))).collect())
+}
+
+/// LD_PRELOAD cannot hold a space. The audit library redirects any path with this file name, so use one that cannot exist.
+fn preload_name(library: PathBuf) -> PathBuf {
+    if library.as_os_str().as_bytes().contains(&b' ') { Path::new("/dev/null").join(FILE_NAME) } else { library }
+}
+
+/// The entries of a list, less those that an outer `monomp run` added.
+fn users_entries(variable: &str, separators: &[u8]) -> Vec<OsString> {
+    let list = std::env::var_os(variable).unwrap_or_default();
+    let entries = list.as_bytes().split(|byte| separators.contains(byte)).map(OsStr::from_bytes);
+    entries.filter(|entry| !entry.is_empty() && !Unpacked::is_launcher_file(entry.as_ref())).map(From::from).collect()
+}
+
+/// The peers' names, and the hashed ones that the program needs or that wheels in its environment bundle.
+fn runtime_names(program: Option<&Program>) -> BTreeSet<String> {
+    let closure = program.and_then(|program| Loader::new().closure(&program.binary).ok()).unwrap_or_default();
+    let needed = closure.files.iter().flat_map(|file| file.object.needed.clone());
+
+    let children = |directory: PathBuf, wanted: fn(&[u8]) -> bool| {
+        let entries = directory.read_dir().into_iter().flatten().flatten();
+        entries.filter(move |entry| wanted(entry.file_name().as_bytes())).map(|entry| entry.path())
+    };
+    let prefix = program.and_then(|program| Some(program.binary.parent()?.with_file_name("lib")));
+    let bundled = prefix
+        .into_iter()
+        .flat_map(|lib| children(lib, |name| name.starts_with(b"python")))
+        .flat_map(|python| children(python.join("site-packages"), |name| name.ends_with(b".libs")))
+        .flat_map(|libs| children(libs, is_runtime_name))
+        .filter_map(|path| path.file_name().map(OsString::from));
+
+    let found = needed.chain(bundled).filter_map(|name| name.into_string().ok());
+    let found = found.filter(|name| is_runtime_name(name.as_bytes()) && !name.contains('/') && name != FILE_NAME);
+    found.chain(PEER_NAMES.map(String::from)).collect()
+}
