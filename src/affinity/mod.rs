@@ -158,6 +158,13 @@ impl Binding {
         }
     }
 
+    /// Makes this fit for another OS thread.
+    pub fn forget(&self) {
+        self.asked.set(None);
+        self.made.set(None);
+        self.displayed.set(None);
+    }
+
     /// In a forked child: undoes a binding that monomp made, but not a mask that the application set.
     pub fn undo_in_child(&self) {
         self.displayed.set(None);

@@ -12,7 +12,7 @@ mod scalars;
 mod subset;
 mod table;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod values;
 

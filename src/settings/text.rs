@@ -9,18 +9,11 @@ const QUOTES: [(&str, &str); 5] = [("\"", "\""), ("'", "'"), ("\\\"", "\\\""), (
 pub fn clean(raw: &[u8]) -> String {
     let whole = String::from_utf8_lossy(raw);
     let comment = whole.match_indices('#').find(|&(at, _)| whole[..at].ends_with(char::is_whitespace));
-    let mut text = comment.map_or(&*whole, |(at, _)| &whole[..at]);
-    loop {
-        text = text.trim_start_matches(is_blank).trim_end_matches(|c| is_blank(c) || c == ',' || c == ';');
-        match QUOTES.iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)) {
-            Some(inner) => text = inner,
-            None => return text.to_ascii_lowercase(),
-        }
-    }
-}
-
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}'
+    let text = comment.map_or(&*whole, |(at, _)| &whole[..at]).replace("\\\"", " ");
+    // No grammar has a use for a quote, so each one counts as a space, as do the marks that editors hide.
+    let is_noise = |c: char| c.is_whitespace() || "\"'“”‘’\u{feff}\u{200b}".contains(c);
+    let text: String = text.chars().map(|c| if is_noise(c) { ' ' } else { c.to_ascii_lowercase() }).collect();
+    text.trim_start().trim_end_matches([' ', ',', ';']).into()
 }
 
 /// For a value whose case and spaces count: only a line ending and one pair of quotes are dropped.
