@@ -4,6 +4,7 @@ use crate::object::LinkMap;
 use crate::static_tls::StaticTls;
 use crate::{Auditor, text};
 use core::ffi::{CStr, c_char, c_int, c_long, c_uint};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// `la_objsearch` is shown the name as it was asked for, before any directory is tried.
 pub const LA_SER_ORIG: c_uint = 1;
@@ -84,8 +85,14 @@ unsafe extern "C" fn la_objopen(object: &LinkMap, _namespace: c_long, _cookie: *
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn la_activity(_cookie: *mut usize, activity: c_uint) {
-    // SAFETY: the loader calls this. It may do so at exit without its lock, but by then nothing is written here.
-    if let Some(tls) = unsafe { state() }.startup.take_if(|_| activity == LA_ACT_CONSISTENT) {
-        tls.finish();
+    // The loader also calls this at exit, without its lock, so the state is left alone once the program has started.
+    // Relaxed: the first such call comes before there is a second thread.
+    static STARTED: AtomicBool = AtomicBool::new(false);
+    if activity == LA_ACT_CONSISTENT && !STARTED.load(Relaxed) {
+        STARTED.store(true, Relaxed);
+        // SAFETY: the loader calls this, and there is no other thread yet.
+        if let Some(tls) = unsafe { state() }.startup.take() {
+            tls.finish();
+        }
     }
 }

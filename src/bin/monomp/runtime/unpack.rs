@@ -88,6 +88,8 @@ impl Unpacked {
         for name in PEER_NAMES {
             place_link(&unpacked.libdir().join(name))?;
         }
+        // The Python package makes its stubs from this.
+        place_file(&unpacked.libdir().join("stub-template"), stub::TEMPLATE)?;
         place_file(&unpacked.audit_library(), AUDIT_LIBRARY)?;
         for name in PATH_STUBS {
             place_stub(&unpacked.root.join(name), name)?;

@@ -56,7 +56,7 @@ impl<'a> Image<'a> {
         ensure!(loads.all(|segment| segment.data(Little, bytes).is_ok()), TRUNCATED);
         let dynamic = segments.iter().find_map(|segment| segment.dynamic(Little, bytes).transpose());
         let dynamic = dynamic.transpose().ok().context(DAMAGED)?.unwrap_or_default();
-        let dynamic = dynamic.split(|entry| entry.d_tag(Little) == elf::DT_NULL.into()).next().unwrap_or_default();
+        let dynamic = dynamic.split(|entry| entry.d_tag(Little) == u64::from(elf::DT_NULL)).next().unwrap_or_default();
         Ok(Some(Self { bytes, header, segments, sections, dynamic }))
     }
 
@@ -166,7 +166,7 @@ impl<'a> Image<'a> {
     }
 
     fn values(&self, tag: u32) -> impl Iterator<Item = u64> {
-        self.dynamic.iter().filter(move |entry| entry.d_tag(Little) == tag.into()).map(|entry| entry.d_val(Little))
+        self.dynamic.iter().filter(move |entry| entry.d_tag(Little) == u64::from(tag)).map(|entry| entry.d_val(Little))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Works out which files ld.so would load, by its own rules, without running anything.
 
-mod system;
+mod closure;
+pub mod system;
+
+pub use closure::{Closure, Loaded};
 
 use super::elf::{self, FileId, Foreign, Object};
 use super::scan::{Found, Skipped};
@@ -11,49 +14,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, fs, iter};
+use std::{env, fs};
 use system::System;
-
-/// One file of a process.
-#[derive(Clone)]
-pub struct Loaded {
-    /// As the search found it, with no symlink resolved.
-    pub path: PathBuf,
-    pub object: Rc<Object>,
-    /// The index of the file that first asked for it.
-    pub parent: Option<usize>,
-    /// The names under which it was asked for.
-    pub names: Vec<OsString>,
-}
-
-/// The files of a process, in the order of loading.
-#[derive(Clone, Default)]
-pub struct Closure {
-    pub files: Vec<Loaded>,
-    /// What was not found, with the index of the file that needs it.
-    pub missing: Vec<(usize, OsString)>,
-}
-
-impl Closure {
-    /// The file at `index`, then the one that brought it in, and so on.
-    pub fn ancestry(&self, index: usize) -> impl Iterator<Item = &Loaded> {
-        iter::successors(self.files.get(index), |file| self.files.get(file.parent?))
-    }
-
-    /// Adds a file unless it is there under another name.
-    pub fn add(&mut self, path: PathBuf, object: Rc<Object>, parent: Option<usize>, name: &OsStr) {
-        match self.files.iter_mut().find(|file| file.object.id == object.id) {
-            Some(file) => file.names.push(name.to_owned()),
-            None => self.files.push(Loaded { path, object, parent, names: vec![name.to_owned()] }),
-        }
-    }
-
-    fn answers_to(&self, name: &OsStr) -> bool {
-        let answers =
-            |file: &Loaded| file.object.soname.as_deref() == Some(name) || file.names.iter().any(|known| known == name);
-        self.files.iter().any(answers)
-    }
-}
 
 /// ld.so under this process's environment. It reads each file once.
 pub struct Loader {
@@ -123,12 +85,12 @@ impl Loader {
     }
 
     fn require(&mut self, closure: &mut Closure, requester: usize, name: &OsStr) {
-        if closure.answers_to(name) {
+        if closure.files.iter().any(|file| file.answers_to(name)) {
             return;
         }
         let mut candidates = self.candidates(closure, requester, name).into_iter();
         match candidates.find_map(|path| self.try_candidate(&path).map(|object| (path, object))) {
-            Some((path, object)) => closure.add(path, object, Some(requester), name),
+            Some((path, object)) => _ = closure.add(path, object, Some(requester), name),
             None => closure.missing.push((requester, name.to_owned())),
         }
     }

@@ -1,0 +1,151 @@
+//! What will go wrong with the runtimes that were found, and the commands that cure it.
+
+use super::elf::{Linkage, Offload, Vendor};
+use super::survey::{Sighting, Survey, tidy};
+use super::text::{quoted, shown};
+use crate::runtime::exports::Exports;
+use serde::Serialize;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// What was examined, for the sake of its cure.
+pub enum Subject {
+    Directory(PathBuf),
+    Command(Vec<OsString>),
+    Library,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    TwoPools,
+    #[serde(rename = "error_15")]
+    Error15,
+    ForkHang,
+    StandIn,
+    StaticRuntime,
+    MissingLibrary,
+    UnsupportedImport,
+    DeviceOffload,
+    TargetRegions,
+}
+
+#[derive(Serialize)]
+pub struct Problem {
+    pub kind: Kind,
+    pub message: String,
+}
+
+pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut add = |kind, message| problems.push(Problem { kind, message });
+    let runtimes = &survey.runtimes;
+    let of = |vendors: &'static [Vendor]| runtimes.iter().filter(|sighting| vendors.contains(&sighting.runtime.vendor));
+    let from_llvm = || of(&[Vendor::Llvm, Vendor::Intel]);
+
+    if runtimes.len() > 1 {
+        let when = if survey.runtimes_meet { "In one process, each" } else { "If one process loads several, each" };
+        let message = format!(
+            "Two pools or more: there are {} runtimes. {when} that is called starts its own threads, whose spinning \
+             takes the CPUs from the others, and a thread limit set in one does not reach the rest.",
+            runtimes.len()
+        );
+        add(Kind::TwoPools, message);
+    }
+    if from_llvm().count() > 1 {
+        let message = format!(
+            "\"OMP: Error #15\": {} abort the process when a second of them starts. KMP_DUPLICATE_LIB_OK only hides that.",
+            names(from_llvm())
+        );
+        add(Kind::Error15, message);
+    }
+    if of(&[Vendor::Gnu]).next().is_some() {
+        let message = format!(
+            "Fork hang: on GNU libgomp ({}), a child that is forked after a parallel region hangs in its own first one.",
+            names(of(&[Vendor::Gnu]))
+        );
+        add(Kind::ForkHang, message);
+    }
+    let is_gnu_name = |name: &OsString| name.as_encoded_bytes().starts_with(b"libgomp");
+    for sighting in from_llvm() {
+        if let Some(name) = sighting.asked_as.iter().chain(&sighting.names).find(|name| is_gnu_name(name)) {
+            let message = format!(
+                "{} is standing in for libgomp, as {}. It has only part of GCC's interface: newer code does not load \
+                 on it, and some Fortran routines and constructs misbehave.",
+                sighting.runtime.vendor,
+                shown(name)
+            );
+            add(Kind::StandIn, message);
+        }
+    }
+    for sighting in runtimes {
+        let outlook = match sighting.runtime.linkage {
+            Linkage::Shared => continue,
+            Linkage::StaticExported => "`monomp run` takes over the calls that go through its exports; adopt cannot",
+            Linkage::Static => "Neither `monomp run` nor adopt can replace it",
+        };
+        let message = format!(
+            "{} has {} statically linked in. {outlook}. Link it again with -fopenmp -L\"$(monomp libdir)\".",
+            shown(&sighting.path),
+            sighting.runtime.vendor
+        );
+        add(Kind::StaticRuntime, message);
+    }
+    for (file, name) in &survey.missing {
+        add(Kind::MissingLibrary, format!("{} needs {}, which was not found.", shown(tidy(file)), shown(name)));
+    }
+    for user in &survey.users {
+        let file = shown(tidy(&user.path));
+        let unsupported: Vec<_> = user.object.unsupported(exports).iter().map(ToString::to_string).collect();
+        if !unsupported.is_empty() {
+            add(Kind::UnsupportedImport, format!("{file} imports what monomp lacks: {}.", unsupported.join(", ")));
+        }
+        match user.object.offload {
+            Some(Offload::Device) => {
+                add(Kind::DeviceOffload, format!("{file} uses device offload. monomp drives no device."));
+            }
+            Some(Offload::HostOnly) => add(
+                Kind::TargetRegions,
+                format!("{file} has offload (target) regions but no device code. monomp runs them on the host."),
+            ),
+            None => {}
+        }
+    }
+    problems
+}
+
+/// The commands that put the subjects on monomp, if that would cure anything.
+pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec<String> {
+    let is_replaceable = |sighting: &Sighting| {
+        sighting.runtime.linkage != Linkage::Static
+            && !matches!(sighting.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
+    };
+    let is_curable = |problem: &Problem| matches!(problem.kind, Kind::TwoPools | Kind::ForkHang | Kind::StandIn);
+    let lacks_runtime =
+        survey.missing.iter().any(|(_, name)| crate::runtime::names::is_runtime_name(name.as_encoded_bytes()));
+    if !(lacks_runtime || survey.runtimes.iter().any(is_replaceable) && problems.iter().any(is_curable)) {
+        return Vec::new();
+    }
+    let launch = || "monomp run -- PROGRAM".to_owned();
+    let mut cures = Vec::new();
+    for subject in subjects {
+        let commands = match subject {
+            Subject::Directory(path) => vec![format!("monomp adopt {}", quoted(path)), launch()],
+            Subject::Command(argv) => {
+                vec![format!("monomp run -- {}", argv.iter().map(quoted).collect::<Vec<_>>().join(" "))]
+            }
+            Subject::Library => vec![launch()],
+        };
+        for command in commands {
+            if !cures.contains(&command) {
+                cures.push(command);
+            }
+        }
+    }
+    cures
+}
+
+fn names<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> String {
+    let names: Vec<_> = sightings.map(|sighting| shown(sighting.path.file_name().unwrap_or_default())).collect();
+    names.join(" and ")
+}

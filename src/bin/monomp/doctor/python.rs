@@ -1,0 +1,53 @@
+//! A library in a Python environment is loaded into an interpreter, and that changes what it finds.
+
+use super::loader::{Closure, Loader};
+use crate::runtime::FILE_NAME;
+use std::path::{Path, PathBuf};
+
+/// What `monomp adopt` leaves: a file that has Python load the library and the stubs from the state directory.
+const ADOPT_HOOK: &str = "00-monomp-adopt.pth";
+const ADOPT_STATE: &str = ".monomp";
+
+pub struct Interpreter {
+    /// conda's has a DT_RPATH, which every library in the process inherits.
+    program: Option<PathBuf>,
+    preloads: Vec<PathBuf>,
+}
+
+impl Interpreter {
+    /// The interpreter of the environment that `library` lies in, if it lies in one.
+    pub fn for_library(library: &Path) -> Option<Self> {
+        let is_packages = |path: &&Path| path.ends_with("site-packages") || path.ends_with("dist-packages");
+        let packages = library.ancestors().find(is_packages);
+        let state = library.ancestors().map(|root| root.join(ADOPT_STATE)).find(|state| state.join(FILE_NAME).exists());
+        let state = state.filter(|state| match (packages, state.parent()) {
+            (Some(packages), _) => packages.join(ADOPT_HOOK).exists(),
+            (None, root) => root.is_some_and(has_hook),
+        });
+        // PREFIX/lib/python3.N/site-packages goes with PREFIX/bin/python3.N.
+        let program = packages
+            .and_then(|packages| Some(packages.ancestors().nth(3)?.join("bin").join(packages.parent()?.file_name()?)));
+        let preloads = state.map(|state| [vec![state.join(FILE_NAME)], children(&state, "as-")].concat());
+        (program.is_some() || preloads.is_some()).then(|| Self { program, preloads: preloads.unwrap_or_default() })
+    }
+
+    /// The process before any import. Whatever is broken or absent is left out, as it adds no runtime.
+    pub fn start(&self, loader: &mut Loader) -> Closure {
+        let mut closure = Closure::default();
+        for path in self.program.iter().chain(&self.preloads) {
+            let _ = loader.open(&mut closure, path);
+        }
+        closure
+    }
+}
+
+fn has_hook(prefix: &Path) -> bool {
+    let pythons = children(&prefix.join("lib"), "python");
+    pythons.iter().any(|python| python.join("site-packages").join(ADOPT_HOOK).exists())
+}
+
+fn children(directory: &Path, prefix: &str) -> Vec<PathBuf> {
+    let entries = directory.read_dir().into_iter().flatten().flatten();
+    let wanted = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()));
+    wanted.map(|entry| entry.path()).collect()
+}

@@ -1,0 +1,221 @@
+//! The report, as text and as JSON. JSON fields may be added, but never changed or removed.
+
+use super::elf::{Linkage, Offload, Unsupported, Vendor};
+use super::findings::{self, Problem, Subject};
+use super::machine::Machine;
+use super::survey::{Sighting, Survey, tidy};
+use super::text::{needs_escape, shown, unicode};
+use crate::runtime::exports::Exports;
+use anyhow::Result;
+use serde::Serialize;
+use std::ffi::OsStr;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+const FORMAT_VERSION: u32 = 1;
+/// The text names this many of the files that need a runtime. JSON has them all.
+const USERS_SHOWN: usize = 3;
+
+#[derive(Serialize)]
+pub struct Report {
+    format: u32,
+    conflict: bool,
+    runtimes: Vec<Runtime>,
+    problems: Vec<Problem>,
+    cures: Vec<String>,
+    users: Vec<User>,
+    libraries: Vec<Library>,
+    skipped: Vec<Skipped>,
+    /// As a shell gives it.
+    command_status: Option<i32>,
+    machine: Option<Machine>,
+    #[serde(skip)]
+    has_subject: bool,
+}
+
+#[derive(Serialize)]
+struct Runtime {
+    vendor: Vendor,
+    path: String,
+    linkage: Linkage,
+    soname: Option<String>,
+    names: Vec<String>,
+    copies: Vec<String>,
+    chain: Vec<String>,
+    needed_by: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct User {
+    path: String,
+    imports: usize,
+    unsupported: Vec<Unsupported>,
+    offload: Option<Offload>,
+}
+
+#[derive(Serialize)]
+struct Library {
+    name: String,
+    path: String,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    path: String,
+    reason: String,
+}
+
+impl Report {
+    pub fn new(
+        survey: &Survey,
+        subjects: &[Subject],
+        machine: Option<Machine>,
+        ending: Option<ExitStatus>,
+    ) -> Result<Self> {
+        let exports = Exports::read()?;
+        let problems = findings::problems(survey, &exports);
+        let users = survey.users.iter().map(|user| User {
+            path: unicode(tidy(&user.path)),
+            imports: user.object.imports.len(),
+            unsupported: user.object.unsupported(&exports),
+            offload: user.object.offload,
+        });
+        let libraries = survey.libraries.iter().map(|file| Library {
+            name: unicode(file.names.iter().find(|name| !name.is_empty()).map_or(file.path.as_os_str(), |name| name)),
+            path: unicode(tidy(&file.path)),
+        });
+        let skipped = survey.skipped.iter().chain(&survey.errors);
+        Ok(Self {
+            format: FORMAT_VERSION,
+            conflict: survey.runtimes.len() > 1,
+            runtimes: survey.runtimes.iter().map(Runtime::new).collect(),
+            cures: findings::cures(survey, &problems, subjects),
+            problems,
+            users: users.collect(),
+            libraries: libraries.collect(),
+            skipped: skipped
+                .map(|file| Skipped { path: unicode(&file.path), reason: format!("{:#}", file.reason) })
+                .collect(),
+            command_status: ending.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal))),
+            machine,
+            has_subject: !subjects.is_empty(),
+        })
+    }
+
+    pub fn json(&self) -> Result<String> {
+        let mut json = String::new();
+        // JSON lets the control characters above ASCII's through, but a terminal obeys them.
+        for character in serde_json::to_string_pretty(self)?.chars() {
+            if character != '\n' && needs_escape(character) {
+                json += &format!("\\u{:04x}", u32::from(character));
+            } else {
+                json.push(character);
+            }
+        }
+        Ok(json + "\n")
+    }
+
+    pub fn text(&self, with_libraries: bool) -> String {
+        let mut sections = Vec::new();
+        let mut section = |title: &str, lines: Vec<String>| {
+            let body: String = lines.iter().map(|line| format!("  {}\n", shown(line))).collect();
+            sections.push(format!("{title}\n{body}"));
+        };
+        if let Some(status) = self.command_status.filter(|&status| status != 0) {
+            section(&format!("The command ended with status {status}, so it may not have loaded everything."), vec![]);
+        }
+        if self.has_subject {
+            let title = match self.runtimes.len() {
+                0 => "No OpenMP runtime.".into(),
+                1 => "1 OpenMP runtime:".into(),
+                count => format!("{count} OpenMP runtimes:"),
+            };
+            section(&title, self.runtimes.iter().flat_map(Runtime::lines).collect());
+        }
+        if with_libraries {
+            section(
+                "Libraries:",
+                self.libraries.iter().map(|file| format!("{} => {}", file.name, file.path)).collect(),
+            );
+        }
+        if !self.problems.is_empty() {
+            section("Problems:", self.problems.iter().map(|problem| format!("- {}", problem.message)).collect());
+        }
+        if !self.users.is_empty() {
+            section(&self.imports_summary(), vec![]);
+        }
+        if !self.cures.is_empty() {
+            let is_safe =
+                self.users.iter().all(|user| user.unsupported.is_empty() && user.offload != Some(Offload::Device));
+            section(if is_safe { "Cure:" } else { "Cure, if what monomp lacks is never called:" }, self.cures.clone());
+        }
+        if let Some(machine) = &self.machine {
+            let quota = machine.quota.map_or("none".into(), |quota| format!("{quota} CPUs"));
+            let title =
+                format!("CPUs: {}; quota: {quota}; threads by default: {}", machine.cpus, machine.default_threads);
+            section(&title, vec![]);
+            let settings = machine.settings.iter().map(|it| format!("{}={}  ({})", it.name, it.value, it.effect));
+            section(if machine.settings.is_empty() { "Settings: none" } else { "Settings:" }, settings.collect());
+            if !machine.problems.is_empty() {
+                let problems = machine.problems.iter().map(|problem| format!("- {problem}"));
+                section("Settings that conflict or are not valid:", problems.collect());
+            }
+        }
+        sections.join("\n")
+    }
+
+    fn imports_summary(&self) -> String {
+        let total: usize = self.users.iter().map(|user| user.imports).sum();
+        let verdict = match self.users.iter().map(|user| user.unsupported.len()).sum() {
+            0_usize => "supports them all".into(),
+            count => format!("lacks {count}"),
+        };
+        let files = if self.users.len() == 1 { "file" } else { "files" };
+        format!("OpenMP imports: {total} in {} {files}; monomp {verdict}.", self.users.len())
+    }
+}
+
+impl Runtime {
+    fn new(sighting: &Sighting) -> Self {
+        fn list(names: impl IntoIterator<Item: AsRef<OsStr>>) -> Vec<String> {
+            names.into_iter().map(unicode).collect()
+        }
+        Self {
+            vendor: sighting.runtime.vendor,
+            path: unicode(&sighting.path),
+            linkage: sighting.runtime.linkage,
+            soname: sighting.object.soname.as_ref().map(unicode),
+            names: list(&sighting.names),
+            copies: list(&sighting.copies),
+            chain: list(&sighting.chain),
+            needed_by: list(&sighting.needed_by),
+        }
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let base_name = self.path.rsplit('/').next().unwrap_or_default();
+        let place = if self.linkage == Linkage::Shared { "" } else { ", statically linked into" };
+        let mut lines = vec![format!("{}{place}: {}", self.vendor, self.path)];
+        let aliases: Vec<_> = self.names.iter().filter(|name| *name != base_name).cloned().collect();
+        if !aliases.is_empty() {
+            lines.push(format!("    also named: {}", aliases.join(", ")));
+        }
+        lines.extend(self.copies.iter().map(|copy| format!("    same pool:  {copy}")));
+        match self.chain.as_slice() {
+            [first, rest @ ..] if !rest.is_empty() => {
+                lines.push(format!("    chain:      {first}"));
+                lines.extend(rest.iter().map(|path| format!("             -> {path}")));
+            }
+            _ if self.linkage == Linkage::Shared && self.needed_by.is_empty() => {
+                lines.push("    chain:      no file that was examined links to it; dlopen can still load it".into());
+            }
+            _ => {}
+        }
+        let others: Vec<_> = self.needed_by.iter().filter(|user| !self.chain.contains(user)).collect();
+        lines.extend(others.iter().take(USERS_SHOWN).map(|user| format!("    needed by:  {user}")));
+        if others.len() > USERS_SHOWN {
+            lines.push(format!("                and {} more", others.len() - USERS_SHOWN));
+        }
+        lines
+    }
+}

@@ -1,0 +1,232 @@
+//! Gathers the runtimes, and the files that use them, from all that doctor is asked to examine.
+
+use super::elf::{Linkage, Object, Runtime, Vendor};
+use super::findings::Subject;
+use super::loader::{Closure, Loaded, Loader};
+use super::python::Interpreter;
+use super::scan::{self, Found, Outside, Skipped};
+use crate::launch::program::Program;
+use crate::runtime::names::is_runtime_name;
+use anyhow::{Result, ensure};
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// One distinct runtime.
+pub struct Sighting {
+    pub runtime: Runtime,
+    pub path: PathBuf,
+    pub object: Rc<Object>,
+    /// Other files that give no other pool: see `is_same_runtime`.
+    pub copies: BTreeSet<PathBuf>,
+    /// The file names that it goes by.
+    pub names: BTreeSet<OsString>,
+    /// From an executable or a library that nothing needs, down to the runtime as it was found.
+    pub chain: Vec<PathBuf>,
+    pub needed_by: BTreeSet<PathBuf>,
+    /// The names that those files ask for.
+    pub asked_as: BTreeSet<OsString>,
+}
+
+/// How a set of files came to be known.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// They were, or would be, loaded together.
+    Process,
+    /// One of them lies in a directory; whether anything loads it is not known.
+    Directory,
+}
+
+pub struct Survey {
+    pub loader: Loader,
+    pub runtimes: Vec<Sighting>,
+    /// The files that import from a runtime or use a device.
+    pub users: Vec<Loaded>,
+    /// Every file of each `Source::Process`.
+    pub libraries: Vec<Loaded>,
+    /// A file, and a library that it needs which was not found.
+    pub missing: BTreeSet<(PathBuf, OsString)>,
+    /// Whether some process is known to get more than one runtime.
+    pub runtimes_meet: bool,
+    pub skipped: Vec<Skipped>,
+    /// Arguments that could not be examined.
+    pub errors: Vec<Skipped>,
+}
+
+impl Survey {
+    pub fn new() -> Self {
+        Self {
+            loader: Loader::new(),
+            runtimes: Vec::new(),
+            users: Vec::new(),
+            libraries: Vec::new(),
+            missing: BTreeSet::new(),
+            runtimes_meet: false,
+            skipped: Vec::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    pub fn add_path(&mut self, path: &Path) -> Result<Subject> {
+        if fs::metadata(path)?.is_dir() {
+            self.add_directory(&path.canonicalize()?)?;
+            return Ok(Subject::Directory(path.into()));
+        }
+        // A script stands for its interpreter.
+        let binary = Program::at(path.into()).binary;
+        let object = self.loader.inspect(&binary)?;
+        let is_library = object.as_ref().is_some_and(|object| !object.is_executable);
+        ensure!(object.is_some(), "not an executable, a shared library or a directory");
+        let host = is_library.then(|| Interpreter::for_library(&std::path::absolute(path).ok()?)).flatten();
+        let closure = self.load(&binary, host.as_ref())?;
+        self.add_closure(&closure, Source::Process);
+        let typed = if path.components().count() > 1 { path.into() } else { Path::new(".").join(path) };
+        Ok(if is_library { Subject::Library } else { Subject::Command(vec![typed.into()]) })
+    }
+
+    fn add_directory(&mut self, root: &Path) -> Result<()> {
+        let scan = scan::scan(root, Outside::Follow)?;
+        self.loader.remember(&scan.found);
+        self.skipped.extend(scan.skipped);
+        let mut seen = HashSet::new();
+        let mut closures = Vec::new();
+        for Found { path, object, .. } in scan.found.iter().filter(|found| seen.insert(found.object.id)) {
+            let host = (!object.is_executable).then(|| Interpreter::for_library(path)).flatten();
+            match self.load(path, host.as_ref()) {
+                Ok(closure) => closures.push((object.id, closure)),
+                Err(reason) => self.skipped.push(Skipped { path: path.clone(), reason }),
+            }
+        }
+        // A library may find its runtime only through the search path of the file that needs it, so it is judged
+        // alone only if nothing does. What needs a library has the larger closure.
+        closures.sort_by_key(|(_, closure)| std::cmp::Reverse(closure.files.len()));
+        let mut covered = HashSet::new();
+        for (id, closure) in closures {
+            if !covered.contains(&id) {
+                covered.extend(closure.files.iter().map(|file| file.object.id));
+                self.add_closure(&closure, Source::Directory);
+            }
+        }
+        for found in &scan.found {
+            if let Some(sighting) = self.runtimes.iter_mut().find(|known| known.object.id == found.object.id) {
+                sighting.names.extend(found.path.file_name().map(OsString::from));
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path, host: Option<&Interpreter>) -> Result<Closure> {
+        let mut closure = host.map(|host| host.start(&mut self.loader)).unwrap_or_default();
+        self.loader.open(&mut closure, path)?;
+        Ok(closure)
+    }
+
+    pub fn add_closure(&mut self, closure: &Closure, source: Source) {
+        let mut met = Vec::new();
+        for (index, file) in closure.files.iter().enumerate() {
+            if let Some(runtime) = file.object.runtime {
+                let sighting = self.sighting(file, runtime, &met);
+                self.runtimes[sighting].note(closure, index);
+                met.push(sighting);
+            }
+            let is_new = |known: &[Loaded]| known.iter().all(|known| known.object.id != file.object.id);
+            if is_user(file) && is_new(&self.users) {
+                self.users.push(file.clone());
+            }
+            if source == Source::Process && is_new(&self.libraries) {
+                self.libraries.push(file.clone());
+            }
+        }
+        self.runtimes_meet |= met.iter().any(|&sighting| sighting != met[0]);
+        let matters = |name: &OsString| source == Source::Process || is_runtime_name(name.as_bytes());
+        let missing = closure.missing.iter().filter(|(_, name)| matters(name));
+        self.missing.extend(missing.map(|(index, name)| (closure.files[*index].path.clone(), name.clone())));
+    }
+
+    /// The index of the runtime that `file` holds. `beside` are those already in the same process.
+    fn sighting(&mut self, file: &Loaded, runtime: Runtime, beside: &[usize]) -> usize {
+        if let Some(index) = self.runtimes.iter().position(|known| known.object.id == file.object.id) {
+            return index;
+        }
+        let path = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+        let is_copy = |index: &usize| self.runtimes[*index].is_same_runtime(&path, runtime, beside.contains(index));
+        if let Some(index) = (0..self.runtimes.len()).find(is_copy) {
+            self.runtimes[index].copies.insert(path);
+            return index;
+        }
+        self.runtimes.push(Sighting {
+            runtime,
+            path,
+            object: file.object.clone(),
+            copies: BTreeSet::new(),
+            names: BTreeSet::new(),
+            chain: Vec::new(),
+            needed_by: BTreeSet::new(),
+            asked_as: BTreeSet::new(),
+        });
+        self.runtimes.len() - 1
+    }
+
+    pub fn finish(mut self) -> Self {
+        // The Python package's own copy is loaded only to take the place of the others.
+        let is_spare = |sighting: &Sighting| {
+            let mut files = sighting.copies.iter().chain([&sighting.path]).chain(&sighting.needed_by);
+            sighting.runtime.vendor == Vendor::Monomp
+                && self.libraries.iter().all(|file| file.object.id != sighting.object.id)
+                && files.all(|path| path.ancestors().any(|directory| directory.ends_with("site-packages/monomp")))
+        };
+        if self.runtimes.len() > 1 {
+            self.runtimes.retain(|sighting| !is_spare(sighting));
+        }
+        self.skipped.append(&mut self.loader.skipped);
+        let mut reported = HashSet::new();
+        self.skipped.retain(|skipped| reported.insert(skipped.path.clone()));
+        self.users.sort_by(|left, right| left.path.cmp(&right.path));
+        self
+    }
+}
+
+impl Sighting {
+    /// Copies of monomp forward to the first. Of identical files with one name, as auditwheel puts in several
+    /// wheels, the loader takes the first and never searches for the rest.
+    fn is_same_runtime(&self, path: &Path, runtime: Runtime, is_loaded_too: bool) -> bool {
+        let is_identical = || fs::read(path).is_ok_and(|bytes| fs::read(&self.path).is_ok_and(|known| known == bytes));
+        match (self.runtime.vendor, runtime.vendor) {
+            (Vendor::Monomp, Vendor::Monomp) => true,
+            _ if is_loaded_too || runtime.linkage != Linkage::Shared => false,
+            _ => path.file_name() == self.path.file_name() && is_identical(),
+        }
+    }
+
+    fn note(&mut self, closure: &Closure, index: usize) {
+        let file = &closure.files[index];
+        let base_name = |name: &OsString| Path::new(name).file_name().map(OsString::from);
+        self.names.extend(file.names.iter().filter_map(base_name));
+        for user in &closure.files {
+            for name in user.object.needed.iter().filter(|name| file.answers_to(name)) {
+                self.needed_by.insert(tidy(&user.path));
+                self.asked_as.extend(base_name(name));
+            }
+        }
+        if self.chain.len() <= 1 {
+            self.chain = closure.ancestry(index).map(|file| tidy(&file.path)).collect();
+            self.chain.reverse();
+        }
+    }
+}
+
+/// Without the `..` that `$ORIGIN` leaves behind, but still under the name by which it was found.
+pub fn tidy(path: &Path) -> PathBuf {
+    let tidied = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    tidied().unwrap_or_else(|| path.into())
+}
+
+/// libomptarget and its plugins are parts of their vendor's runtime. The programs that use them are flagged instead.
+fn is_user(file: &Loaded) -> bool {
+    let is_offload_library = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libomptarget"));
+    let is_runtime = file.object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared);
+    !is_offload_library && !is_runtime && (!file.object.imports.is_empty() || file.object.offload.is_some())
+}
