@@ -4,6 +4,12 @@
 
 #define PRAGMA(text) _Pragma(#text)
 
+#ifdef __clang__
+#define IS_LLVM true
+#else
+#define IS_LLVM false
+#endif
+
 // Fails unless the first `count` tallies are each 1. Clears them.
 #define CHECK_ONCE(tallies, count) check_once(__FILE__, __LINE__, tallies, count)
 

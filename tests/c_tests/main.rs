@@ -45,6 +45,7 @@
 //! | `MONOMP_TEST_LIBDIR` | A directory that holds a runtime under the peers' names. If it holds no monomp, stderr and what was loaded go unchecked; an empty one tests each compiler's own runtime. |
 //! | `MONOMP_TEST_GCC`, `_GXX`, `_GFORTRAN`, `_CLANG`, `_CLANGXX` | Another compiler, with any flags. icx goes in `_CLANG`. |
 //! | `MONOMP_TEST_FLANG` | Also build the Fortran programs with this. |
+//! | `MONOMP_TEST_ONLY` | A CONDITION that picks the compilers to test. |
 //! | `MONOMP_TEST_LINK=monomp` | Link every program against monomp. |
 //! | `MONOMP_TEST_RUNNER` | A command to put before each program, such as valgrind or qemu. Time limits grow tenfold, and the program sees `CHECK_SLOW`. |
 
@@ -68,13 +69,17 @@ fn main() -> ExitCode {
 }
 
 fn compilers_for(source: &Path) -> Vec<Compiler> {
-    match source.extension().and_then(|extension| extension.to_str()) {
+    let mut compilers = match source.extension().and_then(|extension| extension.to_str()) {
         Some("c") => Compiler::C.to_vec(),
         Some("cpp") => Compiler::CXX.to_vec(),
         Some("f90" | "F90") if Compiler::Flang.chosen().is_some() => vec![Compiler::Gfortran, Compiler::Flang],
         Some("f90" | "F90") => vec![Compiler::Gfortran],
         _ => Vec::new(),
+    };
+    if let Ok(condition) = std::env::var("MONOMP_TEST_ONLY") {
+        compilers.retain(|&compiler| setup::holds(&condition, compiler).expect("MONOMP_TEST_ONLY is wrong"));
     }
+    compilers
 }
 
 fn trial(source: &Path, compiler: Compiler) -> Trial {

@@ -49,8 +49,9 @@ fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
     };
     let mut flags: Vec<String> = language.split_whitespace().map(String::from).collect();
     if matches!(part.compiler, Compiler::Clang | Compiler::Clangxx) {
-        // clang warns of the comparison that it writes itself for a taskloop.
-        flags.push("-Wno-sign-compare".to_owned());
+        // clang warns of the comparison that it writes itself for a taskloop. Its OpenMP optimiser merges calls to
+        // the runtime, even ones with different answers, and those calls are what is being tested.
+        flags.extend(["-Wno-sign-compare", "-mllvm", "-openmp-opt-disable"].map(String::from));
     }
     // valgrind reads DWARF 4 from every compiler.
     let debug = if part.compiler == Compiler::Flang { "-g" } else { "-gdwarf-4" };

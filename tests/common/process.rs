@@ -12,7 +12,8 @@ use std::{env, fmt, thread};
 /// Long enough for a loaded machine: it only has to tell a hang from slowness.
 pub const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-const INHERITED_NEVER: [&str; 8] = ["OMP_", "GOMP_", "KMP_", "LIBOMP_", "MONOMP_", "MKL_", "OPENBLAS_", "LD_"];
+const INHERITED_NEVER: [&str; 8] =
+    ["OMP_", "GOMP_", "KMP_", "LIBOMP_", "MONOMP_", "MKL_", "OPENBLAS_NUM_THREADS", "LD_"];
 
 /// A command that inherits no OpenMP or loader setting, and has no input.
 pub fn command(program: impl AsRef<OsStr>) -> Command {

@@ -1,0 +1,4 @@
+// threadprivate and copyin, for plain data and for objects.
+#include "threadprivate.h"
+
+int main() { check_threadprivate(); }
