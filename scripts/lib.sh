@@ -125,3 +125,27 @@ need_toolchain() {
     fi
     echo "$directory"
 }
+
+need_test_tools() {
+    need_compilers
+    need_packages gfortran "libclang-$clang_version-dev" imagemagick libopenblas0-openmp \
+        cmake pkg-config patchelf python3 python3-venv
+    need_rust
+}
+
+# Installs PyPI packages in a virtual environment of their own, once, and prints its directory.
+need_python_packages() {
+    local directory=$cache/toolchains/$1
+    shift
+    if [[ $(cat "$directory/installed" 2>/dev/null) != "$*" ]] || ! "$directory/bin/python" -c ''; then
+        need_packages python3 python3-venv
+        say "Installing $* in $directory"
+        python3 -m venv --clear "$directory" >&2 || die "could not make a virtual environment in $directory"
+        "$directory/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || die "could not install $*"
+        echo "$*" >"$directory/installed"
+    fi
+    echo "$directory"
+}
+
+# Runs the programs in c_tests. The MONOMP_TEST_* variables choose the compilers, the library and a runner.
+run_c_tests() { cargo test --locked --quiet --test c_tests -- "$@"; }
