@@ -30,7 +30,8 @@ static void from_a_region(void) {
 #pragma omp critical
             FAIL("the critical section was let go");
         }
-        while (role == 2) CHECK_EQ(exercise(1), 1);
+        if (role == 2)
+            for (;;) CHECK_EQ(exercise(1), 1);
     }
 }
 

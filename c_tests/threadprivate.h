@@ -8,6 +8,7 @@ static int plain = 42;
 static double table[64] = {1, 2, 3};
 extern std::string text;
 #pragma omp threadprivate(plain, table, text)
+// NOLINTNEXTLINE(misc-definitions-in-headers): gcc wants the directive between a declaration and the definition.
 std::string text = "long enough to be on the heap, not in the object";
 
 static void copies_start_from_the_initialiser() {

@@ -105,11 +105,10 @@ need_rust() {
     export RUSTUP_TOOLCHAIN=$least
 }
 
-# Builds the program as users get it. Sets `monomp`.
+# Builds the program as users get it, in $target/release.
 build_monomp() {
     need_rust
     cargo build --release --locked >&2
-    monomp=$target/release/monomp
 }
 
 # Installs conda-forge packages in a directory of their own, once, and prints the directory.
