@@ -53,6 +53,16 @@ pub fn fatal(text: fmt::Arguments) -> ! {
     unsafe { libc::_exit(1) }
 }
 
+/// An `error` directive that takes effect at run time.
+pub fn directive(message: &[u8], is_fatal: bool) {
+    let (text, separator) =
+        (alloc::string::String::from_utf8_lossy(message), if message.is_empty() { "" } else { ": " });
+    if is_fatal {
+        fatal!("fatal error from an error directive{separator}{text}");
+    }
+    say(format_args!("warning from an error directive{separator}{text}"));
+}
+
 /// Prints one line, whether or not warnings are on.
 pub fn say(text: fmt::Arguments) {
     let mut line = Line { bytes: [0; Line::CAPACITY], length: 0 };

@@ -76,6 +76,19 @@ macro_rules! export_function {
     };
 }
 
+/// A variadic entry point that returns nothing: `export_variadic!(name @"V" | other => handler)`, where the
+/// handler is an `extern "C" fn(Arguments)`.
+macro_rules! export_variadic {
+    ($($name:ident $(@$version:literal)*)|+ => $handler:path) => {
+        export_code!([$((stringify!($name), [$($version)* "VERSION"])),+], default "@@", missing "",
+            #[unsafe(naked)]
+            unsafe extern "C" fn entry() {
+                $crate::sys::call::receive_variadic!(FORWARD, $handler)
+            }
+        );
+    };
+}
+
 /// Exports the function `entry`, which must itself go to `FORWARD`'s target when there is one.
 macro_rules! export_code {
     ([$(($name:expr, $versions:tt)),+], default $default:literal, missing $missing:expr, $entry:item) => {

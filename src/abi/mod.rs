@@ -4,7 +4,12 @@
 mod export;
 
 mod extensions;
+#[cfg(not(test))]
+mod forward;
+mod gomp;
 mod intel;
+mod kmpc;
+mod omp;
 mod openacc;
 mod placement;
 mod services;

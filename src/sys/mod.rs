@@ -1,8 +1,14 @@
 //! The operating system and the processor.
 
+pub mod atomic;
+pub mod call;
 pub mod clock;
 pub mod cpus;
 pub mod errno;
 pub mod file;
+pub mod float;
+pub mod futex;
 #[cfg(not(any(test, panic = "unwind")))]
 mod lang;
+pub mod thread;
+pub mod tls;

@@ -1,0 +1,141 @@
+//! Tasks, task groups and taskloop.
+
+use super::{Outlined, depend, reductions};
+use crate::schedule::{self, Grain, Space};
+use crate::task::{Code, Context, Dependences, Flags, Task};
+use crate::team::Member;
+use core::ffi::{c_int, c_long};
+
+const FINAL: u32 = 1 << 1;
+const DEPEND: u32 = 1 << 3;
+const PRIORITY: u32 = 1 << 4;
+const UP: u32 = 1 << 8;
+const GRAINSIZE: u32 = 1 << 9;
+const IF: u32 = 1 << 10;
+const NOGROUP: u32 = 1 << 11;
+const REDUCTION: u32 = 1 << 12;
+const DETACH: u32 = 1 << 13;
+const STRICT: u32 = 1 << 14;
+
+/// Constructs a task's data, the first argument, from the encountering task's.
+type Copier = Option<unsafe extern "C" fn(*mut u8, *mut u8)>;
+
+/// What tasks are made from.
+#[derive(Clone, Copy)]
+struct Pattern {
+    body: Outlined,
+    data: *mut u8,
+    copier: Copier,
+    size: c_long,
+    alignment: c_long,
+}
+
+impl Pattern {
+    #[inline(always)]
+    unsafe fn instantiate(self, context: Context, flags: u32, deferrable: bool) -> &'static Task {
+        let flags = Flags::FINAL.when(flags & FINAL != 0)
+            | Flags::DETACHED.when(flags & DETACH != 0)
+            | Flags::UNDEFERRED.when(!deferrable)
+            | Flags::MUST_RUN.when(self.copier.is_some());
+        let code = Code { function: self.body, site: self.body as usize };
+        let task = context.new_task(code, self.size as usize, self.alignment as usize, flags);
+        // SAFETY: GCC's data has this size, and its copier takes those two.
+        unsafe {
+            match self.copier {
+                Some(copier) => copier(task.data(), self.data),
+                None if self.size == 0 => {}
+                None => task.data().copy_from_nonoverlapping(self.data, self.size as usize),
+            }
+        }
+        task
+    }
+}
+
+/// Starts a task after the dependences in an array that may be null.
+#[inline(never)]
+pub unsafe fn start_after(context: Context, task: &'static Task, array: *const usize) {
+    let mut dependences = Dependences::new();
+    // SAFETY: GCC passes null or an array of dependences.
+    unsafe { depend::decode(array, &mut dependences) };
+    if dependences.is_empty() { context.start(task) } else { context.start_after(task, &dependences) }
+}
+
+/// Each task's data starts with its two bounds, and then, under `REDUCTION`, the address of the record.
+unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, space: Space) {
+    let member = Member::current();
+    let (context, grouped) = (member.tasks(), flags & NOGROUP == 0);
+    let grain = match (flags & GRAINSIZE != 0, flags & STRICT != 0) {
+        (true, true) => Grain::Exactly(count),
+        (true, false) => Grain::AtLeast(count),
+        (false, _) => Grain::Tasks(count),
+    };
+    // SAFETY: GCC's data is laid out as said above.
+    unsafe {
+        if grouped {
+            context.begin_group(true);
+            if flags & REDUCTION != 0 {
+                reductions::register(member, *pattern.data.cast::<*mut usize>().add(2));
+            }
+        }
+        for iterations in schedule::taskloop(space.trips, grain, member.size()) {
+            let task = pattern.instantiate(context, flags & FINAL, flags & IF != 0);
+            task.data().cast::<[u64; 2]>().write([space.at(iterations.start), space.at(iterations.end)]);
+            task.set_priority(priority);
+            context.start(task);
+        }
+    }
+    if grouped {
+        context.end_group(|_| {});
+    }
+}
+
+export! {
+    /// Older compilers pass fewer arguments, so the last three mean something only under their flags.
+    fn GOMP_task @"GOMP_2.0" (
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: bool, flags: u32,
+        dependences: *const usize, priority: c_int, event: *mut *const Task
+    ) {
+        let context = Member::current().tasks();
+        let task = Pattern { body, data, copier, size, alignment }.instantiate(context, flags, condition);
+        if flags & PRIORITY != 0 {
+            task.set_priority(priority);
+        }
+        if flags & DETACH != 0 {
+            *event = task;
+            if size as usize >= size_of::<usize>() {
+                *task.data().cast() = &raw const *task;
+            }
+        }
+        if flags & DEPEND != 0 { start_after(context, task, dependences) } else { context.start(task) }
+    }
+
+    fn GOMP_taskwait @"GOMP_2.0" () { Member::current().tasks().wait_for_children() }
+    fn GOMP_taskyield @"GOMP_3.0" () { Member::current().tasks().yield_to_task(); }
+    fn GOMP_taskwait_depend @"GOMP_5.0" (array: *const usize) {
+        let mut dependences = Dependences::new();
+        depend::decode(array, &mut dependences);
+        Member::current().tasks().wait_for_dependences(&dependences)
+    }
+    fn GOMP_taskwait_depend_nowait @"GOMP_5.1.1" (array: *const usize) {
+        let context = Member::current().tasks();
+        start_after(context, context.new_task(Code::NOTHING, 0, 1, Flags::NONE), array)
+    }
+
+    fn GOMP_taskgroup_start @"GOMP_4.0" () { Member::current().tasks().begin_group(true); }
+    fn GOMP_taskgroup_end @"GOMP_4.0" () { Member::current().tasks().end_group(|_| {}) }
+
+    fn GOMP_taskloop @"GOMP_4.5" (
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,
+        priority: c_int, from: c_long, to: c_long, step: c_long
+    ) {
+        let space = Space::half_open(from, to, step as u64, step >= 0);
+        taskloop(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
+    }
+    fn GOMP_taskloop_ull @"GOMP_4.5" (
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,
+        priority: c_int, from: u64, to: u64, step: u64
+    ) {
+        let space = Space::half_open(from, to, step, flags & UP != 0);
+        taskloop(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
+    }
+}

@@ -1,0 +1,27 @@
+//! What Clang, flang and Intel's compilers emit.
+//!
+//! Nearly every call starts with a source location and the caller's id. The id is ignored: the thread's state is
+//! found through TLS, which stays right when an untied task moves or two runtimes' code mixes.
+
+mod depend;
+mod dispatch;
+mod parallel;
+mod reductions;
+mod static_loops;
+mod sync;
+mod tasks;
+mod threadprivate;
+
+pub use depend::wait_for_depobjs;
+
+/// `ident_t`.
+#[repr(C)]
+pub struct Location {
+    _reserved: i32,
+    flags: i32,
+    _more: [i32; 2],
+    _source: *const core::ffi::c_char,
+}
+
+type At = *const Location;
+type Id = i32;

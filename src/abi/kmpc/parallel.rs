@@ -1,0 +1,130 @@
+//! Parallel and teams regions, and the clauses that are pushed ahead of them.
+
+use super::{At, Id};
+use crate::dialect::Dialect::Llvm;
+use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
+use crate::sys::call::Arguments;
+use crate::team::{Member, Message, Thread, pool};
+use core::ffi::{CStr, c_char, c_int};
+
+const SEVERITY_WARNING: c_int = 1;
+
+/// The call is `(location, count, function, arguments…)`.
+#[inline(always)]
+fn with_message(call: Arguments, then: impl FnOnce(Message)) {
+    // SAFETY: the compiler passes as many arguments as it says.
+    unsafe { Message::with_arguments(call.get(2), (call.get(1) as i32).max(0) as usize, |n| call.get(3 + n), then) };
+}
+
+export_variadic!(__kmpc_fork_call => fork);
+
+extern "C" fn fork(call: Arguments) {
+    let thread = Thread::current();
+    // SAFETY: the compiler's function takes the arguments that it passed.
+    with_message(call, |message| {
+        _ = unsafe { region::run(thread, &message, thread.clauses.take(), Extras::default()) }
+    });
+}
+
+export_variadic!(__kmpc_fork_teams => fork_teams);
+
+extern "C" fn fork_teams(call: Arguments) {
+    let thread = Thread::current();
+    thread.clauses.take();
+    // SAFETY: as in `fork`.
+    with_message(call, |message| unsafe { region::run_teams(thread, &message, thread.rare_clauses.take().teams) });
+}
+
+#[inline(always)]
+fn push(change: impl FnOnce(&mut Clauses)) {
+    let cell = &Thread::current().clauses;
+    let mut clauses = cell.get();
+    change(&mut clauses);
+    cell.set(clauses);
+}
+
+fn push_rare(change: impl FnOnce(&mut RareClauses)) {
+    let cell = &Thread::current().rare_clauses;
+    let mut clauses = cell.get();
+    change(&mut clauses);
+    cell.set(clauses);
+    push(|clauses| clauses.rare = true);
+}
+
+#[inline(always)]
+fn push_size(count: c_int) {
+    push(|clauses| clauses.num_threads = count.max(0) as u32);
+}
+
+unsafe fn push_list(length: u32, list: *const u32) {
+    // SAFETY: the compiler's list has this length, and outlasts the region.
+    if let (1.., Some(&first)) = (length, unsafe { list.as_ref() }) {
+        push_size(first as c_int);
+        // SAFETY: as above.
+        push_rare(|rare| rare.nested_sizes = unsafe { core::slice::from_raw_parts(list.add(1), length as usize - 1) });
+    }
+}
+
+unsafe fn push_strict(severity: c_int, message: *const c_char) {
+    // SAFETY: the compiler passes null or a string that outlasts the start of the region.
+    let message = (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) });
+    push_rare(|rare| rare.strict = Some(Strict { fatal: severity != SEVERITY_WARNING, message }));
+}
+
+fn push_teams(count: c_int, thread_limit: c_int) {
+    push_rare(|rare| rare.teams = Teams { count: count.max(0) as u32, thread_limit: thread_limit.max(0) as u32 });
+}
+
+/// The clauses for a region whose `if` was false. They were pushed before it was tested, and must not leak.
+fn serial_clauses(thread: &Thread) -> Clauses {
+    Clauses { num_threads: 1, ..thread.clauses.take() }
+}
+
+export! {
+    fn __kmpc_global_thread_num() -> Id { crate::process::thread_id() as Id }
+    fn __kmpc_global_num_threads() -> c_int { pool::known_threads().max(1) as c_int }
+    fn __kmpc_bound_thread_num() -> c_int { Member::current().number() as c_int }
+    fn __kmpc_bound_num_threads() -> c_int { Member::current().size() as c_int }
+    fn __kmpc_in_parallel() -> c_int { (Member::current().frame.nest.get().active_level > 0).into() }
+    fn __kmpc_ok_to_fork() -> c_int { 1 }
+    /// The runtime starts at first use and never shuts down.
+    fn __kmpc_begin | __kmpc_end () {}
+
+    /// `data` is the function's one argument, if it is not null.
+    fn __kmpc_fork_call_if(_at: At, _count: c_int, function: usize, condition: c_int, data: usize) {
+        let thread = Thread::current();
+        let clauses = if condition != 0 { thread.clauses.take() } else { serial_clauses(thread) };
+        Message::with_arguments(function, 1, |_| data, |message| _ = region::run(thread, &message, clauses, Extras::default()))
+    }
+    fn __kmpc_serialized_parallel() {
+        let thread = Thread::current();
+        region::begin(thread, &Message::without_body(Llvm), serial_clauses(thread), Extras::default());
+    }
+    fn __kmpc_end_serialized_parallel() { region::end(Member::current()) }
+
+    fn __kmpc_push_num_threads(_at: At, _id: Id, count: c_int) { push_size(count) }
+    fn __kmpc_pop_num_threads() { push_size(0) }
+    fn __kmpc_push_num_threads_list(_at: At, _id: Id, length: u32, list: *const u32) { push_list(length, list) }
+    fn __kmpc_push_num_threads_strict(_at: At, _id: Id, count: c_int, severity: c_int, message: *const c_char) {
+        push_size(count);
+        push_strict(severity, message)
+    }
+    fn __kmpc_push_num_threads_list_strict(
+        _at: At, _id: Id, length: u32, list: *const u32, severity: c_int, message: *const c_char
+    ) {
+        push_list(length, list);
+        push_strict(severity, message)
+    }
+    fn __kmpc_push_proc_bind(_at: At, _id: Id, bind: u32) { push(|clauses| clauses.bind = crate::abi::omp::proc_bind(bind)) }
+    fn __kmpc_push_num_teams(_at: At, _id: Id, count: c_int, thread_limit: c_int) { push_teams(count, thread_limit) }
+    fn __kmpc_push_num_teams_51(_at: At, _id: Id, fewest: c_int, most: c_int, thread_limit: c_int) {
+        let fitting = region::size::promise(Thread::current()) as c_int / thread_limit.max(1);
+        push_teams(if fewest > 0 { fitting.min(most).max(fewest) } else { most }, thread_limit)
+    }
+    /// `thread_limit` on a `target` construct, called inside its task.
+    fn __kmpc_set_thread_limit(_at: At, _id: Id, limit: c_int) {
+        if limit > 0 {
+            Thread::current().change_icvs(|icvs| icvs.thread_limit = limit as u32)
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Tasks and taskloop. The compiler asks for a task, fills it in, and then submits it.
+
+use super::depend::{self, Info};
+use super::{At, Id};
+use crate::schedule::{self, Grain, Space};
+use crate::task::{self, Code, Context, Dependences, Flags, Task};
+use crate::team::{Member, Thread};
+use core::ffi::c_int;
+
+const FINAL: c_int = 1 << 1;
+const DESTRUCTORS: c_int = 1 << 3;
+/// It completes when someone calls `__kmpc_proxy_task_completed`.
+const PROXY: c_int = 1 << 4;
+const PRIORITY: c_int = 1 << 5;
+
+type Routine = unsafe extern "C" fn(Id, *mut Head) -> c_int;
+type Duplicate = Option<unsafe extern "C" fn(*mut Head, *mut Head, c_int)>;
+
+/// `kmp_task_t`, the start of a task's data. The last two fields exist only under their flags.
+#[repr(C)]
+struct Head {
+    shareds: *mut u8,
+    routine: Routine,
+    part: i32,
+    destructors: Routine,
+    priority: c_int,
+}
+
+/// Compilers count on this alignment for the private variables that follow the head.
+const ALIGNMENT: usize = 64;
+
+#[inline(always)]
+unsafe fn task_of(head: *mut Head) -> &'static Task {
+    // SAFETY: the caller's head came from `allocate`, so it directly follows its descriptor.
+    unsafe { &*head.cast::<Task>().sub(1) }
+}
+
+#[inline(always)]
+unsafe fn allocate(context: Context, flags: Flags, size: usize, shareds: usize, routine: Routine) -> *mut Head {
+    let size = size.next_multiple_of(align_of::<u128>());
+    let code = Code { function: run, site: routine as usize };
+    let head = context.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
+    // SAFETY: the compiler's size covers these three fields.
+    unsafe {
+        (*head).shareds = if shareds == 0 { core::ptr::null_mut() } else { head.cast::<u8>().add(size) };
+        (*head).routine = routine;
+        (*head).part = 0;
+    }
+    head
+}
+
+unsafe extern "C" fn run(data: *mut u8) {
+    // SAFETY: `allocate` made the data.
+    unsafe {
+        let (head, member) = (data.cast::<Head>(), Member::current());
+        let task = task_of(head);
+        if !(task.has(Flags::MUST_RUN) && member.tasks().is_cancelled(task)) {
+            ((*head).routine)(member.thread.id as Id, head);
+        }
+        finish(head);
+    }
+}
+
+/// Runs the parts that an untied task has asked for, and then its destructors.
+#[inline(always)]
+unsafe fn finish(head: *mut Head) {
+    // SAFETY: the caller's head came from `allocate`.
+    unsafe {
+        let task = task_of(head);
+        while task.has(Flags::ANOTHER_PART) {
+            task.flags.update(|flags| flags.without(Flags::ANOTHER_PART));
+            ((*head).routine)(Thread::current().id as Id, head);
+        }
+        if task.has(Flags::DESTRUCTORS) {
+            ((*head).destructors)(Thread::current().id as Id, head);
+        }
+    }
+}
+
+/// The task, with what the compiler has filled in since it asked for it.
+#[inline(always)]
+unsafe fn filled(head: *mut Head) -> &'static Task {
+    // SAFETY: the caller's head came from `allocate`, and has a priority if the flag says so.
+    unsafe {
+        let task = task_of(head);
+        if task.has(Flags::PRIORITY) {
+            task.set_priority((*head).priority);
+        }
+        task
+    }
+}
+
+unsafe fn dependences(count: c_int, list: *const Info, more_count: c_int, more: *const Info, into: &mut Dependences) {
+    // SAFETY: the compiler passes two lists with their lengths.
+    unsafe {
+        depend::decode(count, list, into);
+        depend::decode(more_count, more, into);
+    }
+}
+
+struct Taskloop {
+    pattern: *mut Head,
+    deferrable: bool,
+    /// Inside the pattern's data; both inclusive.
+    lower: *mut u64,
+    upper: *mut u64,
+    step: i64,
+    grouped: bool,
+    duplicate: Duplicate,
+}
+
+impl Taskloop {
+    unsafe fn run(self, grain: Grain) {
+        let member = Member::current();
+        let context = member.tasks();
+        if self.grouped {
+            context.begin_group(true);
+        }
+        // SAFETY: the pattern came from `allocate`, and the bounds are inside it.
+        unsafe {
+            // The bounds' sign is not known, but an empty loop's differ by less than half the range.
+            let space = Space::inclusive(0, (*self.upper).wrapping_sub(*self.lower) as i64, self.step);
+            let space = Space { start: *self.lower, ..space };
+            for iterations in schedule::taskloop(space.trips, grain, member.size()) {
+                let bounds = [space.at(iterations.start), space.at(iterations.end - 1)];
+                context.start(filled(self.copy(context, bounds, iterations.end == space.trips)));
+            }
+            finish(self.pattern);
+            context.discard(task_of(self.pattern));
+        }
+        if self.grouped {
+            context.end_group(|_| {});
+        }
+    }
+
+    unsafe fn copy(&self, context: Context, [lower, upper]: [u64; 2], is_last: bool) -> *mut Head {
+        // SAFETY: the copy has the pattern's size, so what lies inside one lies as far inside the other.
+        unsafe {
+            let pattern = task_of(self.pattern);
+            let kept = Flags::FINAL | Flags::MUST_RUN | Flags::DESTRUCTORS | Flags::PRIORITY;
+            let flags = pattern.flags.get().only(kept) | Flags::UNDEFERRED.when(!self.deferrable);
+            let head = allocate(context, flags, pattern.size, 0, (*self.pattern).routine);
+            let (from, to) = (pattern.data(), head.cast::<u8>());
+            let moved = move |field: *mut u8| to.offset(field.offset_from(from));
+            to.copy_from_nonoverlapping(from, pattern.size);
+            if !(*head).shareds.is_null() {
+                (*head).shareds = moved((*head).shareds);
+            }
+            (*moved(self.lower.cast()).cast(), *moved(self.upper.cast()).cast()) = (lower, upper);
+            self.duplicate.inspect(|duplicate| duplicate(head, self.pattern, is_last.into()));
+            head
+        }
+    }
+}
+
+fn grain(kind: c_int, value: u64, strict: bool) -> Grain {
+    match kind {
+        1 if strict => Grain::Exactly(value),
+        1 => Grain::AtLeast(value),
+        2 => Grain::Tasks(value),
+        _ => Grain::Unspecified,
+    }
+}
+
+export! {
+    /// A target task is an ordinary one here; its device comes as a further argument.
+    fn __kmpc_omp_task_alloc | __kmpc_omp_target_task_alloc (
+        _at: At, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Routine
+    ) -> *mut Head {
+        let flags = Flags::FINAL.when(flags & FINAL != 0)
+            | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
+            | Flags::DETACHED.when(flags & PROXY != 0)
+            | Flags::PRIORITY.when(flags & PRIORITY != 0);
+        allocate(Member::current().tasks(), flags, size, shareds, routine)
+    }
+    /// An untied task submits itself, while it runs, to ask for its next part.
+    fn __kmpc_omp_task | __kmpc_omp_task_parts (_at: At, _id: Id, head: *mut Head) -> c_int {
+        let context = Member::current().tasks();
+        if core::ptr::eq(task_of(head), context.runner.task()) {
+            task_of(head).mark(Flags::ANOTHER_PART);
+        } else {
+            context.start(filled(head));
+        }
+        0
+    }
+    fn __kmpc_omp_task_with_deps(
+        _at: At, _id: Id, head: *mut Head, count: c_int, list: *const Info, more_count: c_int, more: *const Info
+    ) -> c_int {
+        let mut all = Dependences::new();
+        dependences(count, list, more_count, more, &mut all);
+        Member::current().tasks().start_after(filled(head), &all);
+        0
+    }
+    fn __kmpc_omp_task_begin_if0(_at: At, _id: Id, head: *mut Head) { Member::current().tasks().begin_undeferred(task_of(head)) }
+    fn __kmpc_omp_task_complete_if0(_at: At, _id: Id, head: *mut Head) {
+        finish(head);
+        Member::current().tasks().end_undeferred(task_of(head))
+    }
+    /// Affinity is a hint.
+    fn __kmpc_omp_reg_task_with_affinity() -> c_int { 0 }
+
+    fn __kmpc_omp_taskwait() -> c_int {
+        Member::current().tasks().wait_for_children();
+        0
+    }
+    fn __kmpc_omp_taskyield() -> c_int {
+        Member::current().tasks().yield_to_task();
+        0
+    }
+    fn __kmpc_omp_wait_deps(_at: At, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {
+        let mut all = Dependences::new();
+        dependences(count, list, more_count, more, &mut all);
+        Member::current().tasks().wait_for_dependences(&all)
+    }
+    fn __kmpc_omp_taskwait_deps_51(
+        _at: At, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info, nowait: c_int
+    ) {
+        let (context, mut all) = (Member::current().tasks(), Dependences::new());
+        dependences(count, list, more_count, more, &mut all);
+        match nowait {
+            0 => context.wait_for_dependences(&all),
+            _ => context.start_after(context.new_task(Code::NOTHING, 0, 1, Flags::NONE), &all),
+        }
+    }
+
+    fn __kmpc_task_allow_completion_event(_at: At, _id: Id, head: *mut Head) -> *const Task {
+        Member::current().tasks().expect_event(task_of(head));
+        task_of(head)
+    }
+    fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task::fulfill(task_of(head)) }
+    fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task::fulfill(task_of(head)) }
+    /// The offload library asks these two before it makes a target task asynchronous; here none is.
+    fn __kmpc_omp_has_task_team() -> bool { false }
+    fn __kmpc_omp_get_target_async_handle_ptr() -> *mut *mut u8 { core::ptr::null_mut() }
+
+    fn __kmpc_get_taskid() -> u64 { Thread::current().runner.task().id().into() }
+
+    fn __kmpc_taskloop(
+        _at: At, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
+        nogroup: c_int, kind: c_int, value: u64, duplicate: Duplicate
+    ) {
+        Taskloop { pattern, deferrable: condition != 0, lower, upper, step, grouped: nogroup == 0, duplicate }
+            .run(grain(kind, value, false))
+    }
+    fn __kmpc_taskloop_5(
+        _at: At, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
+        nogroup: c_int, kind: c_int, value: u64, strict: c_int, duplicate: Duplicate
+    ) {
+        Taskloop { pattern, deferrable: condition != 0, lower, upper, step, grouped: nogroup == 0, duplicate }
+            .run(grain(kind, value, strict != 0))
+    }
+}
+
+unsupported!(
+    "access to LLVM's own task structures": __kmpc_get_parent_taskid, __kmpc_get_current_task, __kmpc_invoke_task_func,
+    __kmpc_task_get_depnode, __kmpc_task_get_successors,
+);

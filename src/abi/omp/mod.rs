@@ -1,0 +1,18 @@
+//! The standard routines for teams, schedules, tasks and locks, in C and Fortran.
+
+mod locks;
+mod schedule;
+mod threads;
+
+use crate::settings::ProcBind;
+
+/// A `proc_bind` clause, which both ABIs number as `omp_proc_bind_t` does.
+#[inline(always)]
+pub fn proc_bind(clause: u32) -> ProcBind {
+    match clause {
+        2 => ProcBind::Primary,
+        3 => ProcBind::Close,
+        4 => ProcBind::Spread,
+        _ => ProcBind::False,
+    }
+}

@@ -1,0 +1,135 @@
+//! The life of the process and its application threads: loading, first use, a thread's end, fork and pause.
+
+use crate::icv::Icvs;
+use crate::sync::wait;
+use crate::sys::{errno::Errno, tls};
+use crate::team::{Thread, pool};
+use crate::{config, lock, profile, region, threadprivate};
+use core::ffi::c_void;
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+
+const NO_KEY: u32 = u32::MAX;
+/// Its destructor tells us that an application thread is ending.
+static THREAD_END: AtomicU32 = AtomicU32::new(NO_KEY);
+static USED: AtomicBool = AtomicBool::new(false);
+
+/// Runs in the library's constructor. It starts nothing and reads no setting.
+pub fn load() {
+    config::note_load();
+    // SAFETY: the handlers are sound at any fork, and the library is never unloaded. They are registered now so
+    // that no fork can fall between first use and their registration, and so that in a child they run before
+    // those of libraries that call OpenMP routines from theirs.
+    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child)) };
+}
+
+extern "C" fn before_fork() {
+    threadprivate::before_fork();
+}
+
+unsafe extern "C" fn after_fork_in_parent() {
+    // SAFETY: libc ran `before_fork` on this thread.
+    unsafe { threadprivate::after_fork() };
+}
+
+/// The child abandons whatever other threads had, in whatever state it was, and builds anew when it needs to.
+unsafe extern "C" fn after_fork_in_child() {
+    // SAFETY: libc ran `before_fork` on this thread, which is now the only one.
+    unsafe {
+        threadprivate::after_fork();
+        pool::reset_in_child();
+        region::reset_in_child();
+    }
+    lock::reset_in_child();
+    if let Some(thread) = Thread::if_known() {
+        thread.isolate();
+        Errno::preserved(|| thread.binding.undo_in_child());
+    }
+    config::reset_in_child();
+    profile::reset_in_child();
+}
+
+/// The calling thread's id. Compilers ask for it long before any region, so this is not a first use.
+#[inline(always)]
+pub fn thread_id() -> u32 {
+    Thread::quickly().unwrap_or_else(|| identify()).id
+}
+
+#[cold]
+#[inline(never)]
+fn identify() -> &'static Thread {
+    let locals = tls::locals();
+    // SAFETY: only states are stored there, and they are never freed.
+    unsafe { locals.identified.get().cast::<Thread>().as_ref() }.unwrap_or_else(|| {
+        let thread = Errno::preserved(pool::caller_state);
+        locals.identified.set((&raw const *thread).cast());
+        watch_for_end(thread);
+        thread
+    })
+}
+
+/// The slow way to the calling thread's state, which sets it up if need be.
+#[cold]
+#[inline(never)]
+pub extern "C" fn current_thread() -> &'static Thread {
+    Thread::if_known().unwrap_or_else(|| {
+        let (thread, settings) = (identify(), &config::get().settings);
+        pool::set_lending(settings.share_workers);
+        if !USED.swap(true, SeqCst) {
+            wait::set_policy(settings.wait);
+            Errno::preserved(|| profile::start_from_settings(settings));
+        }
+        thread.attach(Icvs::initial(settings));
+        thread
+    })
+}
+
+fn watch_for_end(thread: &'static Thread) {
+    // SAFETY: the key is created before use, and its destructor takes what is stored under it.
+    unsafe {
+        let mut key = NO_KEY;
+        if THREAD_END.load(SeqCst) == NO_KEY
+            && libc::pthread_key_create(&mut key, Some(on_thread_end)) == 0
+            && THREAD_END.compare_exchange(NO_KEY, key, SeqCst, SeqCst).is_err()
+        {
+            libc::pthread_key_delete(key);
+        }
+        key = THREAD_END.load(SeqCst);
+        if key == NO_KEY || libc::pthread_setspecific(key, (&raw const *thread).cast()) != 0 {
+            warn_once!("no thread-specific key is to be had, so the workers of threads that end will not be reused");
+        }
+    }
+}
+
+/// The program's own destructors may still use OpenMP. So this lets their first round go by, with the thread's
+/// settings and team intact; a use after that sets the thread up again, and libc then calls this again.
+unsafe extern "C" fn on_thread_end(state: *mut c_void) {
+    // SAFETY: `watch_for_end` stored a state, and states are never freed.
+    let (thread, locals): (&'static Thread, _) = (unsafe { &*state.cast() }, tls::locals());
+    if !locals.ending.replace(true) {
+        return watch_for_end(thread);
+    }
+    let used = Thread::if_known().is_some();
+    if used && !thread.is_outside_regions() {
+        // It called pthread_exit inside a region, whose workers may still be running.
+        return;
+    }
+    threadprivate::end_thread(thread.id);
+    if used && !thread.root().tasks().abandon_initial_task() {
+        return;
+    }
+    thread.detach();
+    pool::recycle_caller(thread);
+}
+
+/// `omp_pause_resource`. Idle workers sleep by themselves, so only a hard pause has threads to end.
+/// False inside a region, where it is not allowed.
+pub fn pause(hard: bool) -> bool {
+    let thread = Thread::current();
+    if thread.is_outside_regions() {
+        thread.runner.trim();
+        if hard {
+            pool::end_workers(thread);
+        }
+    }
+    thread.is_outside_regions()
+}

@@ -1,0 +1,150 @@
+//! With OMP_DYNAMIC, how many CPUs a default team can really have: those that this process used lately, plus
+//! those that were idle, divided among the callers that were in regions at once.
+
+use crate::config;
+use crate::sync::Locked;
+use crate::sys::{clock, errno::Errno, file};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// /proc/stat counts in hundredths of a second, so a shorter window would be mostly rounding.
+const WINDOW_NS: u64 = 100_000_000;
+const TICK_NS: u64 = 10_000_000;
+/// On a large machine the file is slow to read; the window then grows to keep that cost this small a share.
+const WINDOW_PER_READ: u64 = 300;
+/// In thousandths of a CPU. The gap between the two keeps a size from flapping.
+const SHORT_BY: u64 = 400;
+const NEARLY_FREE: u64 = 750;
+
+/// Follows the free CPUs, but only once two windows in a row agree.
+#[derive(Clone, Copy)]
+struct Governor {
+    cpus: u32,
+    pending: Option<u32>,
+}
+
+impl Governor {
+    /// `free` is in thousandths of a CPU.
+    fn observe(&mut self, free: u64) {
+        let held = 1000 * u64::from(self.cpus);
+        let proposal = if free + SHORT_BY < held {
+            Some(((free + SHORT_BY) / 1000).max(1) as u32)
+        } else {
+            (free >= held + NEARLY_FREE).then_some(((free + 1000 - NEARLY_FREE) / 1000) as u32)
+        };
+        match (core::mem::replace(&mut self.pending, proposal), proposal) {
+            (Some(first), Some(second)) if first.max(second) < self.cpus => self.cpus = first.max(second),
+            (Some(first), Some(second)) if first.min(second) > self.cpus => self.cpus = first.min(second),
+            _ => {}
+        }
+    }
+}
+
+/// All in nanoseconds.
+#[derive(Clone, Copy)]
+struct Sample {
+    time: u64,
+    own: u64,
+    unused: u64,
+    accounted: u64,
+}
+
+/// The time that the listed CPUs have spent on no job of this machine, and in total, in ticks.
+fn parse_stat(text: &str, cpus: &[u32]) -> (u64, u64) {
+    const IDLE_IOWAIT_STEAL: [usize; 3] = [3, 4, 7];
+    let rows = text.lines().filter_map(|line| line.strip_prefix("cpu")?.split_once(' '));
+    let ours = rows.filter(|(cpu, _)| cpu.parse().is_ok_and(|cpu| cpus.binary_search(&cpu).is_ok()));
+    let fields = ours.flat_map(|(_, row)| row.split_ascii_whitespace().take(8).enumerate());
+    fields.fold((0, 0), |(unused, total), (column, ticks)| {
+        let ticks = ticks.parse().unwrap_or(0);
+        (unused + if IDLE_IOWAIT_STEAL.contains(&column) { ticks } else { 0 }, total + ticks)
+    })
+}
+
+struct State {
+    governor: Option<Governor>,
+    last: Option<Sample>,
+    last_peak: u32,
+}
+
+impl State {
+    const FRESH: Self = Self { governor: None, last: None, last_peak: 1 };
+
+    fn sample(&mut self) {
+        let (cpus, time) = (&config::get().cpus, clock::now());
+        let (unused, accounted) = file::read("/proc/stat").map_or((0, 0), |text| parse_stat(&text, cpus));
+        let now =
+            Sample { time, own: clock::process_cpu_time(), unused: unused * TICK_NS, accounted: accounted * TICK_NS };
+        let governor = self.governor.get_or_insert(Governor { cpus: cpus.len() as u32, pending: None });
+        // Some sandboxes have no such file, or one that stands still. Then nothing is known to be taken.
+        if let Some(last) = self.last.replace(now).filter(|last| now.accounted > last.accounted && now.time > last.time)
+        {
+            let free = now.own.saturating_sub(last.own) + now.unused.saturating_sub(last.unused);
+            governor.observe((free / ((now.time - last.time) / 1000).max(1)).min(1000 * cpus.len() as u64));
+        }
+        let peak = PEAK_CALLERS.swap(0, Relaxed).max(1);
+        let callers = core::mem::replace(&mut self.last_peak, peak).max(peak);
+        SHARE.store((governor.cpus.min(config::get().default_team) / callers).max(1), Relaxed);
+        NEXT_SAMPLE.store(time + WINDOW_NS.max(WINDOW_PER_READ * (clock::now() - time)).min(20 * WINDOW_NS), Relaxed);
+    }
+}
+
+static STATE: Locked<State> = Locked::new(State::FRESH);
+// Relaxed throughout: estimates that guard no other data.
+static SHARE: AtomicU32 = AtomicU32::new(u32::MAX);
+static NEXT_SAMPLE: AtomicU64 = AtomicU64::new(0);
+static CALLERS: AtomicU32 = AtomicU32::new(0);
+static PEAK_CALLERS: AtomicU32 = AtomicU32::new(0);
+
+/// Counts the caller in until `leave_callers`, and returns its share of the CPUs.
+#[inline(never)]
+pub(super) fn join_callers() -> u32 {
+    let callers = CALLERS.fetch_add(1, Relaxed) + 1;
+    if callers > PEAK_CALLERS.load(Relaxed) {
+        PEAK_CALLERS.store(callers, Relaxed);
+    }
+    if clock::coarse_now() >= NEXT_SAMPLE.load(Relaxed) {
+        Errno::preserved(|| STATE.try_with(State::sample));
+    }
+    SHARE.load(Relaxed)
+}
+
+pub(super) fn leave_callers() {
+    CALLERS.fetch_sub(1, Relaxed);
+}
+
+pub(super) unsafe fn reset_in_child() {
+    // SAFETY: the caller is the only thread.
+    unsafe { STATE.reset(State::FRESH) };
+    for count in [&CALLERS, &PEAK_CALLERS] {
+        count.store(0, Relaxed);
+    }
+    NEXT_SAMPLE.store(0, Relaxed);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::vec::Vec;
+
+    fn sizes(cpus: u32, free: &[u64]) -> Vec<u32> {
+        let mut governor = Governor { cpus, pending: None };
+        free.iter().map(|&free| (governor.observe(free), governor.cpus).1).collect()
+    }
+
+    #[test]
+    fn follows_a_neighbour_that_comes_and_goes() {
+        assert_eq!(sizes(8, &[7900, 4100, 3900, 4000, 7900, 8000, 8000]), [8, 8, 4, 4, 4, 8, 8]);
+    }
+
+    #[test]
+    fn ignores_a_blip_and_a_half_free_cpu() {
+        assert_eq!(sizes(2, &[1000, 2000, 1100, 1900, 1650, 1700]), [2; 6]);
+        assert_eq!(sizes(1, &[1500, 1700, 1900, 1400, 1600, 100, 0]), [1; 7]);
+    }
+
+    #[test]
+    fn counts_only_the_cpus_in_the_mask() {
+        let text = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 1 0 2 30 4 0 0 5 7 0\ncpu1 1 1 1 1 1 1 1 1\ncpu12 0 0 0 100 0 0 0 0\nintr 5";
+        assert_eq!(parse_stat(text, &[0, 12]), (139, 142));
+    }
+}

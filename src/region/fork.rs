@@ -1,0 +1,191 @@
+//! The primary's side of a region. When warm it allocates nothing, takes no lock and makes no system call.
+
+use super::{Clauses, size};
+use crate::config;
+use crate::dialect::Dialect;
+use crate::events::Event;
+use crate::icv::Icvs;
+use crate::places::Placement;
+use crate::settings::ProcBind;
+use crate::sys::float::Controls;
+use crate::task::Group;
+use crate::team::{Brief, Member, Message, Nest, Team, Thread};
+use crate::workshare::Loop;
+
+/// Eight children to a parent keep a tree of 256 threads three deep.
+const RADIX_BITS: u32 = 3;
+/// Where threads take turns on the CPUs, each level of a tree costs a round of context switches.
+const CROWDED_RADIX_BITS: u32 = 6;
+
+/// What a combined construct adds to a region.
+#[derive(Clone, Copy, Default)]
+pub struct Extras<'a> {
+    pub first_loop: Option<&'a Loop>,
+    pub group: Option<&'a Group>,
+}
+
+/// Runs a region, and returns its team's size.
+///
+/// # Safety
+/// The message's function takes its arguments.
+#[inline(always)]
+pub unsafe fn run(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> u32 {
+    // SAFETY: by the contract above.
+    unsafe {
+        let member = begin(thread, message, clauses, extras);
+        let size = member.size();
+        message.call(thread.id, 0);
+        end(member);
+        size
+    }
+}
+
+/// Starts the rest of the team on a region, and enters it. The caller runs the body and calls `end`.
+///
+/// # Safety
+/// The message's function takes its arguments, and they and the extras' group last until `end`.
+#[inline(always)]
+pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
+    let outer = thread.member().frame;
+    let member = Member { thread, frame: outer.inner() };
+    let (frame, mut icvs, around) = (member.frame, thread.icvs(), outer.nest.get());
+    let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads);
+    icvs.descend();
+    let team = (wanted > 1).then(|| staffed_team(thread, wanted)).flatten();
+    let size = team.map_or(1, |(_, size)| size);
+    if clauses.rare {
+        apply_rare_clauses(thread, &mut icvs, clauses.num_threads, size);
+    }
+    let active_level = around.active_level + u32::from(size > 1);
+    let nest = Nest { parent: outer, league: around.league, level: around.level + 1, active_level };
+    let group = extras.group.map_or(core::ptr::null(), |group| group);
+    let (config, events) = (config::get(), &thread.runner.waiter.events);
+    frame.nest.set(nest);
+    frame.dialect.set(message.dialect);
+    events.emit(|| Event::RegionBegin { site: message.site(), size });
+    if let Some((team, size)) = team {
+        let radix_bits = if size as usize > config.cpus.len() { CROWDED_RADIX_BITS } else { RADIX_BITS };
+        let brief = Brief {
+            icvs,
+            nest,
+            float: Controls::current(),
+            group,
+            radix_bits,
+            has_loop: extras.first_loop.is_some(),
+            places_threads: config.places_threads,
+            bind: clauses.bind,
+            placement: outer.placement.get(),
+        };
+        launch(member, team, size, message, &brief, extras.first_loop);
+    } else {
+        frame.seat_alone();
+        if message.dialect == Dialect::Llvm {
+            frame.float.set(Controls::current());
+        }
+    }
+    member.enter(icvs, group);
+    if config.places_threads {
+        take_place(member, outer.placement.get(), clauses.bind);
+    }
+    extras.first_loop.inspect(|&&first_loop| member.begin_loop(first_loop));
+    announce_work(member, message);
+    member
+}
+
+#[inline(always)]
+fn staffed_team(thread: &'static Thread, wanted: u32) -> Option<(&'static Team, u32)> {
+    let (team, size) = thread.take_team(wanted);
+    if size == 1 {
+        thread.rest_team(team);
+    }
+    (size > 1).then_some((team, size))
+}
+
+#[inline(always)]
+fn launch(member: Member, team: &'static Team, size: u32, message: &Message, brief: &Brief, first_loop: Option<&Loop>) {
+    // Writing only what has changed leaves these lines in the workers' caches.
+    if team.brief.get().as_ref() != Some(brief) {
+        team.brief.set(Some(*brief));
+    }
+    if let Some(&first_loop) = first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
+        team.first_loop.set(first_loop);
+    }
+    let region = team.leadership.next_region.get();
+    member.frame.seat(Some(team), 0, size, region);
+    member.frame.radix_bits.set(brief.radix_bits);
+    member.frame.float.set(brief.float);
+    member.fork(team, &message.for_region(region, size));
+}
+
+#[cold]
+fn apply_rare_clauses(thread: &Thread, icvs: &mut Icvs, asked: u32, size: u32) {
+    let rare = thread.rare_clauses.take();
+    if let [next, rest @ ..] = rare.nested_sizes {
+        icvs.num_threads = *next;
+        // SAFETY: the list outlasts the region, and so every task that inherits these ICVs.
+        unsafe { icvs.set_nested_sizes(rest) };
+    }
+    if let Some(strict) = rare.strict.filter(|_| size < asked) {
+        size::complain(strict, asked, size);
+    }
+}
+
+#[cold]
+pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
+    member.frame.placement.set(member.thread.binding.enter(outer, clause, member.thread.position()));
+}
+
+/// Puts the primary back in its place outside a region.
+#[inline(always)]
+pub(super) fn go_home(thread: &'static Thread) {
+    if config::get().places_threads {
+        thread.binding.leave(thread.placement(), thread.member().frame.nest.get().level);
+    }
+}
+
+#[inline(always)]
+pub(super) fn announce_work(member: Member, message: &Message) {
+    member.thread.runner.waiter.events.emit(|| Event::WorkBegin {
+        site: message.site(),
+        team: member.thread.team_id(),
+        number: member.number(),
+        size: member.size(),
+    });
+}
+
+/// Waits for the team and its tasks, and leaves the region.
+#[inline(always)]
+pub fn end(member: Member) {
+    let Member { thread, frame } = member;
+    thread.runner.waiter.events.emit(|| Event::WorkEnd);
+    member.tasks().end_implicit();
+    match frame.team.get() {
+        Some(team) => join(member, team),
+        None => frame.work.end_region(None),
+    }
+    size::release(frame);
+    // GCC's code may set flush-to-zero inside a region and expect to keep it.
+    if frame.dialect.get() == Dialect::Llvm {
+        frame.float.get().impose();
+    }
+    member.leave();
+    go_home(thread);
+    thread.runner.waiter.events.emit(|| Event::RegionEnd);
+}
+
+#[inline(always)]
+fn join(member: Member, team: &'static Team) {
+    let agreed = member.join(team);
+    if member.frame.team.get().is_none() {
+        // A task that ran during the join has forked, and this is the child.
+        return member.frame.work.end_region(None);
+    }
+    member.frame.work.end_region(Some(team));
+    let mut last_phase = member.frame.post.phase.get() + 1;
+    if !agreed {
+        team.reset_constructs();
+        last_phase = last_phase.max(team.last_barrier());
+    }
+    team.leadership.next_region.set(last_phase + 1);
+    member.thread.rest_team(team);
+}

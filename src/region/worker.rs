@@ -1,0 +1,107 @@
+//! A worker's life: wait for a message, run the region, join, and wait again.
+
+use super::fork::{announce_work, take_place};
+use crate::config;
+use crate::events::Event;
+use crate::icv::Icvs;
+use crate::sys::{self, clock};
+use crate::team::{Member, Message, Thread, pool};
+use core::ffi::c_void;
+
+/// How long a shared worker stays in the pool unused before it offers to end.
+const RETIRE_AFTER_NS: u64 = 1_000_000_000;
+
+pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
+    // SAFETY: the pool passes a state, and states are never freed.
+    let thread: &'static Thread = unsafe { &*state.cast() };
+    sys::thread::name_self(c"monomp-worker");
+    thread.attach(Icvs::initial(&config::get().settings));
+    // The frame stays entered between regions, so that the worker can run tasks that are made after it joined.
+    let member = Member { thread, frame: thread.root().frame.inner() };
+    member.frame.seat_alone();
+    while let Some(message) = next_message(member) {
+        work(member, &message);
+    }
+    crate::threadprivate::end_thread(thread.id);
+    pool::recycle_worker(thread);
+    core::ptr::null_mut()
+}
+
+#[inline(always)]
+fn next_message(member: Member) -> Option<Message> {
+    let (thread, had_team) = (member.thread, member.frame.post.size.get() > 1);
+    let read = thread.messages_read.get();
+    let has_come = || thread.mailbox.count() != read;
+    if pool::lends_workers() && retires(member, has_come) {
+        sys::thread::detach_self();
+        return None;
+    }
+    member.tasks().idle_until(None, || has_come() || had_team && is_in_child(member));
+    if !has_come() {
+        end_child();
+    }
+    thread.messages_read.set(read.wrapping_add(1));
+    // SAFETY: the count has changed.
+    Some(unsafe { thread.mailbox.read() }).filter(|message| !message.is_exit())
+}
+
+#[inline(never)]
+fn retires(member: Member, has_come: impl Fn() -> bool) -> bool {
+    let had_team = member.size() > 1;
+    loop {
+        let deadline = clock::coarse_now() + RETIRE_AFTER_NS;
+        let over = || has_come() || had_team && is_in_child(member);
+        member.tasks().idle_until(Some(deadline + RETIRE_AFTER_NS / 50), || over() || clock::coarse_now() >= deadline);
+        if let Some(verdict) = if over() { Some(false) } else { pool::may_retire(member.thread) } {
+            return verdict;
+        }
+    }
+}
+
+/// A worker loses its team only by being the one thread of a forked child.
+#[inline(always)]
+fn is_in_child(member: Member) -> bool {
+    member.frame.team.get().is_none()
+}
+
+/// The code after the region was the primary's to run, and the child does not have that thread.
+#[cold]
+fn end_child() -> ! {
+    // SAFETY: `exit` has no preconditions.
+    unsafe { libc::exit(0) }
+}
+
+#[inline(always)]
+fn work(member: Member, message: &Message) {
+    let Member { thread, frame } = member;
+    let Some((team, number, brief)) = thread.lease.get().and_then(|(team, n)| Some((team, n, team.brief.get()?)))
+    else {
+        unreachable!("a worker gets messages only from its team");
+    };
+    frame.seat(Some(team), number, message.size.into(), message.region());
+    frame.radix_bits.set(brief.radix_bits);
+    member.fork(team, message);
+    frame.nest.set(brief.nest);
+    frame.dialect.set(message.dialect);
+    thread.runner.switch_to(&thread.root().frame.implicit);
+    member.enter(brief.icvs, brief.group);
+    brief.float.impose();
+    if brief.places_threads {
+        take_place(member, brief.placement, brief.bind);
+    }
+    if brief.has_loop {
+        member.begin_loop(team.first_loop.get());
+    }
+    announce_work(member, message);
+    // SAFETY: the primary vouched for the message, and waits for this thread's join.
+    unsafe { message.call(thread.id, number) };
+    thread.runner.waiter.events.emit(|| Event::WorkEnd);
+    member.tasks().end_implicit();
+    if !is_in_child(member) {
+        member.join(team);
+    }
+    if is_in_child(member) {
+        end_child();
+    }
+    frame.work.end_region(None);
+}

@@ -1,0 +1,12 @@
+//! Iteration arithmetic. Every loop, whatever its type and direction, becomes iterations `0..trips`.
+#![forbid(unsafe_code)]
+
+mod plan;
+mod space;
+mod split;
+#[cfg(test)]
+mod tests;
+
+pub use plan::{Method, Plan};
+pub use space::{Index, Space};
+pub use split::{Grain, block, guided_chunk, taskloop};

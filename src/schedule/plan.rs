@@ -1,0 +1,74 @@
+//! A loop's schedule, with `runtime` and `auto` resolved.
+
+use crate::dialect::Dialect;
+use crate::settings::{RunSchedule, ScheduleKind};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Static,
+    Dynamic,
+    Guided,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Plan {
+    pub method: Method,
+    /// 0 when none was given.
+    pub chunk: u64,
+    /// Each thread must get its chunks in increasing order.
+    pub monotonic: bool,
+    pub ordered: bool,
+    /// Every chunk but the last is a multiple of this: the `simd` modifier.
+    pub width: u32,
+    /// Chunks keep their size even in a team of one.
+    pub exact: bool,
+    pub dialect: Dialect,
+}
+
+impl Plan {
+    #[inline(always)]
+    pub fn new(method: Method, chunk: u64, monotonic: bool, dialect: Dialect) -> Self {
+        Self { method, chunk, monotonic, ordered: false, width: 1, exact: false, dialect }
+    }
+
+    /// One item at a time, in order.
+    pub fn sections(dialect: Dialect) -> Self {
+        Self { exact: true, ..Self::new(Method::Dynamic, 1, true, dialect) }
+    }
+
+    /// What the run-time schedule is while nobody has set it.
+    pub fn unset(dialect: Dialect) -> RunSchedule {
+        match dialect {
+            Dialect::Gnu => RunSchedule { kind: ScheduleKind::Dynamic, monotonic: false, chunk: 1 },
+            Dialect::Llvm => RunSchedule { kind: ScheduleKind::Static, monotonic: false, chunk: 0 },
+        }
+    }
+
+    /// `schedule(auto)`, as each vendor's runtime has it.
+    pub fn auto(dialect: Dialect) -> Self {
+        Self::new(if dialect == Dialect::Gnu { Method::Static } else { Method::Guided }, 0, true, dialect)
+    }
+
+    /// `schedule(runtime)`.
+    #[inline(always)]
+    pub fn runtime(setting: Option<RunSchedule>, monotonic: bool, dialect: Dialect) -> Self {
+        let setting = setting.unwrap_or(Self::unset(dialect));
+        let method = match setting.kind {
+            ScheduleKind::Static => Method::Static,
+            ScheduleKind::Dynamic | ScheduleKind::StaticSteal => Method::Dynamic,
+            ScheduleKind::Guided | ScheduleKind::Trapezoidal => Method::Guided,
+            ScheduleKind::Auto => return Self::auto(dialect),
+        };
+        Self::new(method, setting.chunk.into(), monotonic || setting.monotonic, dialect)
+    }
+
+    #[inline(always)]
+    pub fn ordered(self, ordered: bool) -> Self {
+        Self { ordered, monotonic: self.monotonic || ordered, ..self }
+    }
+
+    pub fn in_multiples_of(self, width: u32) -> Self {
+        Self { width: width.max(1), chunk: self.chunk.saturating_mul(width.max(1).into()), ..self }
+    }
+}

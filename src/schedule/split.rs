@@ -1,0 +1,48 @@
+//! Ways to cut `0..trips` into pieces.
+
+use core::ops::Range;
+
+/// Part `number` of `parts` nearly equal ones. The first get the remainder, as in GCC's inlined loops.
+#[inline(always)]
+pub fn block(trips: u64, parts: u64, number: u64) -> Range<u64> {
+    let (each, extra) = (trips / parts, trips % parts);
+    let start = number * each + number.min(extra);
+    start..start + each + u64::from(number < extra)
+}
+
+/// A share of what remains, but at least `smallest`, and with `whole` a multiple of it.
+#[inline(always)]
+pub fn guided_chunk(remaining: u64, shares: u64, smallest: u64, whole: bool) -> u64 {
+    let chunk = remaining.div_ceil(shares).max(smallest);
+    if whole { chunk.checked_next_multiple_of(smallest).unwrap_or(remaining) } else { chunk }.min(remaining)
+}
+
+/// What a `taskloop` says about the size of its tasks.
+#[derive(Clone, Copy, Debug)]
+pub enum Grain {
+    Unspecified,
+    Tasks(u64),
+    /// At least this many iterations each, and fewer than twice as many.
+    AtLeast(u64),
+    /// This many in each but the last.
+    Exactly(u64),
+}
+
+/// Enough for idle threads to even out unequal tasks.
+const TASKS_PER_THREAD: u64 = 8;
+
+/// The iterations of each task.
+pub fn taskloop(trips: u64, grain: Grain, threads: u32) -> impl Iterator<Item = Range<u64>> {
+    let tasks = match grain {
+        Grain::Unspecified | Grain::Tasks(0) if threads == 1 => 1,
+        Grain::Unspecified | Grain::Tasks(0) => TASKS_PER_THREAD * u64::from(threads),
+        Grain::Tasks(tasks) => tasks,
+        Grain::AtLeast(size) => (trips / size.max(1)).max(1),
+        Grain::Exactly(size) => trips.div_ceil(size.max(1)),
+    };
+    let tasks = tasks.min(trips);
+    (0..tasks).map(move |task| match grain {
+        Grain::Exactly(size @ 1..) => task * size..trips.min((task * size).saturating_add(size)),
+        _ => block(trips, tasks, task),
+    })
+}

@@ -1,0 +1,45 @@
+//! One message at a time to one thread, on the same cache line as the flag that says it has come.
+
+use crate::sys::atomic::{AtomicU32, Ordering::*};
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
+
+#[repr(C)]
+pub struct Mailbox<T> {
+    /// The reader reads every message, so a wrap cannot hide one.
+    posted: AtomicU32,
+    message: UnsafeCell<MaybeUninit<T>>,
+}
+
+impl<T: Copy> Mailbox<T> {
+    pub fn new() -> Self {
+        Self { posted: AtomicU32::new(0), message: UnsafeCell::new(MaybeUninit::uninit()) }
+    }
+
+    /// # Safety
+    /// The last `post`, and the `read` of its message, happen before this call.
+    #[inline(always)]
+    pub unsafe fn post(&self, message: T) {
+        // Relaxed: by the contract, no other store races with this load.
+        let count = self.posted.load(Relaxed).wrapping_add(1);
+        // SAFETY: by the contract above.
+        unsafe { (*self.message.get()).write(message) };
+        // Release: pairs with `count`.
+        self.posted.store(count, Release);
+    }
+
+    /// Changes with each message.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        // Acquire: pairs with `post`.
+        self.posted.load(Acquire)
+    }
+
+    /// # Safety
+    /// `count` has changed since the last `read`.
+    #[inline(always)]
+    pub unsafe fn read(&self) -> T {
+        // SAFETY: the message was written before the count, and `post` waits for this read.
+        unsafe { (*self.message.get()).assume_init() }
+    }
+}

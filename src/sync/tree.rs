@@ -1,0 +1,188 @@
+//! Fork, join and barrier over one tree. Each thread writes only its own line of signals.
+//!
+//! Write a thread's number in base `radix`: its parent is that number with the lowest nonzero digit
+//! cleared. Signals carry 64-bit phases that only grow, so none is ever reset and none wraps.
+
+use crate::sys::atomic::{AtomicPtr, AtomicU64, Ordering::*, fence};
+
+/// Each Release store of these pairs with the Acquire load in `reached`.
+#[derive(Default)]
+pub struct Signals {
+    /// The last barrier that this thread's whole subtree has come to.
+    arrived: AtomicU64,
+    /// The last barrier that this thread's children may leave.
+    released: AtomicU64,
+    /// The last region that this thread's whole subtree has finished.
+    joined: AtomicU64,
+    /// Relaxed, both: `joined` publishes the first and `arrived` the second.
+    tally: AtomicU64,
+    pub offer: AtomicPtr<u8>,
+}
+
+impl Signals {
+    /// For when the team is at rest.
+    pub fn last_barrier(&self) -> u64 {
+        self.arrived.load(Acquire)
+    }
+}
+
+/// The tally of a subtree whose threads brought different ones.
+const DISAGREED: u64 = u64::MAX;
+
+#[inline(always)]
+fn reached(signal: &AtomicU64, phase: u64) -> bool {
+    signal.load(Acquire) >= phase
+}
+
+/// One thread's view of its team.
+pub trait Party {
+    fn signals(&self, number: u32) -> &Signals;
+    /// Wakes that thread if it sleeps.
+    fn wake(&self, number: u32);
+    /// Waits until `ready`. False means that the thread gave up, as it does in a cancelled region.
+    fn wait(&self, ready: impl Fn() -> bool) -> bool;
+}
+
+/// A thread's place in the tree.
+#[derive(Clone, Copy)]
+pub struct Node {
+    number: u32,
+    size: u32,
+    /// The radix is `1 << bits`.
+    bits: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn new(number: u32, size: u32, bits: u32) -> Self {
+        debug_assert!(size >= 2 && number < size && bits >= 1);
+        Self { number, size, bits }
+    }
+
+    /// The weight of the highest digit in use. Its multiples are the leaders.
+    #[inline(always)]
+    fn leader_stride(self) -> u32 {
+        if self.size <= 1 << self.bits { 1 } else { 1 << ((self.size - 1).ilog2() / self.bits * self.bits) }
+    }
+
+    #[inline(always)]
+    fn parent(self) -> u32 {
+        let mut digit = (1 << self.bits) - 1;
+        while self.number & digit == 0 {
+            digit <<= self.bits;
+        }
+        self.number & !digit
+    }
+
+    /// Visits the children whose distance has a weight of at most `stride`, the largest subtrees first.
+    /// Stops when `visit` says false, and returns whether it never did.
+    #[inline(always)]
+    fn children(self, mut stride: u32, mut visit: impl FnMut(u32) -> bool) -> bool {
+        while stride != 0 {
+            let span = stride << self.bits;
+            if self.number & (span - 1) == 0 {
+                let (mut child, end) = (self.number + stride, self.size.min(self.number + span));
+                while child < end {
+                    if !visit(child) {
+                        return false;
+                    }
+                    child += stride;
+                }
+            }
+            stride >>= self.bits;
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn each_child(self, stride: u32, mut visit: impl FnMut(u32)) {
+        self.children(stride, |child| {
+            visit(child);
+            true
+        });
+    }
+
+    /// Passes a region on: `post`s to every child first, so that their lines travel together.
+    #[inline(always)]
+    pub fn fork(self, party: &impl Party, mut post: impl FnMut(u32)) {
+        let mut any = false;
+        self.each_child(self.leader_stride(), |child| {
+            post(child);
+            any = true;
+        });
+        if any {
+            fence(SeqCst);
+            self.each_child(self.leader_stride(), |child| party.wake(child));
+        }
+    }
+
+    /// Only gathers: the primary returns when all have finished, and the others as soon as their subtree has.
+    /// Returns whether the whole subtree brought the same `tally`.
+    #[inline(always)]
+    pub fn join(self, party: &impl Party, region: u64, mut tally: u64) -> bool {
+        self.each_child(self.leader_stride(), |child| {
+            let signals = party.signals(child);
+            if !party.wait(|| reached(&signals.joined, region)) || signals.tally.load(Relaxed) != tally {
+                tally = DISAGREED;
+            }
+        });
+        if self.number != 0 {
+            let own = party.signals(self.number);
+            own.tally.store(tally, Relaxed);
+            own.joined.store(region, Release);
+            fence(SeqCst);
+            party.wake(self.parent());
+        }
+        tally != DISAGREED
+    }
+
+    /// Gathers up to the leaders, who watch each other, and releases down again. `gathered` hears of each
+    /// child but the leaders once its subtree has arrived. False means that a wait gave up.
+    #[inline(always)]
+    pub fn barrier(self, party: &impl Party, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
+        let (stride, own) = (self.leader_stride(), party.signals(self.number));
+        let mut any_child = false;
+        let all_came = self.children(stride >> self.bits, |child| {
+            any_child = true;
+            let came = party.wait(|| reached(&party.signals(child).arrived, phase));
+            if came {
+                gathered(child);
+            }
+            came
+        });
+        if !all_came {
+            return false;
+        }
+        own.arrived.store(phase, Release);
+        fence(SeqCst);
+        if self.number & (stride - 1) != 0 {
+            let parent = self.parent();
+            party.wake(parent);
+            if !party.wait(|| reached(&party.signals(parent).released, phase)) {
+                return false;
+            }
+        } else {
+            let leaders_came = || self.other_leaders().all(|leader| reached(&party.signals(leader).arrived, phase));
+            // The last leader to fence sees all the others at once, so only such a one need look for sleepers.
+            if leaders_came() {
+                self.other_leaders().for_each(|leader| party.wake(leader));
+            } else if !party.wait(leaders_came) {
+                return false;
+            }
+        }
+        if any_child {
+            own.released.store(phase, Release);
+            fence(SeqCst);
+            self.each_child(stride >> self.bits, |child| party.wake(child));
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn other_leaders(self) -> impl Iterator<Item = u32> {
+        let shift = self.leader_stride().trailing_zeros();
+        (0..((self.size - 1) >> shift) + 1)
+            .map(move |index| index << shift)
+            .filter(move |&leader| leader != self.number)
+    }
+}

@@ -1,0 +1,157 @@
+//! Memory for tasks: per-thread free lists by size, to which other threads give blocks back.
+
+use crate::sync::{Locked, Padded};
+use alloc::alloc::{Layout, alloc, dealloc};
+use core::cell::{Cell, UnsafeCell};
+use core::ptr::{NonNull, null_mut};
+use core::sync::atomic::{AtomicPtr, Ordering::*};
+
+pub const LINE: usize = 64;
+/// Class `c` holds `c + 1` lines. Larger blocks are not cached.
+const CLASSES: usize = 16;
+
+/// Where a block goes when it is freed.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// Null for a block from the reserve.
+    owner: *const Blocks,
+    lines: usize,
+}
+
+impl Origin {
+    pub const NOWHERE: Self = Self { owner: core::ptr::null(), lines: 0 };
+
+    pub fn is_reserve(self) -> bool {
+        self.owner.is_null()
+    }
+}
+
+struct Free {
+    next: *mut Free,
+}
+
+pub struct Blocks {
+    own: [Cell<*mut Free>; CLASSES],
+    returned: Padded<[AtomicPtr<Free>; CLASSES]>,
+}
+
+fn layout(lines: usize) -> Option<Layout> {
+    Layout::from_size_align(lines.checked_mul(LINE)?, LINE).ok()
+}
+
+impl Blocks {
+    pub fn new() -> Self {
+        Self { own: [const { Cell::new(null_mut()) }; CLASSES], returned: Padded::default() }
+    }
+
+    /// `size` is not 0.
+    #[inline(always)]
+    pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
+        let lines = size.div_ceil(LINE);
+        let origin = Origin { owner: self, lines };
+        if let Some(list) = self.own.get(lines - 1)
+            && let Some(block) = NonNull::new(list.get())
+        {
+            // SAFETY: a block on a list starts with its link.
+            list.set(unsafe { block.as_ref().next });
+            return Some((block.cast(), origin));
+        }
+        Some((self.refill(lines)?, origin))
+    }
+
+    #[inline(never)]
+    fn refill(&self, lines: usize) -> Option<NonNull<u8>> {
+        // Acquire: pairs with the Release in `give_back`.
+        if let Some(block) = self.returned.get(lines - 1).and_then(|list| NonNull::new(list.swap(null_mut(), Acquire)))
+        {
+            // SAFETY: a block on a list starts with its link.
+            self.own[lines - 1].set(unsafe { block.as_ref().next });
+            return Some(block.cast());
+        }
+        // SAFETY: the size is not 0.
+        NonNull::new(unsafe { alloc(layout(lines)?) })
+    }
+
+    /// `own` is the calling thread's lists, if it has any.
+    ///
+    /// # Safety
+    /// The block came with this origin, and nobody uses it again.
+    #[inline(always)]
+    pub unsafe fn free(own: Option<&Self>, block: *mut u8, origin: Origin) {
+        // SAFETY: by the contract above.
+        unsafe {
+            match own.filter(|&own| core::ptr::eq(own, origin.owner)).and_then(|own| own.own.get(origin.lines - 1)) {
+                Some(list) => block.cast::<Free>().write(Free { next: list.replace(block.cast()) }),
+                None => Self::give_back(block.cast(), origin),
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn give_back(block: *mut Free, origin: Origin) {
+        // SAFETY: `free`'s contract; owners are never freed, and only their atomic half is touched here.
+        unsafe {
+            if origin.is_reserve() {
+                return RESERVE.free(block.cast(), origin.lines);
+            }
+            let Some(list) = (*origin.owner).returned.get(origin.lines - 1) else {
+                return dealloc(block.cast(), layout(origin.lines).unwrap_unchecked());
+            };
+            // Release: pairs with the Acquire in `refill`. The owner takes the whole list, so there is no ABA.
+            let _ = list.fetch_update(Release, Relaxed, |next| {
+                block.write(Free { next });
+                Some(block)
+            });
+        }
+    }
+
+    pub fn trim(&self) {
+        for (class, (own, returned)) in self.own.iter().zip(self.returned.iter()).enumerate() {
+            for mut block in [own.replace(null_mut()), returned.swap(null_mut(), SeqCst)] {
+                while !block.is_null() {
+                    // SAFETY: the lists are ours now, and each block has its class's layout.
+                    unsafe {
+                        let next = (*block).next;
+                        dealloc(block.cast(), layout(class + 1).unwrap_unchecked());
+                        block = next;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// For when the heap has run out. Its tasks run at once, so a little goes a long way.
+pub struct Reserve {
+    used: Locked<[bool; Self::UNITS]>,
+    memory: Padded<UnsafeCell<[[u8; Self::UNIT]; Self::UNITS]>>,
+}
+
+// SAFETY: `used` gives each unit to one thread at a time.
+unsafe impl Sync for Reserve {}
+
+pub static RESERVE: Reserve = Reserve {
+    used: Locked::new([false; Reserve::UNITS]),
+    memory: Padded(UnsafeCell::new([[0; Reserve::UNIT]; Reserve::UNITS])),
+};
+
+impl Reserve {
+    const UNIT: usize = 8 * LINE;
+    const UNITS: usize = 2048;
+
+    pub fn take(&self, size: usize) -> Option<(NonNull<u8>, Origin)> {
+        let units = size.div_ceil(Self::UNIT);
+        let first = self.used.with(|used| {
+            let first = used.windows(units).position(|run| !run.contains(&true))?;
+            used[first..first + units].fill(true);
+            Some(first)
+        })?;
+        let block = NonNull::new(self.memory.get().cast::<u8>().wrapping_add(first * Self::UNIT))?;
+        Some((block, Origin { owner: core::ptr::null(), lines: units * Self::UNIT / LINE }))
+    }
+
+    fn free(&self, block: *mut u8, lines: usize) {
+        let first = (block.addr() - self.memory.get().addr()) / Self::UNIT;
+        self.used.with(|used| used[first..][..lines * LINE / Self::UNIT].fill(false));
+    }
+}

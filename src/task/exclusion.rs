@@ -1,0 +1,69 @@
+//! `mutexinoutset`: tasks that may run in any order, but not at the same time.
+
+use super::depend::Node;
+use super::{Access, Dependence, Task};
+use crate::sync::Locked;
+use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, VecDeque};
+use smallvec::SmallVec;
+
+/// An address, among the children of one task.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key(usize, usize);
+
+impl Key {
+    pub(super) fn all(parent: &Task, dependences: &[Dependence]) -> Box<[Key]> {
+        let exclusive = dependences.iter().filter(|dependence| dependence.access == Access::MutexInOutSet);
+        exclusive.map(|dependence| Key((&raw const *parent).addr(), dependence.address)).collect()
+    }
+}
+
+/// The keys that are taken, each with the tasks that wait for it.
+type Taken = BTreeMap<Key, VecDeque<&'static Node>>;
+
+pub(super) struct Exclusions(Locked<Taken>);
+
+fn keys(node: &Node) -> &[Key] {
+    node.keys.as_deref().unwrap_or_default()
+}
+
+/// Takes all of the node's keys, or none and queues it behind one. Holding none while waiting cannot deadlock.
+fn take_all(taken: &mut Taken, node: &'static Node) -> bool {
+    if let Some(waiting) = keys(node).iter().find(|key| taken.contains_key(key)).and_then(|key| taken.get_mut(key)) {
+        waiting.push_back(node);
+        return false;
+    }
+    taken.extend(keys(node).iter().map(|&key| (key, VecDeque::new())));
+    true
+}
+
+impl Exclusions {
+    pub(super) fn new() -> Self {
+        Self(Locked::new(Taken::new()))
+    }
+
+    /// Whether the node may run now. If not, a later `leave` returns it.
+    pub(super) fn enter(&self, node: &'static Node) -> bool {
+        self.0.with(|taken| take_all(taken, node))
+    }
+
+    /// Gives up the node's keys, and returns the nodes that may run as a result.
+    pub(super) fn leave(&self, node: &Node) -> SmallVec<[&'static Node; 4]> {
+        self.0.with(|taken| {
+            let freed: SmallVec<[_; 2]> = keys(node).iter().filter_map(|key| taken.remove_entry(key)).collect();
+            let mut runnable = SmallVec::new();
+            for (key, mut waiting) in freed {
+                while !taken.contains_key(&key)
+                    && let Some(next) = waiting.pop_front()
+                {
+                    runnable.extend(take_all(taken, next).then_some(next));
+                }
+                if let Some(later) = taken.get_mut(&key) {
+                    waiting.append(later);
+                    *later = waiting;
+                }
+            }
+            runnable
+        })
+    }
+}

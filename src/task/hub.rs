@@ -1,0 +1,120 @@
+//! The queues that one team shares, and the threads to wake when one fills.
+
+use super::exclusion::Exclusions;
+use super::queue::Queue;
+use super::{Runner, Task};
+use crate::sync::{Padded, Sleep};
+use crate::sys::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::*, fence};
+use alloc::boxed::Box;
+
+pub(super) type Ready = &'static Task;
+
+/// Hubs are never freed: a worker may still look at one long after its region.
+pub struct Hub {
+    /// The last region in which a task was queued. Until it is theirs, waiting threads skip the queues.
+    opened: AtomicU64,
+    /// The last region that was cancelled.
+    cancelled: AtomicU64,
+    pub(super) queues: Box<[Queue<Ready>]>,
+    runners: Box<[AtomicPtr<Runner>]>,
+    /// False only if no thread of the team sleeps.
+    someone_sleeps: Padded<AtomicBool>,
+    /// Tasks with a priority, highest first, and those made ready from outside the team.
+    pub(super) common: Queue<Ready>,
+    /// Tasks whose event is not yet fulfilled.
+    pub(super) detached: AtomicU32,
+    pub(super) exclusions: Exclusions,
+}
+
+impl Hub {
+    pub fn new(capacity: u32) -> Self {
+        Self {
+            opened: AtomicU64::new(0),
+            cancelled: AtomicU64::new(0),
+            queues: (0..capacity).map(|_| Queue::new()).collect(),
+            runners: (0..capacity).map(|_| AtomicPtr::default()).collect(),
+            someone_sleeps: Padded::default(),
+            common: Queue::new(),
+            detached: AtomicU32::new(0),
+            exclusions: Exclusions::new(),
+        }
+    }
+
+    pub fn seat(&self, number: u32, runner: &'static Runner) {
+        self.runners[number as usize].store((&raw const *runner).cast_mut(), SeqCst);
+    }
+
+    /// Use only its parker.
+    #[inline(always)]
+    fn runner(&self, number: u32) -> Option<&'static Runner> {
+        // SAFETY: runners are never freed. Acquire: pairs with the store in `seat`.
+        unsafe { self.runners.get(number as usize)?.load(Acquire).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn wake(&self, number: u32) -> bool {
+        self.runner(number).is_some_and(|runner| runner.parker.wake())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_open(&self, region: u64) -> bool {
+        // Relaxed: a hint; the queues' locks publish the tasks, and the sleep protocol's fences order it.
+        self.opened.load(Relaxed) == region
+    }
+
+    #[inline(always)]
+    pub(super) fn open(&self, region: u64) {
+        if !self.is_open(region) {
+            self.opened.store(region, SeqCst);
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_cancelled(&self, region: u64) -> bool {
+        self.cancelled.load(SeqCst) == region
+    }
+
+    pub fn cancel(&self, region: u64, size: u32) {
+        self.cancelled.store(region, SeqCst);
+        self.wake_all(size);
+    }
+
+    pub(super) fn wake_all(&self, size: u32) {
+        fence(SeqCst);
+        (0..size).for_each(|number| _ = self.wake(number));
+    }
+
+    /// A thread calls this between announcing its sleep and its last look at the queues.
+    pub(super) fn note_sleeper(&self) {
+        if !self.someone_sleeps.load(SeqCst) {
+            self.someone_sleeps.store(true, SeqCst);
+        }
+        fence(SeqCst);
+    }
+
+    /// Wakes one thread, if any sleeps, for a task that has just been queued.
+    #[inline(always)]
+    pub(super) fn advertise(&self, size: u32) {
+        fence(SeqCst);
+        if self.someone_sleeps.load(SeqCst) {
+            self.wake_one(size);
+        }
+    }
+
+    #[cold]
+    fn wake_one(&self, size: u32) {
+        self.someone_sleeps.store(false, SeqCst);
+        fence(SeqCst);
+        let wake_in =
+            |sleep| (0..size).any(|n| self.runner(n).is_some_and(|r| r.parker.is_in(sleep) && r.parker.wake()));
+        if wake_in(Sleep::AnyTask) || wake_in(Sleep::OwnTasks) {
+            // Others may sleep on. Whoever saw the flag down meanwhile relies on the woken thread to pass it on.
+            self.someone_sleeps.store(true, SeqCst);
+        }
+    }
+
+    /// Queues a task where the whole team looks first. False if there is no memory for it.
+    pub(super) fn share(&self, task: Ready) -> bool {
+        self.common.insert(task, |other| other.priority.get() >= task.priority.get())
+    }
+}

@@ -1,0 +1,80 @@
+//! A queue of ready tasks. It is locked, so that a thief can look at a task and refuse it.
+
+use crate::sync::Locked;
+use crate::sys::atomic::{AtomicU32, Ordering::Relaxed};
+use alloc::collections::VecDeque;
+
+/// The most that one theft takes.
+pub const LOOT: usize = 32;
+
+#[repr(align(128))]
+pub struct Queue<T> {
+    /// Relaxed: a hint, exact under the lock. Those about to sleep, and those who wake them, fence around it.
+    length: AtomicU32,
+    tasks: Locked<VecDeque<T>>,
+}
+
+impl<T: Copy> Queue<T> {
+    pub fn new() -> Self {
+        Self { length: AtomicU32::new(0), tasks: Locked::new(VecDeque::new()) }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.length.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn change<R>(&self, tasks: &mut VecDeque<T>, action: impl FnOnce(&mut VecDeque<T>) -> R) -> R {
+        let result = action(tasks);
+        self.length.store(tasks.len() as u32, Relaxed);
+        result
+    }
+
+    #[inline(always)]
+    fn with<R>(&self, action: impl FnOnce(&mut VecDeque<T>) -> R) -> R {
+        self.tasks.with(|tasks| self.change(tasks, action))
+    }
+
+    /// False if there is no memory for it.
+    #[inline(always)]
+    pub fn push(&self, task: T) -> bool {
+        self.with(|tasks| tasks.try_reserve(1).map(|()| tasks.push_back(task)).is_ok())
+    }
+
+    /// Puts the task behind all for which `stays_ahead` holds. False if there is no memory for it.
+    pub fn insert(&self, task: T, stays_ahead: impl Fn(&T) -> bool) -> bool {
+        self.with(|tasks| tasks.try_reserve(1).map(|()| tasks.insert(tasks.partition_point(stays_ahead), task)).is_ok())
+    }
+
+    /// The newest task, if it is wanted.
+    #[inline(always)]
+    pub fn pop(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {
+        self.with(|tasks| tasks.pop_back_if(|task| wanted(task)))
+    }
+
+    /// The oldest task that is wanted, wherever it is.
+    pub fn search(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {
+        self.with(|tasks| tasks.remove(tasks.iter().position(wanted)?))
+    }
+
+    /// The oldest task, if it is wanted and the queue is not busy. Up to half of the rest go to `own`,
+    /// which spreads the cost of the theft; the caller must want those whenever it wants the first.
+    pub fn steal(&self, wanted: impl Fn(&T) -> bool, own: Option<&Self>) -> Option<T> {
+        let mut loot = [None; LOOT];
+        let room = own.is_some_and(|own| self.len() > 2 && own.with(|tasks| tasks.try_reserve(LOOT).is_ok()));
+        let first = self.tasks.try_with(|tasks| {
+            self.change(tasks, |tasks| {
+                let first = tasks.pop_front_if(|task| wanted(task))?;
+                let count = if room { tasks.len() / 2 } else { 0 };
+                loot.iter_mut().take(count).for_each(|slot| *slot = tasks.pop_front());
+                Some(first)
+            })
+        })??;
+        if let (Some(own), Some(_)) = (own, loot[0]) {
+            // Reversed, so that the thief still runs the oldest first.
+            own.with(|tasks| tasks.extend(loot.iter().rev().flatten()));
+        }
+        Some(first)
+    }
+}

@@ -1,0 +1,179 @@
+//! Making a task, and deciding whether it waits in a queue or runs at once.
+
+use super::blocks::{Blocks, Origin, RESERVE};
+use super::hub::Ready;
+use super::{Code, Context, Flags, Task};
+use core::ptr::NonNull;
+use core::sync::atomic::Ordering::SeqCst;
+
+/// A thread whose queue is this long runs new tasks at once.
+const LONG_QUEUE: u32 = 256;
+/// Deep in a tree of tasks a short queue is enough, since each of its tasks will make more.
+const DEEP: u32 = 4;
+const SHORT_QUEUE: u32 = 6;
+const LONG_COMMON_QUEUE: u32 = 4096;
+/// Past this many tasks on the stack, more are queued however long the queue.
+const DEEPEST_INLINE: u32 = 100;
+
+impl Context {
+    /// A task of the current one, with `size` bytes of data for the caller to fill. It must then be started
+    /// or discarded. Data that is aligned to at most 64 bytes directly follows the descriptor.
+    #[inline(always)]
+    pub fn new_task(self, code: Code, size: usize, alignment: usize, flags: Flags) -> &'static Task {
+        let slack = alignment.saturating_sub(align_of::<Task>());
+        let (block, origin) = self.take_block(size.saturating_add(size_of::<Task>() + slack));
+        let after = block.as_ptr().wrapping_add(size_of::<Task>());
+        let data = after.wrapping_add(after.addr().wrapping_neg() & (alignment.max(1) - 1));
+        let parent = self.runner.task();
+        let included = Flags::FINAL | Flags::UNDEFERRED;
+        let mut task = Task::new(code, data, size, origin);
+        task.phase = self.post.phase.get();
+        task.parent.set(parent);
+        task.group.set(parent.group.get());
+        task.depth.set(parent.depth.get() + 1);
+        task.icvs.set(parent.icvs.get());
+        task.flags.set(flags | Flags::EXPLICIT | included.when(parent.has(Flags::FINAL)));
+        task.mark(Flags::UNDEFERRED.when(origin.is_reserve()));
+        // SAFETY: the block is fresh and large enough, and lives until the task's subtree has ended.
+        let task = unsafe {
+            block.cast().write(task);
+            block.cast::<Task>().as_ref()
+        };
+        if flags.has(Flags::DETACHED) {
+            self.expect_event(task);
+        }
+        task
+    }
+
+    /// Makes a task that has not started complete only when `fulfill` is called for it too.
+    pub fn expect_event(self, task: &Task) {
+        if task.hub.get().is_null() {
+            let hub = self.hub();
+            hub.detached.fetch_add(1, SeqCst);
+            hub.open(self.post.region.get());
+            task.hub.set(hub);
+            task.outstanding.store(2, SeqCst);
+            task.mark(Flags::DETACHED);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take_block(self, size: usize) -> (NonNull<u8>, Origin) {
+        self.runner.blocks.take(size).unwrap_or_else(|| self.take_scarce_block(size))
+    }
+
+    #[cold]
+    fn take_scarce_block(self, size: usize) -> (NonNull<u8>, Origin) {
+        warn_once!("memory for tasks has run out; running them at once until there is more");
+        let blocks = &self.runner.blocks;
+        let after_earlier_tasks = || {
+            while self.yield_to_task() {}
+            self.wait_for_fewer_children(0);
+            blocks.trim();
+            blocks.take(size)
+        };
+        let block = RESERVE.take(size).or_else(after_earlier_tasks);
+        block.unwrap_or_else(|| fatal!("no memory for a task of {size} bytes, even after the earlier ones ended"))
+    }
+
+    /// Frees a task that was never started.
+    pub fn discard(self, task: &'static Task) {
+        // SAFETY: nobody else has heard of it.
+        unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
+    }
+
+    /// Starts a task that has no dependences.
+    #[inline(always)]
+    pub fn start(self, task: &'static Task) {
+        if task.has(Flags::DETACHED) || !self.runs_at_once(task) {
+            self.count_as_child(task);
+            self.launch(task);
+        } else {
+            self.run_inline(task);
+        }
+    }
+
+    /// Runs or queues a task that is counted and ready.
+    #[inline(never)]
+    pub(super) fn launch(self, task: &'static Task) {
+        if self.runs_at_once(task) || !self.enqueue(task) {
+            self.run_inline(task);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn runs_at_once(self, task: &Task) -> bool {
+        let size = self.post.size.get();
+        if task.has(Flags::UNDEFERRED) {
+            return true;
+        }
+        if self.runner.inline_depth.get() >= DEEPEST_INLINE {
+            return false;
+        }
+        let Some(hub) = self.post.hub.get().filter(|_| size > 1) else { return true };
+        if task.priority.get() != 0 {
+            return hub.common.len() >= LONG_COMMON_QUEUE;
+        }
+        let limit = if task.depth.get() < DEEP { LONG_QUEUE } else { SHORT_QUEUE };
+        hub.queues[self.post.number.get() as usize].len() >= limit + size
+    }
+
+    /// False if there is no memory for it.
+    #[inline(always)]
+    pub(super) fn enqueue(self, task: Ready) -> bool {
+        let hub = self.hub();
+        hub.open(self.post.region.get());
+        let queued = match task.priority.get() {
+            0 => hub.queues[self.post.number.get() as usize].push(task),
+            _ => hub.share(task),
+        };
+        hub.advertise(self.post.size.get());
+        queued
+    }
+
+    /// Makes the current task, and its group, wait for one that may outlast this call.
+    #[inline(always)]
+    pub(super) fn count_as_child(self, task: &Task) {
+        let parent = self.runner.task();
+        parent.children.update(|count| count + 1);
+        task.mark(Flags::CHILD);
+        Self::count_as_subtree(parent, task);
+    }
+
+    #[inline(always)]
+    pub(super) fn count_as_subtree(parent: &Task, task: &Task) {
+        parent.subtrees.update(|count| count.wrapping_add(1));
+        task.mark(Flags::SUBTREE);
+        if let Some(group) = task.group().filter(|group| core::ptr::eq(group.owner, parent)) {
+            group.members.update(|count| count + 1);
+            task.mark(Flags::MEMBER);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn run_inline(self, task: &'static Task) {
+        let depth = self.runner.inline_depth.get();
+        self.runner.inline_depth.set(depth + 1);
+        self.run(task);
+        if self.post.size.get() == 1 && self.post.hub.get().is_some() {
+            self.run_leftovers(depth);
+        }
+        self.runner.inline_depth.set(depth);
+    }
+
+    /// A team of one may never come to a barrier, so the outermost task clears what was too deep to run at once.
+    #[cold]
+    fn run_leftovers(self, depth: u32) {
+        if !self.runner.task().has(Flags::EXPLICIT) {
+            self.runner.inline_depth.set(depth.min(DEEPEST_INLINE - 1));
+            while self.yield_to_task() {}
+        }
+    }
+
+    /// Holds a producer back. It cannot wait while an event is outstanding, which it may be the one to fulfil.
+    pub(super) fn wait_for_fewer_children(self, most: i64) {
+        let (task, hub) = (self.runner.task(), self.post.hub.get());
+        let may_wait = || hub.is_some_and(|hub| hub.detached.load(SeqCst) == 0);
+        self.help_descendants_until(|| task.unfinished_children() <= most || !may_wait());
+    }
+}

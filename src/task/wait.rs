@@ -1,0 +1,144 @@
+//! Waiting, and running tasks meanwhile.
+
+use super::hub::{Hub, Ready};
+use super::{Context, Task};
+use crate::events::WaitKind;
+use crate::sync::Sleep;
+use core::cell::Cell;
+
+/// Queues tried in one look, so that a look stays short in a large team.
+const VICTIMS_PER_LOOK: u32 = 4;
+
+impl Context {
+    /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
+    #[inline(always)]
+    pub fn help_until(self, kind: WaitKind, done: impl Fn() -> bool) {
+        self.help(kind, None, None, done);
+    }
+
+    /// Like `help_until`, but `done` is also asked again at the deadline.
+    #[inline(always)]
+    pub fn idle_until(self, deadline: Option<u64>, done: impl Fn() -> bool) {
+        self.help(WaitKind::Idle, None, deadline, done);
+    }
+
+    /// Waits for `done`, running only descendants of the current task: the rule for tied tasks.
+    #[inline(always)]
+    pub(super) fn help_descendants_until(self, done: impl Fn() -> bool) {
+        if !done() {
+            self.help(WaitKind::Tasks, Some(self.runner.task()), None, done);
+        }
+    }
+
+    #[inline(always)]
+    fn help(self, kind: WaitKind, ancestor: Option<&Task>, deadline: Option<u64>, done: impl Fn() -> bool) {
+        let sleep = if ancestor.is_some() { Sleep::OwnTasks } else { Sleep::AnyTask };
+        let found = Cell::new(None);
+        let look = |thorough| {
+            done()
+                || self.open_hub().is_some_and(|hub| {
+                    found.set(self.find(hub, ancestor, thorough));
+                    found.get().is_some()
+                })
+        };
+        loop {
+            self.runner.waiter.until(
+                kind,
+                || look(false),
+                || {
+                    self.runner.parker.park(sleep, deadline, || {
+                        self.post.hub.get().inspect(|hub| hub.note_sleeper());
+                        look(true)
+                    })
+                },
+            );
+            match found.take() {
+                Some(task) => self.run_queued(task),
+                None => return,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn open_hub(self) -> Option<&'static Hub> {
+        self.post.hub.get().filter(|hub| hub.is_open(self.post.region.get()))
+    }
+
+    /// A task that this thread may run. A `thorough` search misses none.
+    #[inline(never)]
+    fn find(self, hub: &Hub, ancestor: Option<&Task>, thorough: bool) -> Option<Ready> {
+        let (number, size) = (self.post.number.get(), self.post.size.get());
+        let phases = self.post.region.get()..=self.post.phase.get();
+        let wanted = |task: &Ready| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.descends_from(a));
+        let own = &hub.queues[number as usize];
+        if hub.common.len() != 0
+            && let Some(task) = hub.common.search(wanted)
+        {
+            return Some(task);
+        }
+        if own.len() != 0
+            && let Some(task) = own.pop(wanted).or_else(|| thorough.then(|| own.search(wanted))?)
+        {
+            return Some(task);
+        }
+        // The nearest numbers come first, and a queue that gave something is tried again.
+        let mut step = self.runner.victim.get();
+        for _ in 0..if thorough { size - 1 } else { VICTIMS_PER_LOOK.min(size - 1) } {
+            step = if (1..size).contains(&step) { step } else { 1 };
+            let victim = &hub.queues[if number + step < size { number + step } else { number + step - size } as usize];
+            if victim.len() != 0 {
+                let spare = ancestor.is_none().then_some(own);
+                if let Some(task) = if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) } {
+                    self.runner.victim.set(step);
+                    if victim.len() + own.len() != 0 {
+                        hub.advertise(size);
+                    }
+                    return Some(task);
+                }
+            }
+            step += 1;
+        }
+        self.runner.victim.set(step);
+        None
+    }
+
+    /// Runs one descendant of the current task, if one is ready.
+    pub fn yield_to_task(self) -> bool {
+        let task = self.open_hub().and_then(|hub| self.find(hub, Some(self.runner.task()), false));
+        task.map(|task| self.run_queued(task)).is_some()
+    }
+
+    #[inline(always)]
+    pub fn wait_for_children(self) {
+        let task = self.runner.task();
+        self.help_descendants_until(|| task.unfinished_children() <= 0);
+    }
+
+    /// For an implicit task at a barrier: waits until every task that descends from it has ended.
+    #[inline(always)]
+    pub fn wait_for_subtree(self) {
+        if !self.runner.task().subtree_is_done() {
+            self.drain_subtree();
+        }
+    }
+
+    #[inline(never)]
+    fn drain_subtree(self) {
+        let task = self.runner.task();
+        self.help_until(WaitKind::Tasks, || task.subtree_is_done());
+    }
+
+    /// Ends an initial task without waiting. False if tasks are left, whose events could still touch it.
+    pub fn abandon_initial_task(self) -> bool {
+        while self.yield_to_task() {}
+        self.runner.task().forget_dependences(self.runner);
+        self.runner.task().subtree_is_done()
+    }
+
+    /// Ends an implicit task.
+    #[inline(always)]
+    pub fn end_implicit(self) {
+        self.wait_for_subtree();
+        self.runner.task().forget_dependences(self.runner);
+    }
+}

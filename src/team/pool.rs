@@ -1,0 +1,239 @@
+//! The workers that no team holds, and the making of new ones.
+//!
+//! A worker stays with the thread that leased it until that thread ends, because compilers keep threadprivate
+//! data in the OS thread. Only MONOMP_SHARE_WORKERS brings it back after each region.
+
+use super::{Message, Team, Thread};
+use crate::affinity::Binding;
+use crate::config;
+use crate::events::Event;
+use crate::sync::{Locked, wait};
+use crate::sys::errno::Errno;
+use crate::sys::{self, clock};
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, Ordering::SeqCst, fence};
+
+/// No id is as high as this.
+pub const MAX_IDS: u32 = 1 << 17;
+const SMALLEST_TEAM: u32 = 4;
+const CREATE_TRIES: u32 = 4;
+const CREATE_PAUSE_NS: u64 = 500_000;
+/// After a failure, regions make do for this long before they try again.
+const CREATE_HOLIDAY_NS: u64 = 20_000_000;
+/// How long a thread may spin under a CPU quota: about a wake-up's worth, or less if threads outnumber the quota.
+const RATIONED_SPIN_NS: u64 = 40_000;
+const OVERDRAWN_SPIN_NS: u64 = 4_000;
+
+struct Pool {
+    /// The one on top was used last.
+    workers: Vec<&'static Thread>,
+    teams: Option<&'static Team>,
+    /// States whose OS thread has ended. Workers' and callers' stay apart, so id 0 is never a worker's.
+    worker_states: Vec<&'static Thread>,
+    caller_states: Vec<&'static Thread>,
+}
+
+impl Pool {
+    const EMPTY: Self = Self { workers: Vec::new(), teams: None, worker_states: Vec::new(), caller_states: Vec::new() };
+
+    fn take_team(&mut self, seats: u32) -> Option<&'static Team> {
+        let mut before: Option<&Team> = None;
+        let mut teams = core::iter::successors(self.teams, |team| team.leadership.next.get());
+        let team = teams.find(|&team| team.capacity() >= seats || (before = Some(team), false).1)?;
+        match before {
+            Some(before) => before.leadership.next.set(team.leadership.next.get()),
+            None => self.teams = team.leadership.next.get(),
+        }
+        Some(team)
+    }
+
+    fn put_team(&mut self, team: &'static Team) {
+        team.leadership.next.set(self.teams.replace(team));
+    }
+
+    /// Takes back the thread's teams and their workers, and those that the workers lead in turn.
+    fn disband(&mut self, leader: &Thread) {
+        while let Some(team) = leader.idle_team.get() {
+            leader.idle_team.set(team.leadership.next.get());
+            for worker in team.unseat_workers() {
+                self.disband(worker);
+                self.workers.push(worker);
+            }
+            self.put_team(team);
+        }
+    }
+}
+
+static POOL: Locked<Pool> = Locked::new(Pool::EMPTY);
+static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+static WORKERS: AtomicU32 = AtomicU32::new(0);
+static HOLIDAY_UNTIL: AtomicU64 = AtomicU64::new(0);
+static LENDING: AtomicBool = AtomicBool::new(false);
+
+pub fn set_lending(on: bool) {
+    LENDING.store(on, SeqCst);
+}
+
+#[inline(always)]
+pub fn lends_workers() -> bool {
+    // Relaxed: set at first use, before any region.
+    LENDING.load(Ordering::Relaxed)
+}
+
+/// How many states have been made.
+pub fn known_threads() -> u32 {
+    NEXT_ID.load(SeqCst)
+}
+
+fn state_from(spare: impl FnOnce(&mut Pool) -> Option<&'static Thread>) -> &'static Thread {
+    POOL.with(spare).unwrap_or_else(|| match NEXT_ID.fetch_add(1, SeqCst) {
+        id @ ..MAX_IDS => Thread::new(id),
+        _ => fatal!("more than {MAX_IDS} threads use OpenMP at once"),
+    })
+}
+
+pub fn caller_state() -> &'static Thread {
+    state_from(|pool| pool.caller_states.pop())
+}
+
+/// For an application thread that is ending, outside any region.
+pub fn recycle_caller(thread: &'static Thread) {
+    thread.runner.trim();
+    POOL.with(|pool| {
+        pool.disband(thread);
+        pool.caller_states.push(thread);
+    });
+}
+
+/// Brings the leader's team up to `wanted` threads if it can, and returns it with its size.
+#[cold]
+pub(super) fn staff(leader: &'static Thread, team: Option<&'static Team>, wanted: u32) -> (&'static Team, u32) {
+    let team = match team {
+        Some(team) if team.capacity() >= wanted => team,
+        outgrown => {
+            let spare = POOL.with(|pool| pool.take_team(wanted));
+            let team = spare.unwrap_or_else(|| Team::new(wanted.max(SMALLEST_TEAM).next_power_of_two()));
+            team.seat(0, leader);
+            if let Some(outgrown) = outgrown {
+                (1..).zip(outgrown.unseat_workers().rev()).for_each(|(number, worker)| team.seat(number, worker));
+                POOL.with(|pool| pool.put_team(outgrown));
+            }
+            team
+        }
+    };
+    let size = || team.leadership.workers.get() + 1;
+    let kept = size();
+    POOL.with(|pool| (kept..wanted).map_while(|n| Some((n, pool.workers.pop()?))).for_each(|(n, w)| team.seat(n, w)));
+    if !lends_workers() {
+        (kept..size())
+            .filter_map(|n| team.member(n))
+            .for_each(|worker| Binding::adopt_callers_mask(worker.handle.get()));
+    }
+    while size() < wanted
+        && let Some(worker) = hire(leader, size(), wanted)
+    {
+        team.seat(size(), worker);
+    }
+    (team, size().min(wanted))
+}
+
+/// Starts a worker, unless a limit or the system forbids it.
+fn hire(leader: &Thread, have: u32, wanted: u32) -> Option<&'static Thread> {
+    let config = config::get();
+    if clock::now() < HOLIDAY_UNTIL.load(SeqCst) {
+        return None;
+    }
+    let threads =
+        WORKERS.fetch_update(SeqCst, SeqCst, |n| (n + 1 < config.settings.all_threads).then_some(n + 1)).ok()? + 2;
+    let worker = state_from(|pool| pool.worker_states.pop());
+    match start(worker, config.stack_size()) {
+        Ok(handle) => {
+            worker.handle.set(handle);
+            leader.runner.waiter.events.emit(|| Event::ThreadCreated);
+            if let Some(quota) = config.quota.filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
+                wait::set_ceiling(if 1000 * threads <= quota { RATIONED_SPIN_NS } else { OVERDRAWN_SPIN_NS });
+            }
+            Some(worker)
+        }
+        Err(cause) if config.settings.strict_threads => {
+            fatal!("cannot create thread {have} of a team of {wanted}: {cause}; ending, as MONOMP_STRICT_THREADS asks")
+        }
+        Err(cause) => {
+            warn_once!(
+                "cannot create a thread: {cause}; running on a smaller team, {have} instead of {wanted}, until one can \
+                 be. Some libraries (OpenBLAS) hang on a smaller team; MONOMP_STRICT_THREADS=true ends the program instead"
+            );
+            HOLIDAY_UNTIL.store(clock::now() + CREATE_HOLIDAY_NS, SeqCst);
+            WORKERS.fetch_sub(1, SeqCst);
+            POOL.with(|pool| pool.worker_states.push(worker));
+            None
+        }
+    }
+}
+
+fn start(worker: &'static Thread, stack_size: usize) -> Result<sys::thread::Handle, Errno> {
+    let spawn = || sys::thread::spawn(crate::region::worker_main, (&raw const *worker).cast_mut().cast(), stack_size);
+    (1..CREATE_TRIES).fold(spawn(), |result, _| {
+        result.or_else(|_| {
+            Errno::preserved(|| clock::nap(CREATE_PAUSE_NS));
+            spawn()
+        })
+    })
+}
+
+#[inline(never)]
+pub(super) fn take_back_workers(team: &Team) {
+    POOL.with(|pool| pool.workers.extend(team.unseat_workers()));
+}
+
+/// Whether a worker that has long been idle may end, which takes it out of the pool. `None` while a team has it.
+pub fn may_retire(worker: &'static Thread) -> Option<bool> {
+    let keep = config::get().default_team as usize - 1;
+    POOL.with(|pool| {
+        let position = pool.workers.iter().position(|&other| core::ptr::eq(other, worker))?;
+        let surplus = pool.workers.len() > keep;
+        if surplus {
+            pool.workers.remove(position);
+        }
+        Some(surplus)
+    })
+}
+
+/// A worker's last act.
+pub fn recycle_worker(worker: &'static Thread) {
+    worker.runner.trim();
+    worker.detach();
+    WORKERS.fetch_sub(1, SeqCst);
+    POOL.with(|pool| {
+        pool.disband(worker);
+        pool.worker_states.push(worker);
+    });
+}
+
+/// Ends the caller's workers and those in the pool. Other application threads keep theirs.
+pub fn end_workers(caller: &Thread) {
+    let workers = POOL.with(|pool| {
+        pool.disband(caller);
+        core::mem::take(&mut pool.workers)
+    });
+    for worker in workers {
+        let handle = worker.handle.get();
+        // SAFETY: an idle worker has read its last message. It detaches itself only after leaving the pool.
+        unsafe {
+            worker.mailbox.post(Message::EXIT);
+            fence(SeqCst);
+            worker.runner.parker.wake();
+            sys::thread::join(handle);
+        }
+    }
+}
+
+/// # Safety
+/// No other thread exists.
+pub unsafe fn reset_in_child() {
+    // SAFETY: by the contract above.
+    unsafe { POOL.reset(Pool::EMPTY) };
+    WORKERS.store(0, SeqCst);
+    HOLIDAY_UNTIL.store(0, SeqCst);
+    wait::set_ceiling(u64::MAX);
+}

@@ -1,0 +1,181 @@
+//! The state of one OS thread.
+
+use super::{Frame, Member, Message, Team};
+use crate::affinity::{Binding, Position};
+use crate::icv::Icvs;
+use crate::places::Placement;
+use crate::region::{Clauses, RareClauses};
+use crate::sync::{Mailbox, Padded};
+use crate::sys::{self, tls};
+use crate::task::Runner;
+use alloc::boxed::Box;
+use core::cell::Cell;
+
+/// Other threads use only the mailbox and the runner's parker and free lists, and the lease while they hold it.
+pub struct Thread {
+    pub mailbox: Padded<Mailbox<Message>>,
+    pub runner: Runner,
+    frame: Cell<&'static Frame>,
+    root: &'static Frame,
+    /// A stack of the teams that it has led and is not leading now. The outermost is on top.
+    pub(super) idle_team: Cell<Option<&'static Team>>,
+    /// A worker's team and number.
+    pub lease: Cell<Option<(&'static Team, u32)>>,
+    pub messages_read: Cell<u32>,
+    /// What the compiler has pushed for the next region.
+    pub clauses: Cell<Clauses>,
+    pub rare_clauses: Cell<RareClauses>,
+    /// The process-wide cap as of the thread's last `omp_get_max_threads`, which its teams must not exceed.
+    pub promised_cap: Cell<u32>,
+    /// Small, dense and constant: the `gtid` of the LLVM ABI.
+    pub id: u32,
+    pub(super) handle: Cell<sys::thread::Handle>,
+    pub binding: Binding,
+}
+
+impl Thread {
+    pub(super) fn new(id: u32) -> &'static Self {
+        let root = Frame::new(None);
+        // Here, not on the worker, whose first `malloc` would cost it an arena of its own.
+        root.inner();
+        Box::leak(Box::new(Self {
+            mailbox: Padded(Mailbox::new()),
+            runner: Runner::new(),
+            frame: Cell::new(root),
+            root,
+            idle_team: Cell::new(None),
+            lease: Cell::new(None),
+            messages_read: Cell::new(0),
+            clauses: Cell::default(),
+            rare_clauses: Cell::default(),
+            promised_cap: Cell::new(u32::MAX),
+            id,
+            handle: Cell::new(0),
+            binding: Binding::default(),
+        }))
+    }
+
+    /// On the first call, this is the thread's first use of the runtime, and perhaps the process's.
+    #[inline(always)]
+    pub fn current() -> &'static Self {
+        Self::quickly().unwrap_or_else(|| crate::process::current_thread())
+    }
+
+    /// The calling thread's state, if it has one and the way to it is short.
+    #[inline(always)]
+    pub fn quickly() -> Option<&'static Self> {
+        // SAFETY: only `attach` stores it, and states are never freed.
+        unsafe { tls::static_locals()?.thread.get().cast::<Self>().as_ref() }
+    }
+
+    pub fn if_known() -> Option<&'static Self> {
+        // SAFETY: as in `quickly`.
+        unsafe { tls::locals().thread.get().cast::<Self>().as_ref() }
+    }
+
+    /// Makes this the calling thread's state, outside any region.
+    pub fn attach(&'static self, icvs: Icvs) {
+        let locals = tls::locals();
+        locals.thread.set((&raw const *self).cast());
+        locals.identified.set((&raw const *self).cast());
+        self.clauses.take();
+        self.rare_clauses.take();
+        self.promised_cap.set(u32::MAX);
+        self.root.found_league(0, 1, false);
+        self.root.placement.take();
+        self.root.implicit.begin_implicit(&self.runner, icvs, core::ptr::null());
+        self.set_frame(self.root);
+    }
+
+    /// Leaves the calling thread without a state, so that another can have this one.
+    pub fn detach(&self) {
+        self.set_frame(self.root);
+        self.binding.forget();
+        let locals = tls::locals();
+        locals.thread.set(core::ptr::null());
+        locals.identified.set(core::ptr::null());
+    }
+
+    #[inline(always)]
+    pub fn member(&'static self) -> Member {
+        Member { thread: self, frame: self.frame.get() }
+    }
+
+    pub fn root(&'static self) -> Member {
+        Member { thread: self, frame: self.root }
+    }
+
+    pub fn is_outside_regions(&self) -> bool {
+        core::ptr::eq(self.frame.get(), self.root)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_frame(&self, frame: &'static Frame) {
+        self.frame.set(frame);
+        let locals = tls::locals();
+        locals.number.set(frame.post.number.get());
+        locals.team_mates.set(frame.post.size.get() - 1);
+    }
+
+    #[inline(always)]
+    pub fn icvs(&self) -> Icvs {
+        self.runner.task().icvs.get()
+    }
+
+    #[inline(always)]
+    pub fn change_icvs(&self, change: impl FnOnce(&mut Icvs)) {
+        let mut icvs = self.icvs();
+        change(&mut icvs);
+        self.runner.task().icvs.set(icvs);
+    }
+
+    pub fn number(&self) -> u32 {
+        self.frame.get().post.number.get()
+    }
+
+    pub fn team_size(&self) -> u32 {
+        self.frame.get().post.size.get()
+    }
+
+    /// The same on every thread of the innermost team, and different for teams that run at the same time.
+    pub fn team_id(&self) -> usize {
+        let frame = self.frame.get();
+        frame.team.get().map_or((&raw const *frame).addr(), |team| (&raw const *team).addr())
+    }
+
+    /// Likewise for an initial thread and all the teams under it.
+    pub fn contention_group_id(&self) -> usize {
+        self.frame.get().nest.get().league.addr()
+    }
+
+    pub fn placement(&self) -> Placement {
+        self.frame.get().placement.get()
+    }
+
+    pub fn set_placement(&self, placement: Placement) {
+        self.frame.get().placement.set(placement);
+    }
+
+    pub fn position(&self) -> Position {
+        let frame = self.frame.get();
+        let level = frame.nest.get().level;
+        Position {
+            level,
+            number: self.number(),
+            size: self.team_size(),
+            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |outer| outer.post.number.get()),
+            team_number: frame.league().number.get(),
+            team_count: frame.league().count.get(),
+            dialect: frame.dialect.get(),
+        }
+    }
+
+    /// In a forked child: gives up every team that the thread leads or works in.
+    pub fn isolate(&self) {
+        self.idle_team.set(None);
+        self.lease.set(None);
+        self.runner.task().disown_lineage();
+        core::iter::successors(Some(self.frame.get()), |frame| frame.outer).for_each(Frame::isolate);
+        self.set_frame(self.frame.get());
+    }
+}

@@ -1,0 +1,57 @@
+//! `single`, and handing its winner's variables to the rest of the team.
+
+use super::ring::Slot;
+use crate::team::{Member, Team};
+use core::ptr::NonNull;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+impl Member {
+    /// True on the first thread to come here.
+    #[inline(always)]
+    pub fn wins_single(self) -> bool {
+        let Some(team) = self.frame.team.get() else { return true };
+        let before = self.frame.work.singles.get();
+        // Skipping 0 keeps the count a sign that the region had a `single`.
+        let after = before.wrapping_add(1).max(1);
+        self.frame.work.singles.set(after);
+        // Relaxed: it only picks a thread. Looking first keeps latecomers from writing the line.
+        team.singles.load(Relaxed) == before && team.singles.compare_exchange(before, after, Relaxed, Relaxed).is_ok()
+    }
+
+    /// `None` on the winner, which must then call `end_single_copy`. The others get what it passes there.
+    pub fn begin_single_copy(self) -> Option<NonNull<u8>> {
+        let team = self.frame.team.get()?;
+        let slot = self.next_slot(team);
+        if slot.counter(0).fetch_add(1, SeqCst) == 0 {
+            self.frame.work.broadcast.set(Some(slot));
+            return None;
+        }
+        Some(self.receive(team, slot))
+    }
+
+    pub fn end_single_copy(self, data: *mut u8) {
+        if let (Some(slot), Some(team)) = (self.frame.work.broadcast.take(), self.frame.team.get()) {
+            Self::publish(team, slot, data);
+        }
+    }
+
+    /// One thread brings data, and every thread gets it.
+    pub fn broadcast(self, data: Option<*mut u8>) -> *mut u8 {
+        let Some(team) = self.frame.team.get() else { return data.unwrap_or_default() };
+        let slot = self.next_slot(team);
+        data.inspect(|&data| Self::publish(team, slot, data));
+        self.receive(team, slot).as_ptr()
+    }
+
+    pub(super) fn publish(team: &Team, slot: Slot, data: *mut u8) {
+        slot.common().published.store(NonNull::new(data).unwrap_or(NonNull::dangling()).as_ptr(), SeqCst);
+        team.bell.ring(None);
+    }
+
+    /// The publisher is already in the construct, so not even a cancellation cuts this wait short.
+    pub(super) fn receive(self, team: &Team, slot: Slot) -> NonNull<u8> {
+        let published = || NonNull::new(slot.common().published.load(SeqCst));
+        team.bell.until(&self.thread.runner.waiter, None, || published().is_some());
+        published().unwrap_or(NonNull::dangling())
+    }
+}
