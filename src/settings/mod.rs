@@ -20,4 +20,5 @@ pub use binding::*;
 pub use describe::{Summary, describe};
 pub use display::{display_env, kmp_settings};
 pub use reading::{Entry, Reading, is_ours, names_file};
+pub use scalars::checked_stack_size;
 pub use values::*;

@@ -5,7 +5,7 @@ use super::values::{MAX_ACTIVE_LEVELS, NO_LIMIT, ProcBind, RunSchedule, Schedule
 use alloc::{format, string::String, vec::Vec};
 
 /// A smaller stack could not hold the C library's own frames, so requests are raised to this.
-pub const MIN_STACK: usize = 64 << 10;
+const MIN_STACK: usize = 64 << 10;
 pub const MAX_STACK: usize = 1 << 40;
 /// About what one turn of libgomp's spin loop takes.
 pub const NANOSECONDS_PER_SPIN: u64 = 25;
@@ -67,7 +67,11 @@ pub fn size(text: &str, bare: u64) -> Option<usize> {
 }
 
 pub fn stack_size(text: &str, bare: u64) -> Option<usize> {
-    size(text, bare).filter(|bytes| (1..=MAX_STACK).contains(bytes)).map(|bytes| bytes.max(MIN_STACK))
+    checked_stack_size(size(text, bare)?)
+}
+
+pub fn checked_stack_size(bytes: usize) -> Option<usize> {
+    (1..=MAX_STACK).contains(&bytes).then_some(bytes.max(MIN_STACK))
 }
 
 pub fn show_size(bytes: usize) -> String {
