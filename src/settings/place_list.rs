@@ -50,7 +50,7 @@ fn listed(cursor: &mut Cursor) -> Option<Vec<Vec<u32>>> {
             }
         } else {
             let (length, stride) = interval(cursor, MAX_PLACES - list.len() as u32)?;
-            budget.spend(u64::from(length) * place.len() as u64)?;
+            budget.spend(u64::from(length - 1) * place.len() as u64)?;
             for step in 0..length {
                 list.push(place.iter().map(|&cpu| shifted(cpu, step, stride)).collect::<Option<_>>()?);
             }
@@ -64,6 +64,7 @@ fn listed(cursor: &mut Cursor) -> Option<Vec<Vec<u32>>> {
 /// `{0:4,!2}`, or a bare number. The result is ascending and not empty.
 fn place(cursor: &mut Cursor, budget: &mut Budget) -> Option<Vec<u32>> {
     if !cursor.eat('{') {
+        budget.spend(1)?;
         return Some(vec![cpu(cursor)?]);
     }
     let (mut cpus, mut excluded) = (Vec::new(), Vec::new());

@@ -206,6 +206,13 @@ fn place_lists_have_intervals_and_exclusion() {
 }
 
 #[test]
+fn a_list_costs_the_same_written_out_as_in_an_interval() {
+    let written_out = ["{0:1024}"; 2048].join(",");
+    assert_eq!(listed(&format!("OMP_PLACES={written_out}")), listed("OMP_PLACES={0:1024}:2048:0"));
+    assert_eq!(complaints(&["OMP_PLACES={0:1024}:2048:0,0"]).len(), 1);
+}
+
+#[test]
 fn allocators_are_numbered_as_in_the_header() {
     assert_eq!(read(&["OMP_ALLOCATOR=omp_cgroup_mem_alloc"]).allocator, 6);
     assert_eq!(read(&["OMP_ALLOCATOR=omp_default_mem_space"]).allocator_traits, Some((0, vec![])));
