@@ -46,7 +46,14 @@ __attribute__((noinline)) static void check_nests(void) {
     check_placement(omp_get_thread_num() / 2, omp_get_thread_num() / 2, 1);
 }
 
-static void check_team(void) { check_placement(2 * omp_get_team_num(), 2 * omp_get_team_num(), 2); }
+// GCC's teams run in turn, each with every place.
+static void check_team(void) {
+#ifdef __clang__
+    check_placement(2 * omp_get_team_num(), 2 * omp_get_team_num(), 2);
+#else
+    check_placement(0, 0, 8);
+#endif
+}
 
 __attribute__((noinline)) static void check_league(void) {
 #pragma omp teams num_teams(4)

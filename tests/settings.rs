@@ -41,11 +41,11 @@ fn description(command: &mut Command) -> Value {
 #[test]
 fn a_description_is_silent_and_no_first_use() {
     let program = build(Compiler::Gcc, DESCRIBE, &[]);
-    let own = description(common::command(&program).on_monomp().env("OMP_NUM_THREADS", "3"));
-    assert_eq!((&own["default_threads"], &own["problems"]), (&json!(3), &json!([])));
+    let own = description(common::command(&program).on_monomp().env("OMP_NUM_THREADS", "1"));
+    assert_eq!((&own["default_threads"], &own["problems"]), (&json!(1), &json!([])));
     assert_eq!(
         own["settings"],
-        json!([{"name": "OMP_NUM_THREADS", "value": "3", "effect": "the default team size: 3"}])
+        json!([{"name": "OMP_NUM_THREADS", "value": "1", "effect": "the default team size: 1"}])
     );
     assert_eq!(own["version"], env!("CARGO_PKG_VERSION"));
 

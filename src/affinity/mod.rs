@@ -79,7 +79,8 @@ impl Binding {
     /// level outside it.
     pub fn leave(&self, outer: Placement, level: u32) {
         let config = config::get();
-        if level == 0 && config.settings.affinity.reset {
+        // A team's or a target region's initial thread is at level 0 too, but has a placement.
+        if level == 0 && outer.count == 0 && config.settings.affinity.reset {
             self.undo();
         } else {
             self.settle(config, config.places.or_initial(outer), 0);

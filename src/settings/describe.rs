@@ -29,7 +29,11 @@ pub fn describe(reading: &Reading, machine: &Summary) -> String {
     };
     let entries = reading.environment.iter().map(|entry| {
         let (name, value) = (String::from_utf8_lossy(entry.name), String::from_utf8_lossy(entry.value));
-        format!(r#"{{"name":{},"value":{},"effect":{}}}"#, Json(name), Json(value), Json(effect(reading, entry)))
+        let mut effect = effect(reading, entry);
+        if entry.name == b"OMP_NUM_THREADS" && threads > machine.default_team {
+            effect += &format!(" (more threads than the usable CPUs, {})", machine.default_team);
+        }
+        format!(r#"{{"name":{},"value":{},"effect":{}}}"#, Json(name), Json(value), Json(effect))
     });
     let problems = reading.complaints(machine.default_team).into_iter().chain(machine.problems.iter().cloned());
     format!(

@@ -102,8 +102,23 @@ impl<'a> Reading<'a> {
     pub fn conflicts(&self) -> impl Iterator<Item = String> {
         self.given.iter().filter_map(|given| {
             let (name, value) = (Excerpt(given.entry.name), Excerpt(given.entry.value));
-            Some(format!("{name}=\"{value}\" conflicts with {}, which wins", self.overrider(given)?))
+            let winner = self.overrider(given).or_else(|| self.limiter(given))?;
+            Some(format!("{name}=\"{value}\" conflicts with {winner}, which wins"))
         })
+    }
+
+    /// The lowest limit below the team size that this variable asks for.
+    fn limiter(&self, given: &Given) -> Option<&'static str> {
+        let Settings { ref num_threads, thread_limit, all_threads, max_threads, .. } = self.settings;
+        let asked = *num_threads.first().filter(|_| given.valid && given.variable.name == "OMP_NUM_THREADS")?;
+        let limits = [
+            (thread_limit, "OMP_THREAD_LIMIT"),
+            (all_threads, "KMP_DEVICE_THREAD_LIMIT"),
+            (all_threads, "KMP_ALL_THREADS"),
+            (max_threads, "MONOMP_MAX_THREADS"),
+        ];
+        let lower = limits.into_iter().filter(|&(limit, name)| (1..asked).contains(&limit) && self.sets(name));
+        lower.min_by_key(|&(limit, _)| limit).map(|(_, name)| name)
     }
 
     /// How a message names the variable that the places came from, with its value.

@@ -151,11 +151,19 @@ fn the_stated_variable_wins_a_conflict() {
 }
 
 #[test]
+fn a_limit_below_the_team_size_is_a_conflict() {
+    let environment = ["OMP_NUM_THREADS=7", "OMP_THREAD_LIMIT=5", "MONOMP_MAX_THREADS=3"];
+    let conflicts: Vec<String> = with_reading(&environment, |reading| reading.conflicts().collect());
+    assert_eq!(conflicts, ["OMP_NUM_THREADS=\"7\" conflicts with MONOMP_MAX_THREADS, which wins"]);
+}
+
+#[test]
 fn variables_that_agree_do_not_conflict() {
     for pair in [
         ["OMP_STACKSIZE=16M", "GOMP_STACKSIZE=16384"],
         ["OMP_WAIT_POLICY=passive", "KMP_BLOCKTIME=0"],
         ["OMP_PLACES=cores", "KMP_AFFINITY=verbose"],
+        ["OMP_NUM_THREADS=4", "OMP_THREAD_LIMIT=4"],
         ["OMP_PROC_BIND=close", "GOMP_CPU_AFFINITY=0-3"],
         ["OMP_NUM_THREADS=4", "KMP_LIBRARY=throughput"],
     ] {
