@@ -22,10 +22,11 @@ int monomp_get_max_threads(void);
  * terminator included, and returns the length of the whole text. */
 size_t monomp_describe(const char *const *environment, char *buffer, size_t size);
 
-/* Starts to record a profile, a trace or both; pass NULL for the one that is not wanted. Returns 0 or an errno. */
+/* Starts to record, as MONOMP_PROFILE and MONOMP_TRACE do. Either path may be NULL; with both, the one recording goes
+ * to the second. Returns 0 or an errno. */
 int monomp_profile_start(const char *profile_path, const char *trace_path);
 
-/* Stops recording and writes the files. Returns 0 or an errno. */
+/* Stops recording; `monomp profile --read PATH` shows the result. Returns 0 or an errno. */
 int monomp_profile_stop(void);
 
 #ifdef __cplusplus

@@ -1,1 +1,8 @@
-//! What only Intel's compilers and their users call.
+//! What Intel's compilers and libraries call beyond the constructs.
+
+mod atomics;
+mod collapse;
+mod heap;
+mod loop_nest;
+mod offload;
+mod variables;

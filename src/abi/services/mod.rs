@@ -1,1 +1,11 @@
-//! Allocators, devices and tools.
+//! The routines that need no team: allocators, and devices on a machine that has none.
+
+mod allocators;
+mod depobjs;
+pub mod devices;
+#[cfg(all(test, not(any(loom, shuttle))))]
+mod header_tests;
+pub mod interop;
+mod memspaces;
+mod target_memory;
+pub mod text;

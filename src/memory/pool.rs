@@ -1,0 +1,75 @@
+//! The accounts that hold an allocator to its `pool_size`: one for each group of threads that its `access` names.
+
+use super::traits::Access;
+use crate::team::Thread;
+use alloc::{boxed::Box, sync::Arc};
+use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
+
+/// Each block holds a reference to its pool, so it can be freed after its allocator is gone.
+pub struct Pool {
+    available: AtomicUsize,
+}
+
+impl Pool {
+    pub fn take(&self, bytes: usize) -> bool {
+        self.available.fetch_update(SeqCst, SeqCst, |available| available.checked_sub(bytes)).is_ok()
+    }
+
+    pub fn give_back(&self, bytes: usize) {
+        self.available.fetch_add(bytes, SeqCst);
+    }
+}
+
+/// A list that only grows, so that it needs no lock for `fork` to catch.
+pub struct Pools {
+    first: AtomicPtr<Entry>,
+}
+
+struct Entry {
+    group: usize,
+    pool: Arc<Pool>,
+    rest: Pools,
+}
+
+impl Pools {
+    pub const fn new() -> Self {
+        Self { first: AtomicPtr::new(null_mut()) }
+    }
+
+    pub fn of_caller(&self, access: Access, size: usize) -> &Arc<Pool> {
+        let group = match access {
+            Access::All => 0,
+            Access::ContentionGroup => Thread::current().contention_group_id(),
+            Access::Team => Thread::current().team_id(),
+            // SAFETY: `pthread_self` has no preconditions.
+            Access::Thread => (unsafe { libc::pthread_self() }) as usize,
+        };
+        let mut link = &self.first;
+        loop {
+            // SAFETY: an entry lives as long as the list.
+            match unsafe { link.load(SeqCst).as_ref() } {
+                Some(entry) if entry.group == group => return &entry.pool,
+                Some(entry) => link = &entry.rest.first,
+                None => {
+                    let pool = Arc::new(Pool { available: AtomicUsize::new(size) });
+                    let entry = Box::into_raw(Box::new(Entry { group, pool, rest: Self::new() }));
+                    if link.compare_exchange(null_mut(), entry, SeqCst, SeqCst).is_err() {
+                        // SAFETY: no other thread has seen it.
+                        drop(unsafe { Box::from_raw(entry) });
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Pools {
+    fn drop(&mut self) {
+        let mut next = *self.first.get_mut();
+        while !next.is_null() {
+            // SAFETY: the list owns its entries. Each is unlinked first, so that dropping it does not recurse.
+            next = core::mem::take(unsafe { Box::from_raw(next) }.rest.first.get_mut());
+        }
+    }
+}
