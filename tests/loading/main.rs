@@ -1,0 +1,70 @@
+//! The ways to put a program on the library without the launcher.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod probe;
+
+use common::{Compiler, Run};
+use probe::{assert_on_monomp_alone, assert_one_pool};
+use std::os::unix::fs::symlink;
+
+#[test]
+fn preloaded_into_existing_binaries() {
+    for compiler in Compiler::C {
+        let mut command = common::command(probe::program(compiler));
+        let outcome = command.args(Compiler::C.map(probe::library)).env("LD_PRELOAD", common::library()).run();
+        assert_one_pool(&outcome, 3);
+        assert!(probe::runtimes(&outcome).contains(&"libgomp-monomp.so.0"), "{outcome}");
+    }
+}
+
+#[test]
+fn linked_with_a_search_directory() {
+    let libdir = common::libdir().display();
+    for compiler in Compiler::C {
+        let scratch = common::scratch();
+        let flags = ["-DPROGRAM", "-fopenmp", "-ldl", &format!("-L{libdir}"), &format!("-Wl,-rpath,{libdir}")];
+        compiler.build_to(probe::SOURCE.as_ref(), &flags, &scratch.join("program"));
+        assert_on_monomp_alone(&common::command(scratch.join("program")).run(), 1);
+    }
+}
+
+#[test]
+fn symlinked_in_place_of_bundled_runtimes() {
+    let scratch = common::scratch();
+    let extension = probe::wheel(&scratch, "trees", probe::HASHED_NAME);
+    let bundled = scratch.join("trees.libs").join(probe::HASHED_NAME);
+    std::fs::remove_file(&bundled).unwrap();
+    symlink(common::library(), bundled).unwrap();
+
+    let plugin = probe::copy(probe::library(Compiler::Clang), scratch.join("lib/plugin.so"));
+    probe::patch(&plugin, &["--force-rpath", "--set-rpath", "$ORIGIN"]);
+    symlink(common::library(), scratch.join("lib").join(probe::peer(Compiler::Clang).0)).unwrap();
+
+    assert_on_monomp_alone(&common::command(probe::host()).args([extension, plugin]).run(), 2);
+}
+
+#[test]
+fn every_name_gives_the_same_instance() {
+    let mut command = common::command(probe::host());
+    command.args(common::RUNTIME_NAMES).args(Compiler::C.map(probe::library));
+    assert_on_monomp_alone(&command.on_monomp().run(), 2);
+}
+
+#[test]
+fn a_second_copy_of_the_file_gives_one_pool() {
+    let scratch = common::scratch();
+    let mut plugins = Compiler::C.map(|compiler| {
+        let directory = scratch.join(compiler.name());
+        probe::copy(common::library(), directory.join(probe::peer(compiler).0));
+        let plugin = probe::copy(probe::library(compiler), directory.join("plugin.so"));
+        probe::patch(&plugin, &["--force-rpath", "--set-rpath", "$ORIGIN"]);
+        plugin
+    });
+    for _ in 0..2 {
+        let outcome = common::command(probe::host()).args(&plugins).run();
+        assert_eq!(probe::runtimes(&outcome).len(), 2, "{outcome}");
+        assert_one_pool(&outcome, 2);
+        plugins.reverse();
+    }
+}
