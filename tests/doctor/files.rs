@@ -110,11 +110,11 @@ fn bad_arguments_are_errors_and_the_rest_is_still_examined() {
 
 #[test]
 fn settings_and_their_conflicts_are_shown() {
-    let settings = [("OMP_NUM_THREADS", "7"), ("OMP_THREAD_LIMIT", "3"), ("KMP_BLOCKTIME", "0")];
+    let settings = [("OMP_NUM_THREADS", "3"), ("OMP_STACKSIZE", "4M"), ("KMP_STACKSIZE", "8M")];
     let machine = &Report::of(doctor([""; 0]).envs(settings), 0).0["machine"];
     assert_eq!((&machine["default_threads"], machine["settings"].as_array().unwrap().len()), (&json!(3), 3));
     let text = common::monomp().arg("doctor").envs(settings).run().success().stdout;
-    for words in ["CPUs: ", "quota: ", "OMP_NUM_THREADS=7", "KMP_BLOCKTIME=0", "Settings that conflict"] {
+    for words in ["CPUs: ", "quota: ", "OMP_NUM_THREADS=3", "KMP_STACKSIZE=8M", "conflicts with"] {
         assert!(text.contains(words), "{words}\n{text}");
     }
 }

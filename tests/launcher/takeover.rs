@@ -42,7 +42,7 @@ fn libraries_with_similar_names_are_left_alone() {
     let paths: Vec<_> = names.split(' ').map(|name| probe::copy(&plain, scratch.join(name))).collect();
     let outcome = launch(probe::host()).args(&paths).run().success();
     for path in paths {
-        assert!(probe::lines(&outcome, "mapped ").any(|mapped| path == mapped), "{path:?}\n{outcome}");
+        assert!(probe::lines(&outcome, "mapped ").any(|mapped| path.as_os_str() == mapped), "{path:?}\n{outcome}");
     }
 }
 

@@ -42,7 +42,7 @@ pub fn ldd(command: &mut std::process::Command) -> Vec<(String, PathBuf)> {
     let found = listing.lines().filter_map(|line| {
         let entry = line.trim().rsplit_once(" (0x")?.0;
         let (name, path) = entry.split_once(" => ").unwrap_or((entry, entry));
-        path.contains('/').then(|| (name.to_owned(), path.into()))
+        (!path.starts_with("linux-vdso")).then(|| (name.to_owned(), path.into()))
     });
     found.collect()
 }
