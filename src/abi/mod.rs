@@ -12,4 +12,5 @@ mod kmpc;
 mod omp;
 mod openacc;
 mod placement;
+mod profile;
 mod services;

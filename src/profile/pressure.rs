@@ -1,0 +1,104 @@
+//! What the kernel knows of competition for CPUs: each thread's time in the run queue, and the cgroup's throttling.
+
+use super::format::{Process, Thread};
+use crate::config;
+use crate::sys::{clock, file};
+use alloc::format;
+use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+/// Nanoseconds of regions between two readings, which take some tens of microseconds each.
+const INTERVAL: u64 = 20_000_000;
+/// What a region counts for at least, so that tiny ones also lead to readings.
+const LEAST_STEP: u64 = 4_000;
+
+/// The process's share of the readings.
+pub struct Throttling {
+    process: &'static Process,
+    /// The cgroup's periods and throttled periods at the first reading.
+    baseline: [AtomicU64; 2],
+    /// 0 before the first reading.
+    last_read: AtomicU64,
+}
+
+impl Throttling {
+    pub fn new(process: &'static Process) -> Self {
+        Self { process, baseline: [0.into(), 0.into()], last_read: 0.into() }
+    }
+
+    fn read(&self, time: u64) -> Option<()> {
+        let last = self.last_read.fetch_update(SeqCst, SeqCst, |last| (time > last + INTERVAL).then_some(time)).ok()?;
+        // Not before a region has run: the program may still be setting the variables that `get` reads once.
+        let config = config::get();
+        self.process.cpus.set(config.cpus.len() as u64);
+        self.process.quota.set(config.quota.unwrap_or(0).into());
+
+        let statistics = file::read(&format!("{}/cpu.stat", config.quota_directory.as_ref()?))?;
+        let counters = [("nr_periods ", &self.process.periods), ("nr_throttled ", &self.process.throttled_periods)];
+        for ((name, counter), baseline) in counters.into_iter().zip(&self.baseline) {
+            let value: u64 = statistics.lines().find_map(|line| line.strip_prefix(name))?.parse().ok()?;
+            match last {
+                0 => baseline.store(value, SeqCst),
+                _ => counter.set(value.saturating_sub(baseline.load(SeqCst))),
+            }
+        }
+        Some(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reading {
+    /// A thread's state passes to another thread when the first one ends.
+    thread: u32,
+    time: u64,
+    running: u64,
+    queued: u64,
+}
+
+impl Reading {
+    fn take() -> Option<Self> {
+        let text = file::read("/proc/thread-self/schedstat")?;
+        let mut fields = text.split(' ').map(|field| field.parse().ok());
+        Some(Self { thread: thread_id(), time: clock::now(), running: fields.next()??, queued: fields.next()?? })
+    }
+}
+
+pub fn thread_id() -> u32 {
+    // SAFETY: `gettid` has no preconditions.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
+/// One thread's share of the readings.
+pub struct Gauge {
+    throttling: &'static Throttling,
+    last: Option<Reading>,
+    since_last: u64,
+}
+
+impl Gauge {
+    pub fn new(throttling: &'static Throttling) -> Self {
+        throttling.read(clock::now());
+        Self { throttling, last: Reading::take(), since_last: 0 }
+    }
+
+    /// Notes that the thread has spent `spent` in a region, ending at `time`.
+    #[inline]
+    pub fn advance(&mut self, thread: &Thread, spent: u64, time: u64) {
+        thread.last_seen.set(time);
+        self.since_last += spent.max(LEAST_STEP);
+        if self.since_last >= INTERVAL {
+            self.read(thread, time);
+        }
+    }
+
+    #[cold]
+    fn read(&mut self, thread: &Thread, time: u64) {
+        let new = Reading::take();
+        if let Some((old, new)) = self.last.zip(new).filter(|(old, new)| old.thread == new.thread) {
+            thread.observed.add(new.time - old.time);
+            thread.running.add(new.running.saturating_sub(old.running));
+            thread.queued.add(new.queued.saturating_sub(old.queued));
+        }
+        (self.last, self.since_last) = (new, 0);
+        self.throttling.read(time);
+    }
+}

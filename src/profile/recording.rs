@@ -1,0 +1,83 @@
+//! One process's recording, and the recorders of its threads.
+
+use super::destination::Destination;
+use super::format::{Command, Process};
+use super::ledger::Ledger;
+use super::pressure::{Gauge, Throttling, thread_id};
+use super::recorder::Recorder;
+use super::store::Store;
+use crate::events::Event;
+use crate::sys::{clock, errno::Errno, file};
+use alloc::boxed::Box;
+use core::cell::Cell;
+use core::sync::atomic::Ordering::SeqCst;
+
+const LONGEST_COMMAND: usize = 4096;
+
+/// Never freed: an event may arrive after the recording has stopped.
+pub struct Recording {
+    pub store: Store,
+    pid: u32,
+    timeline: bool,
+    process: &'static Process,
+    throttling: Throttling,
+}
+
+/// What a thread's slot points to.
+struct Attachment {
+    recording: &'static Recording,
+    /// `None` if the file had no room for the thread.
+    recorder: Option<Recorder>,
+}
+
+impl Recording {
+    pub fn create(destination: &Destination) -> Result<&'static Self, Errno> {
+        // SAFETY: neither call has preconditions.
+        let (pid, parent) = unsafe { (libc::getpid() as u32, libc::getppid() as u32) };
+        let (store, mut chunk) = destination.create(pid)?;
+        let process: &Process = chunk.append(&store, pid, &[]).ok_or(Errno(libc::ENOSPC))?;
+        process.pid.set(pid.into());
+        process.parent.set(parent.into());
+        process.timeline.set(destination.timeline.into());
+        process.clock_cost.set((0..16).map(|_| clock::now().abs_diff(clock::now())).min().unwrap_or(0));
+
+        let arguments = file::read("/proc/self/cmdline").unwrap_or_default();
+        let arguments = &arguments.as_bytes()[..arguments.len().min(LONGEST_COMMAND)];
+        if let Some(command) = chunk.append::<Command>(&store, pid, arguments) {
+            command.length.set(arguments.len() as u64);
+        }
+        process.started.set(clock::now());
+        let throttling = Throttling::new(process);
+        Ok(Box::leak(Box::new(Self { store, pid, timeline: destination.timeline, process, throttling })))
+    }
+
+    #[inline]
+    pub fn record(&'static self, slot: &Cell<*mut ()>, event: Event) {
+        // SAFETY: a slot is null or holds what `attach` put there, and only its own thread uses it.
+        let attachment = match unsafe { slot.get().cast::<Attachment>().as_mut() } {
+            Some(attachment) if core::ptr::eq(attachment.recording, self) => attachment,
+            _ => self.attach(slot),
+        };
+        match &mut attachment.recorder {
+            Some(recorder) => recorder.record(event),
+            None => _ = self.process.dropped.0.fetch_add(1, SeqCst),
+        }
+    }
+
+    #[cold]
+    fn attach(&'static self, slot: &Cell<*mut ()>) -> &'static mut Attachment {
+        let old = slot.get().cast::<Attachment>();
+        // SAFETY: as in `record`. One from before a fork is left alone, since its thread may have been changing it.
+        unsafe {
+            if !old.is_null() && (*old).recording.pid == self.pid {
+                drop(Box::from_raw(old));
+            }
+        }
+        let ledger = Ledger::open(&self.store, thread_id(), self.timeline);
+        let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling)));
+        let new = Box::into_raw(Box::new(Attachment { recording: self, recorder }));
+        slot.set(new.cast());
+        // SAFETY: it was allocated just above.
+        unsafe { &mut *new }
+    }
+}
