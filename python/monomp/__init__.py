@@ -11,9 +11,10 @@ from __future__ import annotations
 from . import _library, _takeover
 from ._cap import max_threads
 from ._info import Info, info
+from ._profile import Profile, profile
 from ._takeover import ImportedTooLateWarning
 
-__all__ = ["ImportedTooLateWarning", "Info", "info", "max_threads"]
+__all__ = ["ImportedTooLateWarning", "Info", "Profile", "info", "max_threads", "profile"]
 
 _takeover.take_over()
 

@@ -1,0 +1,100 @@
+//! What one process's threads did, and whether they had the CPUs to do it on.
+
+use super::format::{Thread, Word};
+use super::recording::Recording;
+use super::totals::real;
+use serde::Serialize;
+
+/// Threads are short of CPUs when they wait for one for this share of the time that they want one,
+/// for this share of the time that they are watched, and for this many nanoseconds in all.
+const SHORTAGE: (f64, f64, f64) = (0.25, 0.1, 50e6);
+/// The quota holds a process back when it runs out in this share of the periods, and in this many.
+const THROTTLING: (f64, f64) = (0.1, 3.0);
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pressure {
+    /// The cgroup's quota ran out.
+    Throttled,
+    /// The process has more busy OpenMP threads than CPUs.
+    Oversubscribed,
+    /// Other processes, or threads that are not OpenMP's, take the CPUs.
+    Competing,
+}
+
+#[derive(Serialize)]
+pub struct Pool {
+    pub pid: u32,
+    pub parent_pid: u32,
+    pub command: Vec<String>,
+    /// From the start of the recording to the end of the last region.
+    pub elapsed_ns: u64,
+    pub cpus: u32,
+    pub quota_cpus: Option<f64>,
+    pub threads_created: u64,
+    pub busy_threads: u32,
+    pub resizes: u64,
+    pub sleeps: u64,
+    pub spinning_ns: u64,
+    pub contentions: u64,
+    /// Of the time that threads were ready to run. `None` if the run was too short or the kernel does not say.
+    pub cpu_wait_share: Option<f64>,
+    /// Of the cgroup's periods.
+    pub throttled_share: Option<f64>,
+    pub pressure: Option<Pressure>,
+    pub dropped_from_totals: u64,
+    pub dropped_from_timeline: u64,
+    #[serde(skip)]
+    pub clock_cost_ns: f64,
+}
+
+fn share(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+impl Pool {
+    pub fn of(recording: &Recording) -> Self {
+        let process = recording.process();
+        let threads: Vec<&Thread> = recording.all().collect();
+        let sum = |field: fn(&Thread) -> &Word| threads.iter().map(|thread| real(field(thread))).sum::<f64>();
+        let demand = |thread: &&Thread| real(&thread.running) + real(&thread.queued);
+        // A thread that spins while it waits for a CPU uses none.
+        let spun =
+            |thread: &&Thread| real(&thread.spinning) * share(real(&thread.running), demand(thread)).unwrap_or(1.0);
+        let greatest_demand = threads.iter().map(demand).fold(0.0, f64::max);
+        let busy_threads = threads.iter().filter(|thread| demand(thread) > greatest_demand / 10.0).count() as u32;
+        let last_seen = threads.iter().map(|thread| thread.last_seen.get()).max().unwrap_or(0);
+
+        let (cpus, queued, throttled) =
+            (process.cpus.get() as u32, sum(|it| &it.queued), real(&process.throttled_periods));
+        let cpu_wait_share = share(queued, queued + sum(|it| &it.running));
+        let throttled_share = share(throttled, real(&process.periods));
+        let is_short =
+            cpu_wait_share >= Some(SHORTAGE.0) && queued >= SHORTAGE.2.max(SHORTAGE.1 * sum(|it| &it.observed));
+        let pressure = match () {
+            () if throttled_share >= Some(THROTTLING.0) && throttled >= THROTTLING.1 => Some(Pressure::Throttled),
+            () if is_short && busy_threads > cpus => Some(Pressure::Oversubscribed),
+            () => is_short.then_some(Pressure::Competing),
+        };
+        Self {
+            pid: process.pid.get() as u32,
+            parent_pid: process.parent.get() as u32,
+            command: recording.command(),
+            elapsed_ns: last_seen.saturating_sub(process.started.get()),
+            cpus,
+            quota_cpus: Some(real(&process.quota) / 1000.0).filter(|&quota| quota > 0.0),
+            threads_created: sum(|it| &it.threads_created) as u64,
+            busy_threads,
+            resizes: sum(|it| &it.resizes) as u64,
+            sleeps: sum(|it| &it.sleeps) as u64,
+            spinning_ns: threads.iter().map(spun).sum::<f64>() as u64,
+            contentions: sum(|it| &it.contentions) as u64,
+            cpu_wait_share,
+            throttled_share,
+            pressure,
+            dropped_from_totals: (real(&process.dropped) + sum(|it| &it.dropped_totals)) as u64,
+            dropped_from_timeline: sum(|it| &it.dropped_spans) as u64,
+            clock_cost_ns: real(&process.clock_cost),
+        }
+    }
+}

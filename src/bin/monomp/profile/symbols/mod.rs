@@ -1,0 +1,160 @@
+//! Names for sites, from the symbol tables and debug information of the files that hold them.
+
+mod callers;
+mod names;
+
+use super::recording::Origin;
+use crate::doctor::text::shown;
+use anyhow::{Result, ensure};
+use memmap2::Mmap;
+use object::{Object, ObjectSymbol, SymbolKind};
+use serde::Serialize;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+const DEBUG_ROOT: &str = "/usr/lib/debug";
+
+#[derive(Clone, Serialize)]
+pub struct Place {
+    /// Short, and never empty.
+    pub name: String,
+    /// The function whose source holds the construct, demangled.
+    pub function: Option<String>,
+    /// Of the function that the compiler outlined.
+    pub symbol: Option<String>,
+    pub library: String,
+    pub offset: u64,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl Place {
+    pub fn unnamed(origin: &Origin) -> Self {
+        let (library, offset) = (origin.path.to_string_lossy().into_owned(), origin.offset);
+        Self { name: format!("{offset:#x}"), function: None, symbol: None, library, offset, file: None, line: None }
+    }
+
+    /// The library, and where in it.
+    pub fn whereabouts(&self) -> String {
+        let library = if self.library.is_empty() { "?" } else { file_name(&self.library) };
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{library}, {}:{line}", file_name(file)),
+            _ => format!("{library}+{:#x}", self.offset),
+        }
+    }
+
+    /// For a terminal.
+    pub fn label(&self) -> String {
+        shown(format!("{} ({})", self.name, self.whereabouts()))
+    }
+}
+
+/// Reads each file once. One that cannot be read gets a line on stderr, and its sites keep their offsets.
+pub fn resolve(origins: impl Iterator<Item = Origin>) -> HashMap<Origin, Place> {
+    let mut by_file: HashMap<(PathBuf, Vec<u8>), HashSet<Origin>> = HashMap::new();
+    for origin in origins {
+        by_file.entry((origin.path.clone(), origin.build_id.clone())).or_default().insert(origin);
+    }
+    let mut resolved = HashMap::new();
+    for ((path, build_id), origins) in by_file {
+        let mut places: Vec<Place> = origins.iter().map(Place::unnamed).collect();
+        if !path.as_os_str().is_empty()
+            && let Err(error) = name_all(&path, &build_id, &mut places)
+        {
+            eprintln!("monomp: {}", shown(format!("no names from {}: {error}", path.display())));
+        }
+        resolved.extend(origins.into_iter().zip(places));
+    }
+    resolved
+}
+
+fn map(path: &Path) -> Result<Mmap> {
+    ensure!(std::fs::metadata(path)?.is_file(), "it is not a regular file");
+    // SAFETY: the mapping is only read, with every offset checked.
+    Ok(unsafe { Mmap::map(&std::fs::File::open(path)?) }?)
+}
+
+fn name_all(path: &Path, build_id: &[u8], places: &mut [Place]) -> Result<()> {
+    let bytes = map(path)?;
+    let binary = object::File::parse(&*bytes)?;
+    ensure!(build_id.is_empty() || binary.build_id()? == Some(build_id), "it has changed since it was profiled");
+    let separate = separate_debug_file(path, &binary);
+    let debug = separate.as_ref().map(|(_, bytes)| object::File::parse(&**bytes)).transpose()?;
+    let functions = Functions::new([&binary].into_iter().chain(&debug));
+    let lines = addr2line::Loader::new(separate.as_ref().map_or(path, |(path, _)| path)).ok();
+
+    for place in places {
+        place.symbol = functions.containing(place.offset).map(|(_, name)| name.into_owned());
+        place.function = source_function(&binary, &functions, place.offset).map(|name| names::demangle(&name));
+        if let Some(name) = place.function.as_deref().map(names::shorten).filter(|name| !name.is_empty()) {
+            place.name = name;
+        }
+        if let Some(location) = lines.as_ref().and_then(|lines| lines.find_location(place.offset).ok()?) {
+            (place.file, place.line) = (location.file.map(String::from), location.line);
+        }
+    }
+    Ok(())
+}
+
+/// Where debuggers look: by build id, and by the name in .gnu_debuglink.
+fn separate_debug_file(path: &Path, binary: &object::File) -> Option<(PathBuf, Mmap)> {
+    let build_id = binary.build_id().ok()?;
+    let mut candidates = Vec::new();
+    if let Some([first, rest @ ..]) = build_id {
+        let rest: String = rest.iter().map(|byte| format!("{byte:02x}")).collect();
+        candidates.push(format!("{DEBUG_ROOT}/.build-id/{first:02x}/{rest}.debug").into());
+    }
+    if let (Ok(Some((name, _))), Some(directory)) = (binary.gnu_debuglink(), path.parent()) {
+        let mirrored = Path::new(DEBUG_ROOT).join(directory.strip_prefix("/").unwrap_or(directory));
+        candidates.extend([directory, &directory.join(".debug"), &mirrored].map(|it| it.join(OsStr::from_bytes(name))));
+    }
+    candidates.into_iter().find_map(|candidate: PathBuf| {
+        let bytes = map(&candidate).ok()?;
+        (object::File::parse(&*bytes).ok()?.build_id().ok()? == build_id).then_some((candidate, bytes))
+    })
+}
+
+/// The symbol of the function that the code at `offset` was outlined from. Where the outlined function's own name
+/// is stripped or does not say, it is the function that takes its address.
+fn source_function(binary: &object::File, functions: &Functions, mut offset: u64) -> Option<String> {
+    const MOST_NESTED_CONSTRUCTS: usize = 8;
+    for _ in 0..MOST_NESTED_CONSTRUCTS {
+        let symbol = functions.containing(offset);
+        if let Some(source) = symbol.as_ref().and_then(|(_, name)| names::outlined_from(name)) {
+            return Some(source.to_owned());
+        }
+        let mut callers = callers::of(binary, offset).into_iter().filter_map(|caller| functions.containing(caller));
+        match callers.find(|(start, _)| *start != offset) {
+            Some((start, _)) => offset = start,
+            None => return symbol.map(|(_, name)| name.into_owned()),
+        }
+    }
+    None
+}
+
+/// Start, size and name, in order.
+struct Functions<'data>(Vec<(u64, u64, &'data [u8])>);
+
+impl<'data> Functions<'data> {
+    fn new<'a>(files: impl Iterator<Item = &'a object::File<'data>>) -> Self
+    where
+        'data: 'a,
+    {
+        let symbols = files.flat_map(|file| file.symbols().chain(file.dynamic_symbols()));
+        let defined = symbols.filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
+        let mut all: Vec<_> = defined.filter_map(|it| Some((it.address(), it.size(), it.name_bytes().ok()?))).collect();
+        all.sort_unstable_by_key(|&(start, ..)| start);
+        Self(all)
+    }
+
+    fn containing(&self, address: u64) -> Option<(u64, std::borrow::Cow<'data, str>)> {
+        let &(start, size, name) = self.0[..self.0.partition_point(|&(start, ..)| start <= address)].last()?;
+        (address - start < size).then(|| (start, String::from_utf8_lossy(name)))
+    }
+}

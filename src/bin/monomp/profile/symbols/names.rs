@@ -1,0 +1,92 @@
+//! From an outlined function's symbol to a name that fits on a line.
+
+/// What GCC, Clang and Intel's compilers put after the name of the function that held the construct.
+const OUTLINE_MARKS: [&str; 5] = ["._omp_fn", ".omp_outlined", ".omp_task_entry", ".extracted", ".DIR.OMP"];
+
+/// `None` if the symbol does not say, as with Clang before version 17.
+pub fn outlined_from(symbol: &str) -> Option<&str> {
+    let end = OUTLINE_MARKS.iter().filter_map(|mark| symbol.find(mark)).min().unwrap_or(symbol.len());
+    Some(&symbol[..end]).filter(|source| !source.is_empty())
+}
+
+pub fn demangle(symbol: &str) -> String {
+    // gfortran's name for a procedure in a module.
+    if let Some((module, procedure)) = symbol.strip_prefix("__").and_then(|rest| rest.split_once("_MOD_")) {
+        return format!("{module}::{procedure}");
+    }
+    addr2line::demangle_auto(symbol.into(), None).into_owned()
+}
+
+/// Drops the return type, parameters and template arguments. A template that only runs a lambda, such as a
+/// `parallel_for`, is named after the function that wrote the lambda.
+pub fn shorten(function: &str) -> String {
+    if !function.contains('(') {
+        return function.to_owned();
+    }
+    let function = function.replace("(anonymous namespace)::", "");
+    let (outer, mut lambda) = split(&function);
+    let mut author = None;
+    while let Some(argument) = lambda {
+        let (name, inner) = split(argument);
+        (author, lambda) = (Some(name), inner);
+    }
+    match author {
+        Some(author) => format!("{author} via {}", outer.rsplit("::").next().unwrap_or(&outer)),
+        None => outer,
+    }
+}
+
+/// The qualified name before the parameters, and the first of its template arguments that holds a lambda.
+fn split(function: &str) -> (String, Option<&str>) {
+    let (mut name, mut lambda) = (String::new(), None);
+    let (mut depth, mut argument_start) = (0usize, 0);
+    for (index, letter) in function.char_indices() {
+        if depth == 1 && matches!(letter, ',' | '>') {
+            lambda = lambda.or(Some(function[argument_start..index].trim()).filter(|it| it.contains("{lambda")));
+            argument_start = index + 1;
+        }
+        match (letter, depth) {
+            ('(', 0) if name.ends_with("operator") && function[index..].starts_with("()") => {
+                return (name + "()", lambda);
+            }
+            ('(', 0) => break,
+            ('<' | '>' | ' ', 0) if name.trim_end_matches(['<', '>']).ends_with("operator") => name.push(letter),
+            (' ', 0) => (name, lambda) = (String::new(), None),
+            ('<', 0) => (depth, argument_start) = (1, index + 1),
+            (_, 0) => name.push(letter),
+            ('<' | '(' | '{' | '[', _) => depth += 1,
+            ('>' | ')' | '}' | ']', _) => depth -= 1,
+            _ => {}
+        }
+    }
+    (name, lambda)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_source_function_is_read_from_each_compilers_symbols() {
+        let symbols = ["main._omp_fn.3", "_Z1fv.omp_outlined.2.omp_outlined", ".omp_outlined..4", "a.b"];
+        assert_eq!(symbols.map(outlined_from), [Some("main"), Some("_Z1fv"), None, Some("a.b")]);
+        assert_eq!(["_ZN2ns4stepEi", "__grid_MOD_step", "f"].map(demangle), ["ns::step(int)", "grid::step", "f"]);
+    }
+
+    #[test]
+    fn short_names_keep_what_tells_functions_apart() {
+        for (function, short) in [
+            ("std::pair<char*, int> ns::sort<char, int>(char*, long)", "ns::sort"),
+            ("ns::(anonymous namespace)::Grid<2>::step(int) const", "ns::Grid::step"),
+            ("Body::operator()(int) const", "Body::operator()"),
+            ("ns::operator<<(A, B)", "ns::operator<<"),
+            ("solve(int)::{lambda(long)#1}::operator()(long) const", "solve"),
+            (
+                "void rt::run<rt::each<int, op::sum(A<b, c>)::{lambda(long, long)#1}>(long)::{lambda(long)#1}>(long)",
+                "op::sum via run",
+            ),
+        ] {
+            assert_eq!(shorten(function), short);
+        }
+    }
+}
