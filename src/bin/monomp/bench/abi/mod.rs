@@ -1,0 +1,177 @@
+//! OpenMP constructs, spelled as the calls that each family of compilers emits for them.
+
+mod gnu;
+mod llvm;
+
+pub use gnu::Gnu;
+pub use llvm::Llvm;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::AtomicI64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum AbiName {
+    /// The GOMP_* calls that GCC emits.
+    Gnu,
+    /// The __kmpc_* calls that Clang and Intel's compilers emit.
+    Llvm,
+}
+
+impl AbiName {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Gnu => "GNU ABI (built by GCC)",
+            Self::Llvm => "LLVM ABI (built by Clang or icx)",
+        }
+    }
+}
+
+/// The values of `omp_sched_t`.
+#[derive(Clone, Copy)]
+pub enum Schedule {
+    Dynamic = 2,
+    Guided = 3,
+}
+
+/// What a task reads, and what it writes.
+pub struct Dependences<'a> {
+    pub inputs: [&'a AtomicI64; 2],
+    pub output: &'a AtomicI64,
+}
+
+/// A value stands for one thread inside a region. Loops run from 0 to `count`, and end without a barrier.
+pub trait Abi: Copy {
+    /// Finds this ABI's entry points. Nothing else works until it has succeeded.
+    fn bind(library: &Library) -> Result<()>;
+    /// `threads` is the num_threads clause, if there is one.
+    fn parallel(threads: Option<u32>, body: impl Fn(Self) + Copy + Sync);
+    fn barrier(self);
+    /// Ends with a barrier.
+    fn single(self, body: impl FnOnce());
+    fn critical(self, body: impl FnOnce());
+    fn static_loop(self, count: i64, body: impl FnMut(i64));
+    fn dynamic_loop(self, count: i64, body: impl FnMut(i64));
+    /// Takes its schedule from `set_schedule` and, unlike the others, ends with a barrier.
+    fn runtime_loop(self, count: i64, body: impl FnMut(i64));
+    fn reduce(self, part: i64, total: &AtomicI64);
+    /// # Safety
+    /// What `body` borrows must live until a `taskwait` or a barrier has waited for the task.
+    unsafe fn task(self, dependences: Option<Dependences>, body: impl FnOnce(Self) + Copy + Send);
+    fn taskwait(self);
+}
+
+/// A runtime, loaded for the life of the process.
+pub struct Library(*mut c_void);
+
+impl Library {
+    pub fn load(path: &Path) -> Result<Self> {
+        let name = CString::new(path.as_os_str().as_bytes())?;
+        // SAFETY: the name is terminated, and this process exists to run the library's code.
+        let handle = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL) };
+        if handle.is_null() {
+            // SAFETY: after a failure `dlerror` returns a terminated string.
+            bail!("{}", unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy());
+        }
+        let library = Self(handle);
+        Routines::bind(&library)?;
+        Ok(library)
+    }
+
+    fn find(&self, name: &str) -> Result<*mut c_void> {
+        // A libgomp from before GCC 9, as some wheels carry, has its loops only under their older names.
+        for spelling in [name.to_owned(), name.replace("maybe_", "").replace("nonmonotonic_", "")] {
+            let terminated = CString::new(spelling)?;
+            // SAFETY: the handle is open and the name is terminated.
+            let address = unsafe { libc::dlsym(self.0, terminated.as_ptr()) };
+            if !address.is_null() {
+                return Ok(address);
+            }
+        }
+        bail!("it has no {name}")
+    }
+}
+
+/// Declares a table of entry points. It is a static, so that a call through it costs what one through the PLT does.
+macro_rules! entry_points {
+    ($table:ident, $getter:ident: $($name:ident: $type:ty,)*) => {
+        #[allow(non_snake_case)]
+        struct $table {
+            $($name: $type,)*
+        }
+
+        static TABLE: std::sync::OnceLock<$table> = std::sync::OnceLock::new();
+
+        impl $table {
+            fn bind(library: &Library) -> anyhow::Result<()> {
+                let table = Self {$(
+                    // SAFETY: the ABI gives this name this signature.
+                    $name: unsafe {
+                        std::mem::transmute::<*mut std::ffi::c_void, $type>(library.find(stringify!($name))?)
+                    },
+                )*};
+                TABLE.get_or_init(|| table);
+                Ok(())
+            }
+        }
+
+        #[inline(always)]
+        fn $getter() -> &'static $table {
+            TABLE.get().expect("the entry points are bound before any case runs")
+        }
+    };
+}
+use entry_points;
+
+entry_points! {
+    Routines, routines:
+    omp_get_thread_num: extern "C" fn() -> c_int,
+    omp_get_num_threads: extern "C" fn() -> c_int,
+    omp_set_num_threads: extern "C" fn(c_int),
+    omp_set_schedule: extern "C" fn(c_int, c_int),
+    omp_set_max_active_levels: extern "C" fn(c_int),
+}
+
+pub fn thread_number() -> i64 {
+    (routines().omp_get_thread_num)().into()
+}
+
+pub fn team_size() -> i64 {
+    (routines().omp_get_num_threads)().into()
+}
+
+pub fn set_default_team(threads: u32) {
+    (routines().omp_set_num_threads)(threads as c_int)
+}
+
+pub fn set_schedule(schedule: Schedule) {
+    (routines().omp_set_schedule)(schedule as c_int, 1)
+}
+
+pub fn allow_nesting() {
+    (routines().omp_set_max_active_levels)(2)
+}
+
+/// A region's body as the one word that a runtime hands to each thread. A body that fits travels in the word
+/// itself, so that workers read no more of the primary's stack than they do in compiled code.
+#[inline(always)]
+fn pack<F: Copy>(body: &F) -> *mut c_void {
+    if size_of::<F>() == size_of::<*mut c_void>() {
+        // SAFETY: the sizes are equal, and a one-word capture has no padding.
+        unsafe { std::mem::transmute_copy(body) }
+    } else {
+        std::ptr::from_ref(body).cast_mut().cast()
+    }
+}
+
+/// # Safety
+/// `word` comes from `pack::<F>`, whose argument is still alive.
+#[inline(always)]
+unsafe fn unpack<F: Copy>(word: *mut c_void) -> F {
+    // SAFETY: this undoes what `pack` did for the same type.
+    unsafe { if size_of::<F>() == size_of_val(&word) { std::mem::transmute_copy(&word) } else { *word.cast() } }
+}

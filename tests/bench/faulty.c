@@ -1,0 +1,31 @@
+/* A runtime that is libgomp but for one fault, which FAULT names. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+static int has(const char *fault) {
+    return strcmp(getenv("FAULT"), fault) == 0;
+}
+
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
+    static int greeted;
+    if (!greeted++) fputs("a banner with no end of line", stdout), fflush(stdout);
+    REAL(GOMP_parallel)(body, data, has("wrong") ? 1 : threads, flags);
+}
+
+int omp_get_thread_num(void) {
+    return REAL(omp_get_thread_num)();
+}
+
+void GOMP_barrier(void) {
+    if (has("crash")) raise(SIGSEGV);
+    while (has("hang")) pause();
+    REAL(GOMP_barrier)();
+}
