@@ -2,44 +2,63 @@
 
 use super::wait::Waiter;
 use crate::events::WaitKind;
-use crate::sys::atomic::{AtomicU32, Ordering::SeqCst, fence};
+use crate::sys::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use crate::sys::futex;
 
-/// Sleepers give a key, such as an iteration number, and a ring wakes about one in 32 of the others.
+const BUCKETS: usize = 16;
+/// A bucket holds one of these, or the one key that its sleepers wait for.
+const EMPTY: u64 = 0;
+const SEVERAL: u64 = u64::MAX;
+
+/// Sleepers give a key, such as an iteration number. A ring for a key that nobody awaits is only a load.
 #[derive(Default)]
 pub struct Bell {
+    awaited: [AtomicU64; BUCKETS],
     rings: AtomicU32,
-    sleepers: AtomicU32,
 }
 
-fn mask(key: u64) -> u32 {
-    1 << (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59)
+/// The key's bucket, and what stands for it there. Two keys may share both, which costs only a wake-up.
+#[inline(always)]
+fn locate(key: u64) -> (usize, u64) {
+    ((key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - BUCKETS.ilog2())) as usize, key.saturating_add(1))
 }
 
 impl Bell {
-    /// Waits until `ready`. With no key, every ring wakes the thread.
     #[inline(always)]
-    pub fn until(&self, waiter: &Waiter, key: Option<u64>, ready: impl Fn() -> bool) {
+    pub fn until(&self, waiter: &Waiter, key: u64, ready: impl Fn() -> bool) {
         waiter.until(WaitKind::Turn, &ready, || {
-            let rings = self.rings.load(SeqCst);
-            self.sleepers.fetch_add(1, SeqCst);
+            let (rings, (bucket, mark)) = (self.rings.load(SeqCst), locate(key));
+            let joined = |others| Some(if others == EMPTY || others == mark { mark } else { SEVERAL });
+            let _ = self.awaited[bucket].fetch_update(SeqCst, SeqCst, joined);
             fence(SeqCst);
             let over = ready();
             if !over {
-                futex::wait(&self.rings, rings, key.map_or(futex::ANYONE, mask), None);
+                futex::wait(&self.rings, rings, 1 << bucket, None);
             }
-            self.sleepers.fetch_sub(1, SeqCst);
             over
         });
     }
 
-    /// Call after publishing. With no key, wakes everyone.
+    /// Call after publishing.
     #[inline(always)]
-    pub fn ring(&self, key: Option<u64>) {
+    pub fn ring(&self, key: u64) {
+        let (bucket, mark) = locate(key);
         fence(SeqCst);
-        if self.sleepers.load(SeqCst) != 0 {
-            self.rings.fetch_add(1, SeqCst);
-            futex::wake(&self.rings, u32::MAX, key.map_or(futex::ANYONE, mask));
+        let awaited = self.awaited[bucket].load(SeqCst);
+        if awaited == mark || awaited == SEVERAL {
+            // Whoever this erases has already read `rings`, so is woken or does not sleep.
+            self.awaited[bucket].swap(EMPTY, SeqCst);
+            self.wake(1 << bucket);
         }
+    }
+
+    /// Call after publishing something that ends every wait.
+    pub fn ring_all(&self) {
+        self.wake(futex::ANYONE);
+    }
+
+    fn wake(&self, buckets: u32) {
+        self.rings.fetch_add(1, SeqCst);
+        futex::wake(&self.rings, u32::MAX, buckets);
     }
 }

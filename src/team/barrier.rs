@@ -104,7 +104,7 @@ impl Member {
             (Construct::Workshare, Some(team)) => team.cancelled_construct.store(self.frame.post.phase.get(), SeqCst),
             (Construct::Parallel, Some(team)) => {
                 team.hub.cancel(self.frame.post.region.get(), self.size());
-                team.bell.ring(None);
+                team.bell.ring_all();
             }
             (_, None) => {}
         }

@@ -19,6 +19,8 @@ struct Mark {
     word: u64,
     mask: u64,
     value: u64,
+    /// What its poster rings for.
+    key: u64,
 }
 
 impl Grid {
@@ -30,8 +32,8 @@ impl Grid {
         let flat = iterations
             .try_fold(0u64, |flat, (at, space)| Some(flat.saturating_mul(space.trips).saturating_add(at?)))?;
         Some(match self.by_rows {
-            true => Mark { word: row, mask: u64::MAX, value: flat.saturating_add(1) },
-            false => Mark { word: flat / 64, mask: 1 << (flat % 64), value: 1 << (flat % 64) },
+            true => Mark { word: row, mask: u64::MAX, value: flat.saturating_add(1), key: row },
+            false => Mark { word: flat / 64, mask: 1 << (flat % 64), value: 1 << (flat % 64), key: flat },
         })
     }
 
@@ -67,13 +69,13 @@ impl Member {
                 true => grid.word(&mark).store(mark.value, Release),
                 false => _ = grid.word(&mark).fetch_or(mark.value, Release),
             }
-            self.frame.team.get().inspect(|team| team.bell.ring(Some(mark.word)));
+            self.frame.team.get().inspect(|team| team.bell.ring(mark.key));
         });
     }
 
     pub fn await_iteration(self, index: impl Fn(usize) -> i64) {
         self.with_mark(index, |grid, mark| {
-            self.await_turn(Some(mark.word), || grid.word(&mark).load(Acquire) & mark.mask >= mark.value);
+            self.await_turn(mark.key, || grid.word(&mark).load(Acquire) & mark.mask >= mark.value);
         });
     }
 

@@ -200,7 +200,7 @@ impl Member {
         if let Some(slot) = state.slot.get().filter(|_| state.turns_left.get() != 0) {
             let (start, _) = state.turn.get();
             // Acquire: pairs with the Release in `pass_turn`.
-            self.await_turn(Some(start), || slot.common().turn.load(Acquire) == start);
+            self.await_turn(start, || slot.common().turn.load(Acquire) == start);
         }
     }
 
@@ -229,7 +229,7 @@ impl Member {
             let (_, end) = state.turn.get();
             // Release: pairs with the Acquire in `begin_ordered`.
             slot.common().turn.store(end, Release);
-            team.bell.ring(Some(end));
+            team.bell.ring(end);
         }
     }
 }

@@ -76,7 +76,7 @@ impl Member {
 
     /// Waits for something that another thread will ring `key` for, or for the region's cancellation.
     #[inline(always)]
-    fn await_turn(self, key: Option<u64>, ready: impl Fn() -> bool) {
+    fn await_turn(self, key: u64, ready: impl Fn() -> bool) {
         if let Some(team) = self.frame.team.get() {
             team.bell.until(&self.thread.runner.waiter, key, || ready() || self.region_is_cancelled());
         }

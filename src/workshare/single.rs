@@ -5,6 +5,9 @@ use crate::team::{Member, Team};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
+/// The key of the bell, chosen not to be an iteration.
+const PUBLISHED: u64 = u64::MAX - 2;
+
 impl Member {
     /// True on the first thread to come here.
     #[inline(always)]
@@ -45,13 +48,13 @@ impl Member {
 
     pub(super) fn publish(team: &Team, slot: Slot, data: *mut u8) {
         slot.common().published.store(NonNull::new(data).unwrap_or(NonNull::dangling()).as_ptr(), SeqCst);
-        team.bell.ring(None);
+        team.bell.ring(PUBLISHED);
     }
 
     /// The publisher is already in the construct, so not even a cancellation cuts this wait short.
     pub(super) fn receive(self, team: &Team, slot: Slot) -> NonNull<u8> {
         let published = || NonNull::new(slot.common().published.load(SeqCst));
-        team.bell.until(&self.thread.runner.waiter, None, || published().is_some());
+        team.bell.until(&self.thread.runner.waiter, PUBLISHED, || published().is_some());
         published().unwrap_or(NonNull::dangling())
     }
 }

@@ -20,7 +20,8 @@ type Duplicate = Option<unsafe extern "C" fn(*mut Head, *mut Head, c_int)>;
 #[repr(C)]
 struct Head {
     shareds: *mut u8,
-    routine: Routine,
+    /// Null in a task that only stands for its dependences.
+    routine: Option<Routine>,
     part: i32,
     destructors: Routine,
     priority: c_int,
@@ -36,9 +37,9 @@ unsafe fn task_of(head: *mut Head) -> &'static Task {
 }
 
 #[inline(always)]
-unsafe fn allocate(context: Context, flags: Flags, size: usize, shareds: usize, routine: Routine) -> *mut Head {
+unsafe fn allocate(context: Context, flags: Flags, size: usize, shareds: usize, routine: Option<Routine>) -> *mut Head {
     let size = size.next_multiple_of(align_of::<u128>());
-    let code = Code { function: run, site: routine as usize };
+    let code = routine.map_or(Code::NOTHING, |routine| Code { function: run, site: routine as usize });
     let head = context.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
     // SAFETY: the compiler's size covers these three fields.
     unsafe {
@@ -55,7 +56,7 @@ unsafe extern "C" fn run(data: *mut u8) {
         let (head, member) = (data.cast::<Head>(), Member::current());
         let task = task_of(head);
         if !(task.has(Flags::MUST_RUN) && member.tasks().is_cancelled(task)) {
-            ((*head).routine)(member.thread.id as Id, head);
+            (*head).routine.inspect(|routine| _ = routine(member.thread.id as Id, head));
         }
         finish(head);
     }
@@ -69,7 +70,7 @@ unsafe fn finish(head: *mut Head) {
         let task = task_of(head);
         while task.has(Flags::ANOTHER_PART) {
             task.flags.update(|flags| flags.without(Flags::ANOTHER_PART));
-            ((*head).routine)(Thread::current().id as Id, head);
+            (*head).routine.inspect(|routine| _ = routine(Thread::current().id as Id, head));
         }
         if task.has(Flags::DESTRUCTORS) {
             ((*head).destructors)(Thread::current().id as Id, head);
@@ -165,7 +166,7 @@ fn grain(kind: c_int, value: u64, strict: bool) -> Grain {
 export! {
     /// A target task is an ordinary one here; its device comes as a further argument.
     fn __kmpc_omp_task_alloc | __kmpc_omp_target_task_alloc (
-        _at: At, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Routine
+        _at: At, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Option<Routine>
     ) -> *mut Head {
         let flags = Flags::FINAL.when(flags & FINAL != 0)
             | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
