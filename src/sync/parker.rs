@@ -3,14 +3,8 @@
 use crate::sys::atomic::{AtomicU32, Ordering::*, fence};
 use crate::sys::futex;
 
-/// Which tasks are worth waking a sleeper for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Sleep {
-    AnyTask = 1,
-    /// Only descendants of the task that waits.
-    OwnTasks = 2,
-}
+/// What a sleeper is worth waking for, in the terms of those who would wake it.
+pub type Sleep = core::num::NonZeroU32;
 
 const AWAKE: u32 = 0;
 
@@ -22,11 +16,11 @@ impl Parker {
     /// Announces the sleep, calls `last_look`, and sleeps unless that says true. Returns what it said.
     pub fn park(&self, sleep: Sleep, deadline: Option<u64>, last_look: impl FnOnce() -> bool) -> bool {
         // Relaxed, both stores: the fence orders the first, and a waker that misses the second wakes nobody.
-        self.0.store(sleep as u32, Relaxed);
+        self.0.store(sleep.get(), Relaxed);
         fence(SeqCst);
         let over = last_look();
         if !over {
-            futex::wait(&self.0, sleep as u32, futex::ANYONE, deadline);
+            futex::wait(&self.0, sleep.get(), futex::ANYONE, deadline);
         }
         self.0.store(AWAKE, Relaxed);
         over
@@ -39,7 +33,7 @@ impl Parker {
     }
 
     pub fn is_in(&self, sleep: Sleep) -> bool {
-        self.0.load(SeqCst) == sleep as u32
+        self.0.load(SeqCst) == sleep.get()
     }
 
     #[cold]

@@ -79,6 +79,17 @@ impl Hub {
         self.wake_all(size);
     }
 
+    /// Tells this hub's sleepers from those in a nested team, and those that take any task from those that
+    /// take only descendants of their own.
+    pub(super) fn sleep(hub: Option<&Self>, any_task: bool) -> Sleep {
+        let identity = hub.map_or(0, |hub| (&raw const *hub).addr() / align_of::<Self>()) as u32;
+        Sleep::MIN | u32::from(any_task) << 1 | identity << 2
+    }
+
+    pub(super) fn has_tasks(&self, size: u32) -> bool {
+        self.common.len() != 0 || self.queues[..size as usize].iter().any(|queue| queue.len() != 0)
+    }
+
     pub(super) fn wake_all(&self, size: u32) {
         fence(SeqCst);
         (0..size).for_each(|number| _ = self.wake(number));
@@ -92,22 +103,26 @@ impl Hub {
         fence(SeqCst);
     }
 
-    /// Wakes one thread, if any sleeps, for a task that has just been queued.
+    /// Wakes threads, if any sleep, for a task that has just been queued.
     #[inline(always)]
     pub(super) fn advertise(&self, size: u32) {
         fence(SeqCst);
         if self.someone_sleeps.load(SeqCst) {
-            self.wake_one(size);
+            self.wake_takers(size);
         }
     }
 
     #[cold]
-    fn wake_one(&self, size: u32) {
+    fn wake_takers(&self, size: u32) {
         self.someone_sleeps.store(false, SeqCst);
         fence(SeqCst);
-        let wake_in =
-            |sleep| (0..size).any(|n| self.runner(n).is_some_and(|r| r.parker.is_in(sleep) && r.parker.wake()));
-        if wake_in(Sleep::AnyTask) || wake_in(Sleep::OwnTasks) {
+        let wake_in = |any_task| {
+            let sleep = Self::sleep(Some(self), any_task);
+            move |number| self.runner(number).is_some_and(|runner| runner.parker.is_in(sleep) && runner.parker.wake())
+        };
+        // Any one of the choosy sleepers may be the only thread that can run the task, so all of them look.
+        (0..size).map(wake_in(false)).for_each(drop);
+        if (0..size).any(wake_in(true)) {
             // Others may sleep on. Whoever saw the flag down meanwhile relies on the woken thread to pass it on.
             self.someone_sleeps.store(true, SeqCst);
         }

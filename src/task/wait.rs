@@ -3,11 +3,13 @@
 use super::hub::{Hub, Ready};
 use super::{Context, Task};
 use crate::events::WaitKind;
-use crate::sync::Sleep;
 use core::cell::Cell;
 
 /// Queues tried in one look, so that a look stays short in a large team.
 const VICTIMS_PER_LOOK: u32 = 4;
+
+/// A thread that never sleeps must still find a task that is buried in a queue.
+const LOOKS_PER_SEARCH: u32 = 256;
 
 impl Context {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
@@ -32,30 +34,41 @@ impl Context {
 
     #[inline(always)]
     fn help(self, kind: WaitKind, ancestor: Option<&Task>, deadline: Option<u64>, done: impl Fn() -> bool) {
-        let sleep = if ancestor.is_some() { Sleep::OwnTasks } else { Sleep::AnyTask };
-        let found = Cell::new(None);
-        let look = |thorough| {
+        let (found, looks, parked) = (Cell::new(None), Cell::new(0u32), Cell::new(false));
+        let look = |last: bool| {
             done()
                 || self.open_hub().is_some_and(|hub| {
-                    found.set(self.find(hub, ancestor, thorough));
+                    looks.update(|count| count.wrapping_add(1));
+                    found.set(self.find(hub, ancestor, last || looks.get().is_multiple_of(LOOKS_PER_SEARCH)));
                     found.get().is_some()
                 })
         };
+        let sleep = || {
+            let hub = self.post.hub.get();
+            parked.set(true);
+            self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), deadline, || {
+                hub.inspect(|hub| hub.note_sleeper());
+                look(true)
+            })
+        };
         loop {
-            self.runner.waiter.until(
-                kind,
-                || look(false),
-                || {
-                    self.runner.parker.park(sleep, deadline, || {
-                        self.post.hub.get().inspect(|hub| hub.note_sleeper());
-                        look(true)
-                    })
-                },
-            );
+            self.runner.waiter.until(kind, || look(false), sleep);
+            if parked.take() {
+                self.pass_on_wake();
+            }
             match found.take() {
                 Some(task) => self.run_queued(task),
                 None => return,
             }
+        }
+    }
+
+    /// A wake that was meant for a task may have reached a thread that has other things to do.
+    #[cold]
+    fn pass_on_wake(self) {
+        let size = self.post.size.get();
+        if let Some(hub) = self.open_hub().filter(|hub| hub.has_tasks(size)) {
+            hub.advertise(size);
         }
     }
 
