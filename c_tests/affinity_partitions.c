@@ -34,6 +34,11 @@ __attribute__((noinline)) static void check_nests(void) {
 #pragma omp parallel num_threads(2) proc_bind(spread)
         {
             int place = first + 2 * omp_get_thread_num();
+#ifdef __clang__
+            CHECK_EQ(omp_get_proc_bind(), omp_proc_bind_close);
+#else
+            CHECK_EQ(omp_get_proc_bind(), omp_proc_bind_spread);
+#endif
 #pragma omp task
             CHECK_EQ(omp_get_partition_num_places(), 2);
             check_placement(place, place, 2);

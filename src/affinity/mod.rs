@@ -49,13 +49,17 @@ impl Binding {
     pub fn enter(&self, outer: Placement, clause: ProcBind, position: Position) -> Placement {
         let config = config::get();
         let asked = match clause {
-            ProcBind::False => config.settings.proc_bind_at(position.level.saturating_sub(1)),
+            ProcBind::False => default_binding(outer, position.level.saturating_sub(1)),
             clause => clause,
         };
         let policy = (config.places.count() > 0).then(|| policy(config, asked, position.dialect));
         let outer = config.places.or_initial(outer);
-        let placement =
+        let mut placement =
             policy.map_or(outer, |policy| config.places.assign(outer, policy, position.number, position.size));
+        let past_the_list = position.level as usize >= config.settings.proc_bind.len();
+        if position.dialect == Dialect::Gnu && clause != ProcBind::False && past_the_list {
+            placement.handed_down = Some(clause);
+        }
         self.settle(config, placement, position.number);
         if config.settings.display_affinity {
             let occasion = Some((position, outer, policy));
@@ -170,6 +174,15 @@ impl Binding {
     pub fn undo_in_child(&self) {
         self.displayed.set(None);
         self.undo();
+    }
+}
+
+/// The binding of a region that has no clause, for a thread with this placement at this level.
+pub fn default_binding(placement: Placement, level: u32) -> ProcBind {
+    let config = config::get();
+    match config.places.count() {
+        0 => ProcBind::False,
+        _ => placement.handed_down.unwrap_or_else(|| config.settings.proc_bind_at(level)),
     }
 }
 

@@ -30,11 +30,11 @@ impl Places {
                 let part = (Shares::new(count, size).holder(home) + number) % size;
                 let (start, count) = Shares::new(count, size).share(part);
                 let place = if number == 0 { outer.place } else { first + start };
-                Placement { place, first: first + start, count, taken: 0 }
+                Placement { place, first: first + start, count, taken: 0, ..outer }
             }
             Policy::Spread => {
                 let place = after_home(Shares::new(size, count).holder(number));
-                Placement { place, first: place, count: 1, taken: 0 }
+                Placement { place, first: place, count: 1, taken: 0, ..outer }
             }
             // A nested team steps over the places of the teams around it, for as long as that finds new ones.
             Policy::InTurn => {

@@ -29,4 +29,6 @@ pub struct Placement {
     pub count: u32,
     /// Where threads take places in turn: how many the enclosing teams have taken.
     pub taken: u32,
+    /// In GCC's code, an enclosing region's `proc_bind` clause, which libgomp hands down to nested regions.
+    pub handed_down: Option<crate::settings::ProcBind>,
 }

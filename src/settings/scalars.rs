@@ -102,7 +102,8 @@ const SCHEDULES: [(&str, ScheduleKind); 6] = [
     ("guided", ScheduleKind::Guided),
     ("auto", ScheduleKind::Auto),
     ("trapezoidal", ScheduleKind::Trapezoidal),
-    ("static_steal", ScheduleKind::StaticSteal),
+    // From the environment, libomp reports it as dynamic too.
+    ("static_steal", ScheduleKind::Dynamic),
 ];
 
 pub fn schedule(text: &str) -> Option<RunSchedule> {

@@ -1,9 +1,8 @@
 //! The processor, place and partition routines.
 
-use crate::config;
-use crate::settings::ProcBind;
 use crate::sys::cpus;
 use crate::team::Thread;
+use crate::{affinity, config};
 use core::ffi::c_int;
 use core::ops::Range;
 
@@ -44,8 +43,8 @@ export_function!([("omp_get_num_procs", ["VERSION"]), ("omp_get_num_procs_", ["V
 
 export! {
     fn omp_get_proc_bind @"OMP_4.0" () -> c_int as fortran {
-        let (config, level) = (config::get(), Thread::current().position().level);
-        (if config.places.count() == 0 { ProcBind::False } else { config.settings.proc_bind_at(level) }) as c_int
+        let thread = Thread::current();
+        affinity::default_binding(thread.placement(), thread.position().level) as c_int
     }
 
     fn omp_get_num_places @"OMP_4.5" () -> c_int as fortran { config::get().places.count() as c_int }

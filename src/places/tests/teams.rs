@@ -57,8 +57,11 @@ fn balanced_fills_cores_evenly_and_keeps_neighbours_together() {
 
 #[test]
 fn a_placement_from_before_a_fork_is_dropped_if_it_does_not_fit() {
-    let stale = Placement { place: 5, first: 4, count: 4, taken: 0 };
-    assert_eq!(row_of(2).assign(stale, Policy::Close, 1, 2), Placement { place: 1, first: 0, count: 2, taken: 0 });
+    let stale = Placement { place: 5, first: 4, count: 4, ..Placement::default() };
+    assert_eq!(
+        row_of(2).assign(stale, Policy::Close, 1, 2),
+        Placement { place: 1, first: 0, count: 2, ..Placement::default() }
+    );
 }
 
 proptest! {

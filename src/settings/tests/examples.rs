@@ -203,6 +203,12 @@ fn sizes_and_times_take_the_usual_units() {
 }
 
 #[test]
+fn libomps_own_schedules_are_read() {
+    assert_eq!(read(&["OMP_SCHEDULE=static_steal,14"]), read(&["OMP_SCHEDULE=dynamic,14"]));
+    assert_eq!(read(&["OMP_SCHEDULE=trapezoidal"]).schedule.unwrap().kind, ScheduleKind::Trapezoidal);
+}
+
+#[test]
 fn place_lists_have_intervals_and_exclusion() {
     assert_eq!(listed("OMP_PLACES={0:2}:3:4"), [[0, 1], [4, 5], [8, 9]]);
     assert_eq!(listed("OMP_PLACES={7,6}:4:-2,!{2,3}"), [[6, 7], [4, 5], [0, 1]]);
