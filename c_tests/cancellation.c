@@ -1,5 +1,7 @@
 // Cancelling regions, loops, sections and taskgroups, which must leave the team fit for the next construct.
 // With cancellation off, everything runs to its end.
+// icx 2025.3 crashes on this file.
+//@ skip: icx
 //@ env: OMP_CANCELLATION=true
 //@ env: OMP_CANCELLATION=true OMP_WAIT_POLICY=passive
 //@ env: OMP_CANCELLATION=false

@@ -1,6 +1,7 @@
 // When there is no memory for a task, it runs at once, after its dependences.
 //@ skip: peer valgrind
 //@ flags: -rdynamic
+//@ stderr: memory for tasks has run out
 #include "work.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
-// threadprivate and copyin, for plain data and for objects.
+// threadprivate and copyin, for plain data and for objects. icx cannot compile copyin of an object.
+//@ skip: icx
 #include "threadprivate.h"
 
 int main() { check_threadprivate(); }

@@ -35,7 +35,7 @@ static void copyin_overwrites_them() {
     plain = 9;
     table[63] = 0.5;
     text = "from the primary thread";
-#pragma omp parallel num_threads(5) copyin(plain, table, text)
+#pragma omp parallel num_threads(4) copyin(plain, table, text)
     {
         CHECK(plain == 9 && table[63] == 0.5 && text == "from the primary thread");
         plain++;

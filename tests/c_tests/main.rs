@@ -1,10 +1,10 @@
 //! Builds every program in `c_tests/` with both vendors' compilers, and runs it on monomp.
 //!
 //! `NAME.c`, `NAME.cpp` and `NAME.f90` give tests called `NAME::gcc`, `NAME::clang++`, `NAME::gfortran` and so on.
-//! Each is built with `-O2 -fopenmp` and warnings as errors, against the compiler's own `omp.h` and runtime, as a
-//! program that its user did not build would be. It runs in an empty directory. It passes when it exits with 0,
-//! prints nothing on stderr, and has loaded monomp and no other runtime. Status 77 means that this machine cannot
-//! set the test up. `c_tests/check.h` has the assertions.
+//! Each is built with `-O2 -fopenmp` against the compiler's own `omp.h` and runtime, as a program that its user did
+//! not build would be. Warnings from gcc 12 and clang 16 are errors. It runs in an empty directory. It passes when
+//! it exits with 0, prints nothing on stderr, and has loaded monomp and no other runtime. Status 77 means that this
+//! machine cannot set the test up. `c_tests/check.h` has the assertions.
 //!
 //! # Directives
 //!

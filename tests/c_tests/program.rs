@@ -37,17 +37,22 @@ pub fn test(source: &Path, compiler: Compiler) -> Result<Completion, Failed> {
 
 fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
     let language = match part.compiler {
-        Compiler::Gcc | Compiler::Clang => "-std=gnu11 -Wall -Wextra -Werror -idirafter include -pthread",
-        Compiler::Gxx | Compiler::Clangxx => "-std=gnu++17 -Wall -Wextra -Werror -idirafter include -pthread",
-        Compiler::Gfortran => "-Wall -Werror",
-        Compiler::Flang => "",
+        Compiler::Gcc | Compiler::Clang => "-std=gnu11 -idirafter include -pthread",
+        Compiler::Gxx | Compiler::Clangxx => "-std=gnu++17 -idirafter include -pthread",
+        Compiler::Gfortran | Compiler::Flang => "",
+    };
+    // Later compilers deprecate spellings that the programs use on purpose.
+    let warnings = match part.compiler.identity() {
+        ("gcc", ..=12) if part.compiler == Compiler::Gfortran => "-Wall -Werror",
+        ("gcc", ..=12) | ("clang", ..=16) => "-Wall -Wextra -Werror",
+        _ => "",
     };
     let openmp = match part.compiler.identity().0 {
         _ if !part.openmp => "-Wno-unknown-pragmas",
         "icx" => "-qopenmp",
         _ => "-fopenmp",
     };
-    let mut flags: Vec<String> = language.split_whitespace().map(String::from).collect();
+    let mut flags: Vec<String> = [language, warnings].join(" ").split_whitespace().map(String::from).collect();
     if matches!(part.compiler, Compiler::Clang | Compiler::Clangxx) {
         // clang warns of the comparison that it writes itself for a taskloop. Its OpenMP optimiser merges calls to
         // the runtime, even ones with different answers, and those calls are what is being tested.

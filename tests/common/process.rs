@@ -93,6 +93,14 @@ impl Run for Command {
         let [mut stdout, mut stderr] = [(); 2].map(|()| tempfile::tempfile().expect("cannot create a file for output"));
         let share = |file: &File| file.try_clone().expect("cannot share a file for output");
         self.stdout(share(&stdout)).stderr(share(&stderr)).process_group(0);
+        // Ctrl-C does not reach another group, so a command that hangs would outlive an interrupted test.
+        let end_with_this_thread = || {
+            // SAFETY: this request takes a signal's number and touches no memory.
+            unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
+            Ok(())
+        };
+        // SAFETY: the closure makes one system call, which is safe between fork and exec.
+        unsafe { self.pre_exec(end_with_this_thread) };
         let mut child = spawn(self).unwrap_or_else(|error| panic!("cannot run {command}: {error}"));
 
         let id = child.id();
