@@ -1,7 +1,6 @@
 //! GCC's arrays of dependences, and its `omp_depend_t`.
 
 use crate::task::{Access, Dependence, Dependences};
-use crate::team::Member;
 use core::ffi::{c_int, c_void};
 
 /// An address and a kind.
@@ -51,8 +50,7 @@ pub unsafe fn decode(array: *const usize, into: &mut Dependences) {
 
 /// # Safety
 /// The list holds `count` of GCC's `omp_depend_t`.
-pub unsafe fn wait_for_depobjs(count: c_int, list: *const c_void) {
+pub unsafe fn decode_depobjs(count: c_int, list: *const c_void) -> Dependences {
     // SAFETY: by the contract above.
-    let objects = (0..count.max(0) as usize).map(|index| from_object(unsafe { &*list.cast::<Object>().add(index) }));
-    Member::current().tasks().wait_for_dependences(&objects.collect::<Dependences>());
+    (0..count.max(0) as usize).map(|index| from_object(unsafe { &*list.cast::<Object>().add(index) })).collect()
 }

@@ -9,7 +9,8 @@ mod sync;
 mod target;
 mod tasks;
 
-pub use depend::wait_for_depobjs;
+pub use depend::decode_depobjs;
+pub use tasks::start_after;
 
 /// A construct's body, which takes its shared data.
 type Outlined = unsafe extern "C" fn(*mut u8);

@@ -3,6 +3,7 @@
 mod atomics;
 mod collapse;
 mod heap;
+mod internals;
 mod loop_nest;
 mod offload;
 mod variables;

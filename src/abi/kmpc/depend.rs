@@ -1,7 +1,6 @@
 //! LLVM's lists of dependences, and its `omp_depend_t`.
 
 use crate::task::{Access, Dependence, Dependences};
-use crate::team::Member;
 use core::ffi::{c_int, c_void};
 
 /// `kmp_depend_info`.
@@ -37,7 +36,7 @@ pub unsafe fn decode(count: c_int, list: *const Info, into: &mut Dependences) {
 
 /// # Safety
 /// The list holds `count` of LLVM's `omp_depend_t`: each points to entries, and the one before them has their count.
-pub unsafe fn wait_for_depobjs(count: c_int, list: *const c_void) {
+pub unsafe fn decode_depobjs(count: c_int, list: *const c_void) -> Dependences {
     let mut dependences = Dependences::new();
     for index in 0..count.max(0) as usize {
         // SAFETY: by the contract above.
@@ -46,5 +45,5 @@ pub unsafe fn wait_for_depobjs(count: c_int, list: *const c_void) {
             decode((*entries.sub(1)).address as c_int, entries, &mut dependences);
         }
     }
-    Member::current().tasks().wait_for_dependences(&dependences);
+    dependences
 }

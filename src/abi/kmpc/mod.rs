@@ -12,7 +12,7 @@ mod sync;
 mod tasks;
 mod threadprivate;
 
-pub use depend::wait_for_depobjs;
+pub use depend::decode_depobjs;
 
 /// `ident_t`.
 #[repr(C)]

@@ -6,6 +6,8 @@
 
 use crate::abi::{gomp, kmpc};
 use crate::memory::{address_set::AddressSet, handles::NULL_ALLOCATOR};
+use crate::task::{Code, Flags};
+use crate::team::Member;
 use core::ffi::{c_int, c_void};
 
 /// The size of a record. The first holds the count, and the object points at the second.
@@ -23,19 +25,38 @@ pub fn note_release(block: *mut c_void) {
     LLVM_OBJECTS.remove(block.addr() + RECORD);
 }
 
-/// Waits for the tasks that the objects name.
-///
-/// # Safety
-/// `list` is null or holds `count` depend objects.
-pub unsafe fn wait_for(count: c_int, list: *mut usize) {
-    if count <= 0 || list.is_null() {
-        return;
-    }
-    // SAFETY: the caller's promise. An object of either kind is at least a word.
-    unsafe {
-        match LLVM_OBJECTS.contains(*list) {
-            true => kmpc::wait_for_depobjs(count, list.cast()),
-            false => gomp::wait_for_depobjs(count, list.cast()),
+/// The objects that an operation depends on.
+pub struct Objects {
+    pub count: c_int,
+    pub list: *const usize,
+}
+
+impl Objects {
+    pub const NONE: Self = Self { count: 0, list: core::ptr::null() };
+
+    /// Runs `work` as a task with these dependences, or at once if there are none.
+    ///
+    /// # Safety
+    /// The list is null or holds `count` depend objects, and `work` may run later, on another thread.
+    pub unsafe fn before<Work: FnOnce()>(self, work: Work) {
+        unsafe extern "C" fn run<Work: FnOnce()>(data: *mut u8) {
+            // SAFETY: `before` wrote it there, and a task runs once.
+            unsafe { data.cast::<Work>().read()() }
+        }
+        if self.count <= 0 || self.list.is_null() {
+            return work();
+        }
+        let (context, function) = (Member::current().tasks(), run::<Work> as unsafe extern "C" fn(*mut u8));
+        let code = Code { function, site: function as usize };
+        // SAFETY: the caller's promise. An object of either kind is at least a word, and the task has room for `work`.
+        unsafe {
+            let dependences = match LLVM_OBJECTS.contains(*self.list) {
+                true => kmpc::decode_depobjs(self.count, self.list.cast()),
+                false => gomp::decode_depobjs(self.count, self.list.cast()),
+            };
+            let task = context.new_task(code, size_of::<Work>(), align_of::<Work>(), Flags::MUST_RUN);
+            task.data().cast::<Work>().write(work);
+            context.start_after(task, &dependences);
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::devices::is_available;
 use super::text::{to_c, to_gfortran};
+use crate::task::{Code, Flags};
 use crate::team::Member;
-use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use core::ffi::{CStr, c_char, c_int, c_uint};
 
 const NONE: usize = 0;
 
@@ -82,14 +83,15 @@ export! {
         init_count: c_int, to_init: *const *mut usize, _kinds: *const c_int, _preferences: *const *const c_char,
         _use_count: c_int, _to_use: *const usize,
         destroy_count: c_int, to_destroy: *const *mut usize,
-        _flags: c_uint, dependences: *mut *mut c_void
+        flags: c_uint, dependences: *const usize
     ) {
+        const NOWAIT: c_uint = 1;
         if init_count > 0 {
             is_available(device);
         }
         if !dependences.is_null() {
-            // Every task that the dependences can name is a child of this one.
-            Member::current().tasks().wait_for_children();
+            let (context, flags) = (Member::current().tasks(), Flags::UNDEFERRED.when(flags & NOWAIT == 0));
+            crate::abi::gomp::start_after(context, context.new_task(Code::NOTHING, 0, 1, flags), dependences);
         }
         for (count, objects) in [(init_count, to_init), (destroy_count, to_destroy)] {
             (0..count as isize).for_each(|index| **objects.offset(index) = NONE);

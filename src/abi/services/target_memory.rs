@@ -1,7 +1,8 @@
 //! The `omp_target_*` routines, on the host's own memory.
 
-use super::depobjs;
+use super::depobjs::Objects;
 use super::devices::is_available;
+use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::ptr::{null, null_mut};
 use core::slice::from_raw_parts;
@@ -50,15 +51,50 @@ unsafe fn copy_window(to: Window, from: Window, volume: &[usize], element_size: 
     }
 }
 
-/// Exports a routine, and its `_async` twin, which waits for its dependences and then does the same at once.
+struct Rectangle {
+    to: *mut u8,
+    from: *mut u8,
+    element_size: usize,
+    /// In the order of the routine's arguments: the volume, both corners, and both arrays' extents.
+    shapes: [Vec<usize>; 5],
+}
+
+impl Rectangle {
+    /// The windows and the volume, unless that is empty.
+    fn parts(&self) -> Option<(Window<'_>, Window<'_>, &[usize])> {
+        let [volume, to_corner, from_corner, to_extents, from_extents] = &self.shapes;
+        let to = Window { array: self.to, corner: to_corner, extents: to_extents };
+        let from = Window { array: self.from, corner: from_corner, extents: from_extents };
+        (!volume.contains(&0)).then_some((to, from, volume))
+    }
+
+    fn fits(&self) -> bool {
+        let size = self.element_size;
+        self.parts().is_none_or(|(to, from, volume)| to.holds(volume, size) && from.holds(volume, size))
+    }
+
+    /// # Safety
+    /// It fits, and both arrays have the extents that it says.
+    unsafe fn copy(&self) {
+        if let Some((to, from, volume)) = self.parts() {
+            // SAFETY: the caller's promise.
+            unsafe { copy_window(to, from, volume, self.element_size) }
+        }
+    }
+}
+
+/// Exports a routine, and its `_async` twin, which checks the arguments at once but does the work in a task.
 macro_rules! with_async {
     ($(fn $name:ident @$version:literal, $($twin:ident $(@$twin_version:literal)?)|+
-        ($($parameter:ident: $type:ty),+) -> $result:ty $body:block)+) => {$(
+        ($($parameter:ident: $type:ty),+) -> $result:ty, |$objects:ident| $body:block)+) => {$(
         export! {
-            fn $name @$version($($parameter: $type),+) -> $result $body
+            fn $name @$version($($parameter: $type),+) -> $result {
+                let $objects = Objects::NONE;
+                $body
+            }
 
-            fn $($twin $(@$twin_version)?)|+($($parameter: $type,)+ count: c_int, dependences: *mut usize) -> $result {
-                depobjs::wait_for(count, dependences);
+            fn $($twin $(@$twin_version)?)|+($($parameter: $type,)+ count: c_int, list: *const usize) -> $result {
+                let $objects = Objects { count, list };
                 $body
             }
         }
@@ -68,21 +104,22 @@ macro_rules! with_async {
 with_async! {
     fn omp_target_memset @"GOMP_6.0.1", omp_target_memset_async @"GOMP_6.0.1"(
         to: *mut c_void, byte: c_int, size: usize, device: c_int
-    ) -> *mut c_void {
-        if !is_available(device) {
+    ) -> *mut c_void, |objects| {
+        if !is_available(device) || to.is_null() {
             return null_mut();
         }
-        if size == 0 || to.is_null() { to } else { libc::memset(to, byte, size) }
+        objects.before(move || to.write_bytes(byte as u8, size));
+        to
     }
 
     fn omp_target_memcpy @"OMP_4.5", omp_target_memcpy_async @"OMP_5.1.1" | omp_target_memcpy_async_(
         to: *mut u8, from: *const u8, size: usize, to_offset: usize, from_offset: usize,
         to_device: c_int, from_device: c_int
-    ) -> c_int {
+    ) -> c_int, |objects| {
         if !is_available(to_device) || !is_available(from_device) || size > 0 && (to.is_null() || from.is_null()) {
             return EINVAL;
         }
-        to.wrapping_add(to_offset).copy_from(from.wrapping_add(from_offset), size);
+        objects.before(move || to.wrapping_add(to_offset).copy_from(from.wrapping_add(from_offset), size));
         0
     }
 
@@ -90,7 +127,7 @@ with_async! {
         to: *mut u8, from: *mut u8, element_size: usize, rank: c_int, volume: *const usize,
         to_corner: *const usize, from_corner: *const usize, to_extents: *const usize, from_extents: *const usize,
         to_device: c_int, from_device: c_int
-    ) -> c_int {
+    ) -> c_int, |objects| {
         if to.is_null() && from.is_null() {
             // This asks for the highest rank that can be copied.
             return c_int::MAX;
@@ -100,17 +137,13 @@ with_async! {
         if !is_available(to_device) || !is_available(from_device) || !is_complete {
             return EINVAL;
         }
-        let [volume, to_corner, from_corner, to_extents, from_extents] =
-            shapes.map(|at| from_raw_parts(at, rank as usize));
-        let to = Window { array: to, corner: to_corner, extents: to_extents };
-        let from = Window { array: from, corner: from_corner, extents: from_extents };
-        if volume.contains(&0) {
-            return 0;
-        }
-        if !to.holds(volume, element_size) || !from.holds(volume, element_size) {
+        // A task outlives the caller's arrays.
+        let shapes = shapes.map(|at| from_raw_parts(at, rank as usize).to_vec());
+        let rectangle = Rectangle { to, from, element_size, shapes };
+        if !rectangle.fits() {
             return EINVAL;
         }
-        copy_window(to, from, volume, element_size);
+        objects.before(move || rectangle.copy());
         0
     }
 }
