@@ -4,11 +4,19 @@ use crate::object::LinkMap;
 use crate::static_tls::StaticTls;
 use crate::{Auditor, text};
 use core::ffi::{CStr, c_char, c_int, c_long, c_uint};
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// `la_objsearch` is shown the name as it was asked for, before any directory is tried.
 pub const LA_SER_ORIG: c_uint = 1;
 const LA_ACT_CONSISTENT: c_uint = 0;
+const LM_ID_BASE: c_long = 0;
+
+/// Later entries of LD_AUDIT are loaded in our sight, and they too must find the environment as it was given.
+const LOADING_AUDITORS: u8 = 0;
+const LOADING_PROGRAM: u8 = 1;
+const RUNNING: u8 = 2;
+/// Relaxed throughout: it stops changing before there is a second thread.
+static PHASE: AtomicU8 = AtomicU8::new(LOADING_AUDITORS);
 
 type List = *mut *const c_char;
 
@@ -73,7 +81,13 @@ unsafe extern "C" fn la_objsearch(name: *const c_char, cookie: &&LinkMap, stage:
 
 /// Returns no flags, so that symbols are bound as without an auditor and calls cost nothing more.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn la_objopen(object: &LinkMap, _namespace: c_long, _cookie: *mut usize) -> c_uint {
+unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie: *mut usize) -> c_uint {
+    if PHASE.load(Relaxed) == LOADING_AUDITORS {
+        if namespace != LM_ID_BASE {
+            return 0;
+        }
+        PHASE.store(LOADING_PROGRAM, Relaxed);
+    }
     // SAFETY: the loader calls this.
     let state = unsafe { state() };
     if let Some(tls) = &mut state.startup {
@@ -83,13 +97,11 @@ unsafe extern "C" fn la_objopen(object: &LinkMap, _namespace: c_long, _cookie: *
     0
 }
 
+/// The loader also calls this at exit, without its lock, so the state is left alone once the program runs.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn la_activity(_cookie: *mut usize, activity: c_uint) {
-    // The loader also calls this at exit, without its lock, so the state is left alone once the program has started.
-    // Relaxed: the first such call comes before there is a second thread.
-    static STARTED: AtomicBool = AtomicBool::new(false);
-    if activity == LA_ACT_CONSISTENT && !STARTED.load(Relaxed) {
-        STARTED.store(true, Relaxed);
+    if activity == LA_ACT_CONSISTENT && PHASE.load(Relaxed) == LOADING_PROGRAM {
+        PHASE.store(RUNNING, Relaxed);
         // SAFETY: the loader calls this, and there is no other thread yet.
         if let Some(tls) = unsafe { state() }.startup.take() {
             tls.finish();

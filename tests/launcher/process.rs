@@ -107,9 +107,12 @@ fn libraries_with_much_static_tls_still_load() {
         Compiler::Gcc.build(&scratch.write("user.c", source), &[library("small", 3000), library("large", 300_000)]);
     std::os::unix::fs::symlink(program, scratch.join("alias")).unwrap();
     let tunables = "glibc.malloc.check=0";
-    let mut command = launch("sh");
-    command.args(["-c", "\"$0\" word"]).arg(scratch.join("alias")).env("GLIBC_TUNABLES", tunables);
-    assert_eq!(command.run().success().stdout, format!("alias 2 word {tunables}"));
+    // doctor adds a second audit library, and only one of the two may restart the program.
+    for launcher in ["\"$0\" run", "\"$0\" doctor --", "\"$0\" doctor -- \"$0\" run"] {
+        let mut command = shell(&format!("{launcher} sh -c '\"$0\" word; echo' \"$1\""));
+        let outcome = command.arg(scratch.join("alias")).env("GLIBC_TUNABLES", tunables).run().success();
+        assert_eq!(outcome.stdout.lines().next(), Some(&*format!("alias 2 word {tunables}")), "{outcome}");
+    }
 }
 
 #[test]

@@ -75,7 +75,9 @@ pub fn runtime(image: &Image, symbols: &[Symbol], soname: Option<&OsStr>) -> Opt
     };
     let linkage = if image.is_executable() {
         Linkage::Static
-    } else if soname.is_some_and(|name| is_runtime_name(name.as_encoded_bytes())) || symbols.iter().all(suits_a_runtime)
+    } else if vendor == Vendor::Monomp
+        || soname.is_some_and(|name| is_runtime_name(name.as_encoded_bytes()))
+        || symbols.iter().all(suits_a_runtime)
     {
         Linkage::Shared
     } else {
