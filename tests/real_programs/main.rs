@@ -27,8 +27,9 @@ fn installed(path: PathBuf, package: &str) -> PathBuf {
 fn imagemagick_gives_the_same_bytes() {
     let convert = installed("/usr/bin/convert".into(), "imagemagick");
     let scratch = common::scratch();
-    let pixels = (0..900 * 700 * 3_u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 24) as u8);
-    let input = scratch.write("input.ppm", b"P6 900 700 255\n".iter().copied().chain(pixels).collect::<Vec<u8>>());
+    // ImageMagick gives a thread thousands of rows, so only a tall image gets a team.
+    let pixels = (0..60 * 12000 * 3_u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 24) as u8);
+    let input = scratch.write("input.ppm", b"P6 60 12000 255\n".iter().copied().chain(pixels).collect::<Vec<u8>>());
 
     let [expected, actual] = [false, true].map(|on_monomp| {
         let output = scratch.join(format!("{on_monomp}.ppm"));
@@ -42,7 +43,7 @@ fn imagemagick_gives_the_same_bytes() {
         assert!(outcome.stderr.contains("thread 1 ran"), "no team ran\n{outcome}");
         fs::read(output).unwrap()
     });
-    assert!(expected.len() > 1170 * 910 * 3);
+    assert!(expected.len() > 78 * 15600 * 3);
     assert!(actual == expected, "the images differ");
 }
 
