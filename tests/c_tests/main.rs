@@ -13,7 +13,7 @@
 //!
 //! | Building | |
 //! |---|---|
-//! | `flags: FLAG…` | More flags, for every part. Paths start at the top of the checkout: `-Iinclude` gives our `omp.h`. |
+//! | `flags: FLAG…` | More flags, for every part. Paths start at the top of the checkout: `-isystem include` gives our `omp.h`. |
 //! | `link: monomp` | Link against monomp, for routines that the compiler's own runtime lacks. |
 //! | `plugin: MAKER FLAG…` | Build this file again as a shared object, and pass its path as the next argument. |
 //! | `library: MAKER FLAG…` | The same, but link the program against it. |
