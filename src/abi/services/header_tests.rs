@@ -8,9 +8,9 @@ use crate::memory::traits::{Trait, key, value};
 use crate::settings::{ProcBind, ScheduleKind};
 use bindgen::callbacks::{EnumVariantValue, ParseCallbacks};
 use std::collections::BTreeMap;
-use std::prelude::rust_2024::*;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::{borrow::ToOwned, boxed::Box, string::String, vec::Vec};
 
 const TYPES: &str = "lock nest_lock depend sched proc_bind sync_hint pause_resource event_handle allocator_handle \
     memspace_handle alloctrait alloctrait_key";
@@ -43,7 +43,7 @@ fn read(header: &str, flags: &[&str]) -> Constants {
             &format!("enum {{ size_of_{name} = sizeof(omp_{name}_t), align_of_{name} = _Alignof(omp_{name}_t) }};\n");
     }
     for name in MACROS {
-        source += &format!("#ifdef {name}\nenum : long {{ macro_{name} = {name} }};\n#endif\n");
+        source += &format!("#ifdef {name}\nenum : long {{ macro_{name} = (long){name} }};\n#endif\n");
     }
     let constants = Arc::default();
     let builder = bindgen::builder().header_contents("probe.h", &source).detect_include_paths(false).clang_args(flags);
