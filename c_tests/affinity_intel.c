@@ -24,6 +24,11 @@ int main(void) {
         CHECK_STR(team_masks(2), "12");
         CHECK_EQ(mask(), strstr(getenv("KMP_AFFINITY"), "reset") ? BOTH : LOW);
     }
+    kmp_set_defaults("KMP_AFFINITY=none");
+    CHECK_STR(team_masks(2), "33");
+    kmp_set_defaults("KMP_AFFINITY=granularity=fine,compact");
+    CHECK_STR(team_masks(2), "12");
+
     CHECK(kmp_get_affinity_max_proc() > high_cpu);
     CHECK_EQ(kmp_set_affinity(&cpus), EINVAL);
     CHECK_EQ(kmp_set_affinity_mask_proc(-1, &cpus), -1);

@@ -5,7 +5,7 @@
 //@ stderr-lines: 1
 //@ env: OMP_NUM_THREADS=3
 //@ env: OMP_NUM_THREADS=3 KMP_BLOCKTIME=200us
-#include "process.h"
+#include "settings_stack.h"
 
 #include <limits.h>
 
@@ -15,11 +15,7 @@ static void check_stack(void) {
     kmp_set_stacksize(20 << 20);
     CHECK_EQ(kmp_get_stacksize_s(), 20 << 20);
 #pragma omp parallel num_threads(2)
-    if (omp_get_thread_num() == 1) {
-        volatile char deep[16 << 20];
-        deep[0] = deep[sizeof deep - 1] = 1;
-        CHECK_EQ(deep[0], 1);
-    }
+    if (omp_get_thread_num() == 1) CHECK_EQ(stack_megabytes(), 20);
 }
 
 static void check_waiting(void) {

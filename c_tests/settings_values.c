@@ -24,7 +24,7 @@
 //@ env: WANT="dynamic=0" OMP_TOOL_VERBOSE_INIT=stdout OMP_TOOL_LIBRARIES=tool.so
 //@ stdout: no tool was loaded
 //@ stderr: needs OMPT
-#include "process.h"
+#include "settings_stack.h"
 
 __attribute__((noinline)) static void report(char *text, size_t room) {
     int threads = 0, inner = 0, chunk;
@@ -35,17 +35,14 @@ __attribute__((noinline)) static void report(char *text, size_t room) {
 #pragma omp parallel
         STORE(inner, omp_get_num_threads());
     } else if (omp_get_thread_num() == 1) {
-        pthread_attr_t attributes;
-        CHECK_EQ(pthread_getattr_np(pthread_self(), &attributes), 0);
-        pthread_attr_getstacksize(&attributes, &stack);
-        pthread_attr_destroy(&attributes);
+        stack = stack_megabytes();
     }
     omp_sched_t kind;
     omp_get_schedule(&kind, &chunk);
     snprintf(text, room,
              "threads=%d inner=%d levels=%d dynamic=%d limit=%d schedule=%d,%d cancel=%d priority=%d device=%d stack=%zu ",
              threads, inner, omp_get_max_active_levels(), omp_get_dynamic(), omp_get_thread_limit(), (int)kind, chunk,
-             omp_get_cancellation(), omp_get_max_task_priority(), omp_get_default_device(), stack >> 20);
+             omp_get_cancellation(), omp_get_max_task_priority(), omp_get_default_device(), stack);
 }
 
 int main(void) {

@@ -159,7 +159,10 @@ pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
         loop {
             let old = get();
             let reading = Reading::new(old.settings.clone(), entries);
-            let (new, machine) = Config::new(reading.settings.clone(), old.mask.clone(), places::quota(&file::read));
+            let (mut new, machine) =
+                Config::new(reading.settings.clone(), old.mask.clone(), places::quota(&file::read));
+            // Threads that are bound now have to be let go in their next region.
+            new.places_threads |= old.places_threads;
             if let Ok(config) = if new.settings == old.settings { Ok(old) } else { publish(Some(old), new) } {
                 announce::all(config, &reading, &machine);
                 return reading;
