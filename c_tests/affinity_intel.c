@@ -12,9 +12,11 @@ static void is_low(void) { CHECK_EQ(mask(), LOW); }
 
 int main(void) {
     use_two_cpus();
+    const char *setting = getenv("KMP_AFFINITY");
+    CHECK(setting != NULL);
     kmp_affinity_mask_t cpus;
     kmp_create_affinity_mask(&cpus);
-    if (strstr(getenv("KMP_AFFINITY"), "disabled")) {
+    if (strstr(setting, "disabled")) {
         CHECK_EQ(kmp_get_affinity_max_proc(), 0);
         CHECK_EQ(kmp_get_affinity(&cpus), -1);
         kmp_destroy_affinity_mask(&cpus);
@@ -22,7 +24,7 @@ int main(void) {
     }
     for (int round = 0; round < 2; round++) {
         CHECK_STR(team_masks(2), "12");
-        CHECK_EQ(mask(), strstr(getenv("KMP_AFFINITY"), "reset") ? BOTH : LOW);
+        CHECK_EQ(mask(), strstr(setting, "reset") ? BOTH : LOW);
     }
     kmp_set_defaults("KMP_AFFINITY=none");
     CHECK_STR(team_masks(2), "33");

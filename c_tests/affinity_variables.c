@@ -31,6 +31,7 @@
 int main(void) {
     use_two_cpus();
     const char *wanted = getenv("MASKS");
+    CHECK(wanted != NULL);
     CHECK(omp_get_max_threads() <= 2);
     CHECK(omp_get_num_places() >= 0);
     CHECK_EQ(mask(), BOTH);
