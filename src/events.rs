@@ -67,6 +67,12 @@ pub fn listen(listener: Option<&'static dyn Listener>) {
     LISTENER.store(listener.map_or(null_mut(), |listener| Box::into_raw(Box::new(listener))), Ordering::SeqCst);
 }
 
+#[inline(always)]
+pub fn are_heard() -> bool {
+    // Relaxed: only a hint; `deliver` loads it again.
+    !LISTENER.load(Ordering::Relaxed).is_null()
+}
+
 /// One thread's end of the seam.
 pub struct Source(Cell<*mut ()>);
 
@@ -77,8 +83,7 @@ impl Source {
 
     #[inline(always)]
     pub fn emit(&self, event: impl FnOnce() -> Event) {
-        // Relaxed: only a hint; `deliver` loads it again.
-        if !LISTENER.load(Ordering::Relaxed).is_null() {
+        if are_heard() {
             self.deliver(event());
         }
     }

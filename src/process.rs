@@ -79,6 +79,9 @@ pub extern "C" fn current_thread() -> &'static Thread {
             Errno::preserved(|| profile::start_from_settings(settings));
         }
         thread.attach(Icvs::initial(settings));
+        if !thread.is_ending.get() {
+            pool::count_caller();
+        }
         thread
     })
 }
@@ -118,7 +121,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
         return;
     }
     thread.detach();
-    pool::recycle_caller(thread);
+    pool::recycle_caller(thread, used && !thread.is_ending.get());
 }
 
 /// `omp_pause_resource`. Idle workers sleep by themselves, so only a hard pause has threads to end.

@@ -66,6 +66,7 @@ macro_rules! export_function {
                 // does with them. A forwarding slot holds the same entry point in another copy of the library.
                 unsafe {
                     if let Some(first) = FORWARD.target() {
+                        $crate::sys::rarely();
                         let first: unsafe extern "C" fn($($type),*) $(-> $result)? = core::mem::transmute(first);
                         return first($($parameter),*);
                     }

@@ -3,13 +3,13 @@
 use super::{Clauses, size};
 use crate::config;
 use crate::dialect::Dialect;
-use crate::events::Event;
+use crate::events::{self, Event};
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::ProcBind;
 use crate::sys::float::Controls;
 use crate::task::Group;
-use crate::team::{Brief, Member, Message, Nest, Team, Thread};
+use crate::team::{Brief, Member, Message, Team, Thread};
 use crate::workshare::Loop;
 
 /// Eight children to a parent keep a tree of 256 threads three deep.
@@ -46,9 +46,34 @@ pub unsafe fn run(thread: &'static Thread, message: &Message, clauses: Clauses, 
 /// The message's function takes its arguments, and they and the extras' group last until `end`.
 #[inline(always)]
 pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
+    let bare = !clauses.rare && extras.first_loop.is_none() && extras.group.is_none();
+    if bare && size::is_surely_one(thread, clauses.num_threads) && !events::are_heard() && !config::get().places_threads
+    {
+        return begin_alone(thread, message.dialect);
+    }
+    // SAFETY: by the contract above.
+    unsafe { begin_in_general(thread, message, clauses, extras) }
+}
+
+/// The short way into a team of one, for when nothing else is asked of the region.
+#[inline(always)]
+fn begin_alone(thread: &'static Thread, dialect: Dialect) -> Member {
+    let outer = thread.member().frame;
+    let (member, mut icvs) = (Member { thread, frame: outer.inner() }, thread.icvs());
+    icvs.descend();
+    member.frame.seat_alone();
+    member.frame.nest.set(outer.nest_inside(1));
+    member.frame.is_bare.set(true);
+    member.frame.take_dialect(dialect);
+    member.enter(icvs, core::ptr::null());
+    member
+}
+
+#[inline(never)]
+unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
-    let (frame, mut icvs, around) = (member.frame, thread.icvs(), outer.nest.get());
+    let (frame, mut icvs) = (member.frame, thread.icvs());
     let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads);
     icvs.descend();
     let team = (wanted > 1).then(|| staffed_team(thread, wanted)).flatten();
@@ -56,12 +81,11 @@ pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses
     if clauses.rare {
         apply_rare_clauses(thread, &mut icvs, clauses.num_threads, size);
     }
-    let active_level = around.active_level + u32::from(size > 1);
-    let nest = Nest { parent: outer, league: around.league, level: around.level + 1, active_level };
+    let nest = outer.nest_inside(size);
     let group = extras.group.map_or(core::ptr::null(), |group| group);
     let (config, events) = (config::get(), &thread.runner.waiter.events);
     frame.nest.set(nest);
-    frame.dialect.set(message.dialect);
+    frame.is_bare.set(false);
     events.emit(|| Event::RegionBegin { site: message.site(), size });
     if let Some((team, size)) = team {
         let radix_bits = if size as usize > config.cpus.len() { CROWDED_RADIX_BITS } else { RADIX_BITS };
@@ -79,9 +103,7 @@ pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses
         launch(member, team, size, message, &brief, extras.first_loop);
     } else {
         frame.seat_alone();
-        if message.dialect == Dialect::Llvm {
-            frame.float.set(Controls::current());
-        }
+        frame.take_dialect(message.dialect);
     }
     member.enter(icvs, group);
     if config.places_threads {
@@ -114,6 +136,7 @@ fn launch(member: Member, team: &'static Team, size: u32, message: &Message, bri
     member.frame.seat(Some(team), 0, size, region);
     member.frame.radix_bits.set(brief.radix_bits);
     member.frame.float.set(brief.float);
+    member.frame.dialect.set(message.dialect);
     member.fork(team, &message.for_region(region, size));
 }
 
@@ -156,6 +179,17 @@ pub(super) fn announce_work(member: Member, message: &Message) {
 /// Waits for the team and its tasks, and leaves the region.
 #[inline(always)]
 pub fn end(member: Member) {
+    let frame = member.frame;
+    if frame.is_bare.get() && frame.post.hub.get().is_none() && frame.work.is_untouched() {
+        frame.restore_float();
+        member.leave();
+    } else {
+        end_in_general(member);
+    }
+}
+
+#[inline(never)]
+fn end_in_general(member: Member) {
     let Member { thread, frame } = member;
     thread.runner.waiter.events.emit(|| Event::WorkEnd);
     member.tasks().end_implicit();
@@ -164,10 +198,7 @@ pub fn end(member: Member) {
         None => frame.work.end_region(None),
     }
     size::release(frame);
-    // GCC's code may set flush-to-zero inside a region and expect to keep it.
-    if frame.dialect.get() == Dialect::Llvm {
-        frame.float.get().impose();
-    }
+    frame.restore_float();
     member.leave();
     go_home(thread);
     thread.runner.waiter.events.emit(|| Event::RegionEnd);

@@ -40,12 +40,25 @@ pub fn promise(thread: &Thread) -> u32 {
     uncapped_default(&thread.icvs()).min(cap)
 }
 
+#[inline(always)]
+pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
+    let icvs = thread.icvs();
+    asked == 1
+        || asked == 0 && icvs.num_threads == 1
+        || thread.member().frame.nest.get().active_level >= icvs.max_active_levels.into()
+}
+
+#[inline(always)]
+fn default_size(thread: &Thread, icvs: &Icvs) -> u32 {
+    uncapped_default(icvs).min(cap()).min(thread.promised_cap.get())
+}
+
 /// A size that the next region will not exceed, for a caller that must allocate for it beforehand.
 pub fn at_most(thread: &'static Thread, asked: u32) -> u32 {
     let icvs = thread.icvs();
     match asked {
-        _ if thread.member().frame.nest.get().active_level >= icvs.max_active_levels.into() => 1,
-        0 => uncapped_default(&icvs).min(cap()).min(thread.promised_cap.get()),
+        _ if is_surely_one(thread, asked) => 1,
+        0 => default_size(thread, &icvs),
         asked => asked,
     }
     .min(icvs.thread_limit.min(MAX_THREADS))
@@ -53,13 +66,13 @@ pub fn at_most(thread: &'static Thread, asked: u32) -> u32 {
 
 /// The size to try for, of which all but one thread may have been counted in `inner.reserved`.
 #[inline(always)]
-pub(super) fn choose(thread: &Thread, outer: &Frame, inner: &Frame, icvs: &Icvs, asked: u32) -> u32 {
-    if asked == 1 || outer.nest.get().active_level >= icvs.max_active_levels.into() {
+pub(super) fn choose(thread: &'static Thread, outer: &Frame, inner: &Frame, icvs: &Icvs, asked: u32) -> u32 {
+    if is_surely_one(thread, asked) {
         return 1;
     }
     let mut size = asked;
     if asked == 0 {
-        size = uncapped_default(icvs).min(cap()).min(thread.promised_cap.get());
+        size = default_size(thread, icvs);
         if icvs.dynamic && size > 1 {
             size = size.min(elastic::join_callers());
             inner.elastic.set(true);

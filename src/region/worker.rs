@@ -8,8 +8,8 @@ use crate::sys::{self, clock};
 use crate::team::{Member, Message, Thread, pool};
 use core::ffi::c_void;
 
-/// How long a shared worker stays in the pool unused before it offers to end.
-const RETIRE_AFTER_NS: u64 = 1_000_000_000;
+/// How long a worker that may retire stays in the pool unused before it offers to end.
+const RETIRE_AFTER_NS: u64 = 2_000_000_000;
 
 pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     // SAFETY: the pool passes a state, and states are never freed.
@@ -29,14 +29,19 @@ pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
 
 #[inline(always)]
 fn next_message(member: Member) -> Option<Message> {
-    let (thread, had_team) = (member.thread, member.frame.post.size.get() > 1);
+    let (thread, had_team) = (member.thread, member.frame.team.get().is_some());
     let read = thread.messages_read.get();
     let has_come = || thread.mailbox.count() != read;
-    if pool::lends_workers() && retires(member, has_come) {
-        sys::thread::detach_self();
-        return None;
+    let over = || has_come() || had_team && is_in_child(member);
+    let mut may_retire = pool::lends_workers();
+    while !over() {
+        if may_retire && retires(member, &over) {
+            sys::thread::detach_self();
+            return None;
+        }
+        member.tasks().idle_until(None, || over() || pool::is_unattended());
+        may_retire = true;
     }
-    member.tasks().idle_until(None, || has_come() || had_team && is_in_child(member));
     if !has_come() {
         end_child();
     }
@@ -45,12 +50,11 @@ fn next_message(member: Member) -> Option<Message> {
     Some(unsafe { thread.mailbox.read() }).filter(|message| !message.is_exit())
 }
 
+/// Waits until it is `over`, or the pool has said whether it can do without this worker.
 #[inline(never)]
-fn retires(member: Member, has_come: impl Fn() -> bool) -> bool {
-    let had_team = member.size() > 1;
+fn retires(member: Member, over: &dyn Fn() -> bool) -> bool {
     loop {
         let deadline = clock::coarse_now() + RETIRE_AFTER_NS;
-        let over = || has_come() || had_team && is_in_child(member);
         member.tasks().idle_until(Some(deadline + RETIRE_AFTER_NS / 50), || over() || clock::coarse_now() >= deadline);
         if let Some(verdict) = if over() { Some(false) } else { pool::may_retire(member.thread) } {
             return verdict;

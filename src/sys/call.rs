@@ -66,7 +66,7 @@ pub(crate) use receive_variadic;
 /// Calls `function(first, second, rest[0], …, rest[count - 1])`.
 ///
 /// # Safety
-/// The function takes those arguments, and `count` is at least `IN_REGISTERS - 2`.
+/// The function takes those arguments, and `count` is at least 6.
 #[unsafe(naked)]
 pub unsafe extern "C" fn spread(first: usize, second: usize, rest: *const usize, count: usize, function: usize) {
     #[cfg(target_arch = "x86_64")]

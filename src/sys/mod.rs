@@ -12,3 +12,8 @@ pub mod futex;
 mod lang;
 pub mod thread;
 pub mod tls;
+
+/// Marks the branch that calls it as seldom taken, so that the usual one is the straight line.
+#[cold]
+#[inline]
+pub fn rarely() {}

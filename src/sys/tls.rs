@@ -45,7 +45,7 @@ pub fn static_locals() -> Option<&'static Locals> {
     // Relaxed: every writer stores the same number, and it guards no other data.
     let offset = STATIC_OFFSET.load(Relaxed);
     // SAFETY: the offset leads to this thread's block, and `Locals` cannot be sent to another.
-    (offset != 0).then(|| unsafe { &*(thread_pointer().wrapping_add(offset) as *const Locals) })
+    (offset != 0).then(|| unsafe { at(offset) })
 }
 
 #[cold]
@@ -79,7 +79,17 @@ extern "C" fn locals_by_descriptor() -> &'static Locals {
         STATIC_OFFSET.store(offset, Relaxed);
     }
     // SAFETY: the offset leads to this thread's block, and `Locals` cannot be sent to another.
-    unsafe { &*(thread_pointer().wrapping_add(offset) as *const Locals) }
+    unsafe { at(offset) }
+}
+
+#[inline(always)]
+unsafe fn at(offset: usize) -> &'static Locals {
+    let address = thread_pointer().wrapping_add(offset);
+    // SAFETY: the caller's offset leads to this thread's block, so not to null.
+    unsafe {
+        core::hint::assert_unchecked(address != 0);
+        &*(address as *const Locals)
+    }
 }
 
 /// A nonzero number that no other live thread has.

@@ -92,12 +92,9 @@ impl Post {
         Self { hub: Cell::new(None), number, size, region, phase, private_hub: Cell::new(None) }
     }
 
-    /// In a forked child: leaves the team, whose other threads do not exist there.
-    pub fn isolate(&self) {
-        self.hub.set(None);
+    /// In a forked child, where a thread that does not exist may have held its lock.
+    pub fn forget_private_hub(&self) {
         self.private_hub.set(None);
-        self.number.set(0);
-        self.size.set(1);
     }
 }
 

@@ -41,12 +41,12 @@ impl Privatised {
         self.items.iter().zip(self.copies.chunks(self.threads))
     }
 
-    /// Thread `number`'s copy of the item that `address` names: the shared variable, or any copy of it.
+    /// Thread `number`'s copy of the item that `address` names: the variable, or any copy of it.
     ///
     /// # Safety
     /// The caller is that thread, and the items' functions and addresses are valid.
     pub unsafe fn copy_of(&self, address: *mut u8, number: u32) -> Option<*mut u8> {
-        let named = self.rows().find(|(item, _)| item.shared == address);
+        let named = self.rows().find(|(item, _)| item.shared == address || item.original == address);
         let (item, copies) =
             named.or_else(|| self.rows().find(|(_, row)| row.iter().any(|c| c.load(SeqCst) == address)))?;
         let own = copies.get(number as usize)?;

@@ -15,25 +15,27 @@ impl Context {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
     #[inline(always)]
     pub fn help_until(self, kind: WaitKind, done: impl Fn() -> bool) {
-        self.help(kind, None, None, done);
+        if !done() {
+            self.help(kind, None, None, &done);
+        }
     }
 
     /// Like `help_until`, but `done` is also asked again at the deadline.
     #[inline(always)]
     pub fn idle_until(self, deadline: Option<u64>, done: impl Fn() -> bool) {
-        self.help(WaitKind::Idle, None, deadline, done);
+        self.help(WaitKind::Idle, None, deadline, &done);
     }
 
     /// Waits for `done`, running only descendants of the current task: the rule for tied tasks.
     #[inline(always)]
     pub(super) fn help_descendants_until(self, done: impl Fn() -> bool) {
         if !done() {
-            self.help(WaitKind::Tasks, Some(self.runner.task()), None, done);
+            self.help(WaitKind::Tasks, Some(self.runner.task()), None, &done);
         }
     }
 
-    #[inline(always)]
-    fn help(self, kind: WaitKind, ancestor: Option<&Task>, deadline: Option<u64>, done: impl Fn() -> bool) {
+    #[inline(never)]
+    fn help(self, kind: WaitKind, ancestor: Option<&Task>, deadline: Option<u64>, done: &dyn Fn() -> bool) {
         let (found, looks, parked) = (Cell::new(None), Cell::new(0u32), Cell::new(false));
         let look = |last: bool| {
             done()

@@ -72,7 +72,7 @@ impl Member {
     }
 
     /// Waits for the team and all its tasks. True if the region has been cancelled instead.
-    #[inline(always)]
+    #[inline(never)]
     pub fn barrier(self) -> bool {
         self.barrier_gathering(|_| {})
     }
@@ -81,6 +81,10 @@ impl Member {
     pub fn barrier_gathering(self, gathered: impl FnMut(u32)) -> bool {
         self.tasks().wait_for_subtree();
         let Some(team) = self.frame.team.get() else { return false };
+        if team.hub.is_cancelled(self.frame.post.region.get()) {
+            // Clang's canceller comes here on its way out, and must not stand in for an arrival.
+            return true;
+        }
         let phase = self.frame.post.phase.get() + 1;
         if self.node().barrier(&Seat { member: self, team, kind: WaitKind::Barrier }, phase, gathered) {
             self.frame.post.phase.set(phase);

@@ -120,7 +120,7 @@ impl Thread {
     #[inline(always)]
     pub fn rest_team(&self, team: &'static Team) {
         team.leadership.next.set(self.idle_team.replace(Some(team)));
-        if pool::lends_workers() {
+        if pool::lends_workers() || self.is_ending.get() {
             pool::take_back_workers(team);
         }
     }

@@ -47,6 +47,8 @@ pub struct Frame {
     pub nest: Cell<Nest>,
     pub placement: Cell<Placement>,
     pub dialect: Cell<Dialect>,
+    /// Whether it is a team of one that nobody places or listens to.
+    pub is_bare: Cell<bool>,
     /// The tree's radix, as a power of two.
     pub radix_bits: Cell<u32>,
     /// Workers that the primary counted against the thread limit.
@@ -74,6 +76,7 @@ impl Frame {
             nest: Cell::new(Nest::OUTERMOST),
             placement: Cell::default(),
             dialect: Cell::default(),
+            is_bare: Cell::new(false),
             radix_bits: Cell::new(1),
             reserved: Cell::new(0),
             elastic: Cell::new(false),
@@ -110,9 +113,35 @@ impl Frame {
         chain.take_while(|frame| frame.nest.get().level >= level).find(|frame| frame.nest.get().level == level)
     }
 
+    /// The nest of a region that this frame's thread starts.
+    #[inline(always)]
+    pub fn nest_inside(&self, size: u32) -> Nest {
+        let Nest { league, level, active_level, .. } = self.nest.get();
+        Nest { parent: self, league, level: level + 1, active_level: active_level + u32::from(size > 1) }
+    }
+
+    #[inline(always)]
+    pub fn take_dialect(&self, dialect: Dialect) {
+        self.dialect.set(dialect);
+        if dialect == Dialect::Llvm {
+            self.float.set(Controls::current());
+        }
+    }
+
+    /// Only for LLVM's code. GCC's may set flush-to-zero inside a region and expect to keep it.
+    #[inline(always)]
+    pub fn restore_float(&self) {
+        if self.dialect.get() == Dialect::Llvm {
+            self.float.get().impose();
+        }
+    }
+
     #[inline(always)]
     pub fn seat_alone(&self) {
-        self.seat(None, 0, 1, 1);
+        // A frame that has no hub was last seated alone.
+        if self.post.hub.get().is_some() {
+            self.seat(None, 0, 1, 1);
+        }
     }
 
     #[inline(always)]
@@ -136,8 +165,8 @@ impl Frame {
 
     /// In a forked child: makes this a team of one, under which a new region gets a full team.
     pub(super) fn isolate(&self) {
-        self.team.set(None);
-        self.post.isolate();
+        self.seat(None, 0, 1, 1);
+        self.post.forget_private_hub();
         self.reserved.set(0);
         self.elastic.set(false);
         self.placement.take();

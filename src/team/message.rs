@@ -56,22 +56,23 @@ impl Message {
         Self::new(Convention::Data, dialect, function as usize, [data.expose_provenance(), 0, 0, 0, 0])
     }
 
-    /// Calls `then` with a message for a function that takes the thread's id, its number and `count` more words.
+    /// For a function that takes the thread's id, its number and up to this many more words.
     #[inline(always)]
-    pub fn with_arguments(function: usize, count: usize, argument: impl Fn(usize) -> usize, then: impl FnOnce(Self)) {
-        let mut spilled = smallvec::SmallVec::<[usize; 64]>::new();
-        then(if count <= INLINE {
-            let words = core::array::from_fn(|n| if n < count { argument(n) } else { 0 });
-            Self::new(Convention::Inline, Dialect::Llvm, function, words)
-        } else {
-            spilled.extend((0..count).map(argument));
-            Self::new(
-                Convention::Spilled,
-                Dialect::Llvm,
-                function,
-                [spilled.as_ptr().expose_provenance(), count, 0, 0, 0],
-            )
-        });
+    pub fn with_arguments(function: usize, words: [usize; INLINE]) -> Self {
+        Self::new(Convention::Inline, Dialect::Llvm, function, words)
+    }
+
+    /// Likewise for any number of words, which must outlast the region.
+    pub fn with_many_arguments(function: usize, words: &[usize]) -> Self {
+        if words.len() <= INLINE {
+            return Self::with_arguments(function, core::array::from_fn(|n| words.get(n).copied().unwrap_or(0)));
+        }
+        Self::new(
+            Convention::Spilled,
+            Dialect::Llvm,
+            function,
+            [words.as_ptr().expose_provenance(), words.len(), 0, 0, 0],
+        )
     }
 
     /// For a region whose body the program calls itself.

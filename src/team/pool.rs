@@ -68,6 +68,7 @@ static POOL: Locked<Pool> = Locked::new(Pool::EMPTY);
 static NEXT_ID: AtomicU32 = AtomicU32::new(0);
 static WORKERS: AtomicU32 = AtomicU32::new(0);
 static HOLIDAY_UNTIL: AtomicU64 = AtomicU64::new(0);
+static CALLERS: AtomicU32 = AtomicU32::new(0);
 static LENDING: AtomicBool = AtomicBool::new(false);
 
 pub fn set_lending(on: bool) {
@@ -96,12 +97,27 @@ pub fn caller_state() -> &'static Thread {
     state_from(|pool| pool.caller_states.pop())
 }
 
+/// Counts an application thread in, from its first use until `recycle_caller`.
+pub fn count_caller() {
+    CALLERS.fetch_add(1, SeqCst);
+}
+
+/// Whether every application thread that used the runtime has ended. Idle workers then end too, after a while,
+/// because a process whose main thread has called `pthread_exit` lives as long as any thread does.
+#[inline(always)]
+pub fn is_unattended() -> bool {
+    CALLERS.load(SeqCst) == 0
+}
+
 /// For an application thread that is ending, outside any region.
-pub fn recycle_caller(thread: &'static Thread) {
+pub fn recycle_caller(thread: &'static Thread, counted: bool) {
     thread.runner.trim();
     POOL.with(|pool| {
         pool.disband(thread);
         pool.caller_states.push(thread);
+        if counted && CALLERS.fetch_sub(1, SeqCst) == 1 {
+            pool.workers.iter().for_each(|worker| _ = worker.runner.parker.wake());
+        }
     });
 }
 
@@ -188,7 +204,7 @@ pub(super) fn take_back_workers(team: &Team) {
 
 /// Whether a worker that has long been idle may end, which takes it out of the pool. `None` while a team has it.
 pub fn may_retire(worker: &'static Thread) -> Option<bool> {
-    let keep = config::get().default_team as usize - 1;
+    let keep = if is_unattended() { 0 } else { config::get().default_team as usize - 1 };
     POOL.with(|pool| {
         let position = pool.workers.iter().position(|&other| core::ptr::eq(other, worker))?;
         let surplus = pool.workers.len() > keep;
@@ -231,6 +247,7 @@ pub fn end_workers(caller: &Thread) {
 /// # Safety
 /// No other thread exists.
 pub unsafe fn reset_in_child() {
+    CALLERS.store(Thread::if_known().is_some_and(|thread| !thread.is_ending.get()).into(), SeqCst);
     // SAFETY: by the contract above.
     unsafe { POOL.reset(Pool::EMPTY) };
     WORKERS.store(0, SeqCst);

@@ -27,6 +27,8 @@ pub struct Thread {
     pub rare_clauses: Cell<RareClauses>,
     /// The process-wide cap as of the thread's last `omp_get_max_threads`, which its teams must not exceed.
     pub promised_cap: Cell<u32>,
+    /// Set up again by a destructor, after the runtime's own. It may never hear of its end, so it keeps no workers.
+    pub is_ending: Cell<bool>,
     /// Small, dense and constant: the `gtid` of the LLVM ABI.
     pub id: u32,
     pub(super) handle: Cell<sys::thread::Handle>,
@@ -49,6 +51,7 @@ impl Thread {
             clauses: Cell::default(),
             rare_clauses: Cell::default(),
             promised_cap: Cell::new(u32::MAX),
+            is_ending: Cell::new(false),
             id,
             handle: Cell::new(0),
             binding: Binding::default(),
@@ -78,6 +81,7 @@ impl Thread {
         let locals = tls::locals();
         locals.thread.set((&raw const *self).cast());
         locals.identified.set((&raw const *self).cast());
+        self.is_ending.set(locals.ending.get());
         self.clauses.take();
         self.rare_clauses.take();
         self.promised_cap.set(u32::MAX);

@@ -39,10 +39,15 @@ impl Progress {
         (u64::from(self.singles.get()) << 22) + u64::from(self.slots.get())
     }
 
+    #[inline(always)]
+    pub fn is_untouched(&self) -> bool {
+        self.singles.get() | self.slots.get() == 0
+    }
+
     /// Forgets the region, and leaves its team ready for the next if this is the `primary` of that team.
     #[inline(always)]
     pub fn end_region(&self, primary_of: Option<&Team>) {
-        if self.singles.get() | self.slots.get() != 0 {
+        if !self.is_untouched() {
             self.clean_up(primary_of);
         }
     }

@@ -133,6 +133,15 @@ struct Dimension {
     step: i64,
 }
 
+impl Dimension {
+    /// Compilers count from 0 and pass the trip count, one past the last iteration. That matters only after the
+    /// first dimension, where a sink can point forwards, and would wait for an iteration that never comes.
+    fn space(&self, index: usize) -> Space {
+        let is_count = index != 0 && self.first == 0 && self.step == 1;
+        Space::inclusive(self.first, self.last.saturating_sub(is_count.into()), self.step)
+    }
+}
+
 export! {
     /// An ordered loop's turn passes when its ordered part ends, or when the next chunk is asked for.
     fn __kmpc_dispatch_fini_4 | __kmpc_dispatch_fini_4u | __kmpc_dispatch_fini_8 | __kmpc_dispatch_fini_8u
@@ -149,8 +158,7 @@ export! {
     fn __kmpc_next_section() -> c_int { Member::current().next_chunk().map_or(c_int::MAX, |section| section.start as c_int) }
 
     fn __kmpc_doacross_init(_at: At, _id: Id, depth: c_int, dimensions: *const Dimension) {
-        let dimensions = (0..depth as usize).map(|index| &*dimensions.add(index));
-        Member::current().begin_doacross(dimensions.map(|d| Space::inclusive(d.first, d.last, d.step)), false)
+        Member::current().begin_doacross((0..depth as usize).map(|index| (*dimensions.add(index)).space(index)), false)
     }
     fn __kmpc_doacross_wait(_at: At, _id: Id, indices: *const i64) { Member::current().await_iteration(|n| *indices.add(n)) }
     fn __kmpc_doacross_post(_at: At, _id: Id, indices: *const i64) { Member::current().post_iteration(|n| *indices.add(n)) }

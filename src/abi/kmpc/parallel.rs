@@ -6,24 +6,41 @@ use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
 use crate::sys::call::Arguments;
 use crate::team::{Member, Message, Thread, pool};
 use core::ffi::{CStr, c_char, c_int};
+use smallvec::SmallVec;
 
 const SEVERITY_WARNING: c_int = 1;
 
-/// The call is `(location, count, function, arguments…)`.
-#[inline(always)]
-fn with_message(call: Arguments, then: impl FnOnce(Message)) {
+/// A fork's arguments are a location, a count, the function, and that many more.
+const FIXED: usize = 3;
+
+#[inline(never)]
+fn with_message(call: Arguments, then: &dyn Fn(&Message)) {
     // SAFETY: the compiler passes as many arguments as it says.
-    unsafe { Message::with_arguments(call.get(2), (call.get(1) as i32).max(0) as usize, |n| call.get(3 + n), then) };
+    unsafe {
+        let words: SmallVec<[usize; 64]> =
+            (0..(call.get(1) as i32).max(0) as usize).map(|n| call.get(FIXED + n)).collect();
+        then(&Message::with_many_arguments(call.get(2), &words));
+    }
+}
+
+#[inline(never)]
+unsafe fn run(message: &Message) {
+    let thread = Thread::current();
+    // SAFETY: the compiler's function takes the arguments that it passed.
+    unsafe { region::run(thread, message, thread.clauses.take(), Extras::default()) };
 }
 
 export_variadic!(__kmpc_fork_call => fork);
 
 extern "C" fn fork(call: Arguments) {
-    let thread = Thread::current();
-    // SAFETY: the compiler's function takes the arguments that it passed.
-    with_message(call, |message| {
-        _ = unsafe { region::run(thread, &message, thread.clauses.take(), Extras::default()) }
-    });
+    // SAFETY: as in `run`; and the first six arguments can be read whether or not they were passed.
+    unsafe {
+        if call.get(1) as u32 > 3 {
+            return with_message(call, &|message| run(message));
+        }
+        let (thread, words) = (Thread::current(), [call.get(FIXED), call.get(FIXED + 1), call.get(FIXED + 2), 0, 0]);
+        region::run(thread, &Message::with_arguments(call.get(2), words), thread.clauses.take(), Extras::default());
+    }
 }
 
 export_variadic!(__kmpc_fork_teams => fork_teams);
@@ -31,8 +48,8 @@ export_variadic!(__kmpc_fork_teams => fork_teams);
 extern "C" fn fork_teams(call: Arguments) {
     let thread = Thread::current();
     thread.clauses.take();
-    // SAFETY: as in `fork`.
-    with_message(call, |message| unsafe { region::run_teams(thread, &message, thread.rare_clauses.take().teams) });
+    // SAFETY: as in `run`.
+    with_message(call, &|message| unsafe { region::run_teams(thread, message, thread.rare_clauses.take().teams) });
 }
 
 #[inline(always)]
@@ -92,9 +109,10 @@ export! {
 
     /// `data` is the function's one argument, if it is not null.
     fn __kmpc_fork_call_if(_at: At, _count: c_int, function: usize, condition: c_int, data: usize) {
-        let thread = Thread::current();
-        let clauses = if condition != 0 { thread.clauses.take() } else { serial_clauses(thread) };
-        Message::with_arguments(function, 1, |_| data, |message| _ = region::run(thread, &message, clauses, Extras::default()))
+        if condition == 0 {
+            push_size(1);
+        }
+        run(&Message::with_arguments(function, [data, 0, 0, 0, 0]))
     }
     fn __kmpc_serialized_parallel() {
         let thread = Thread::current();
