@@ -126,15 +126,17 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
     if !(lacks_runtime || survey.runtimes.iter().any(is_replaceable) && problems.iter().any(is_curable)) {
         return Vec::new();
     }
+    let has_own_file = |sighting: &Sighting| is_replaceable(sighting) && sighting.runtime.linkage == Linkage::Shared;
+    let can_adopt = lacks_runtime || survey.runtimes.iter().any(has_own_file);
     let launch = || "monomp run -- PROGRAM".to_owned();
     let mut cures = Vec::new();
     for subject in subjects {
         let commands = match subject {
-            Subject::Directory(path) => vec![format!("monomp adopt {}", quoted(path)), launch()],
+            Subject::Directory(path) if can_adopt => vec![format!("monomp adopt {}", quoted(path)), launch()],
             Subject::Command(argv) => {
                 vec![format!("monomp run -- {}", argv.iter().map(quoted).collect::<Vec<_>>().join(" "))]
             }
-            Subject::Library => vec![launch()],
+            Subject::Directory(_) | Subject::Library => vec![launch()],
         };
         for command in commands {
             if !cures.contains(&command) {
