@@ -1,6 +1,9 @@
 //! The internal control variables that each task carries, and inherits from the task that made it.
 
-use crate::settings::{RunSchedule, Settings};
+use crate::settings::{RunSchedule, Settings, TargetOffload};
+
+/// `omp_invalid_device`, as GCC numbers it.
+pub const INVALID_DEVICE: i32 = -4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Icvs {
@@ -26,7 +29,11 @@ impl Icvs {
             num_threads: settings.num_threads.first().copied().unwrap_or(0),
             thread_limit: settings.thread_limit.min(settings.all_threads),
             schedule: settings.schedule,
-            default_device: settings.default_device,
+            default_device: match (settings.default_device, settings.target_offload) {
+                // Device 0 would be the host, which is just what the user has ruled out.
+                (0, TargetOffload::Mandatory) => INVALID_DEVICE,
+                (device, _) => device,
+            },
             max_active_levels: settings.max_active_levels.min(u8::MAX.into()) as u8,
             dynamic: settings.dynamic,
             ..Self::BLANK

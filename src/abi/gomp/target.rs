@@ -3,6 +3,7 @@
 
 use super::{Outlined, tasks};
 use crate::dialect::Dialect::Gnu;
+use crate::icv::INVALID_DEVICE;
 use crate::region::{self, Teams};
 use crate::settings::TargetOffload;
 use crate::task::{Code, Flags};
@@ -12,18 +13,20 @@ use core::ffi::c_int;
 const DEFAULT_DEVICE: c_int = -1;
 /// What `if(false)` passes, and newer compilers for `omp_initial_device`.
 const HOST_FALLBACK: c_int = -2;
-const INVALID_DEVICE: c_int = -4;
 const NOWAIT: u32 = 1;
 const FIRSTPRIVATE: u16 = 0x0c;
 
 /// Ends the program if the construct may not fall back to the host.
 fn check_device(device: c_int) {
-    let named_host = matches!(device, HOST_FALLBACK | 0)
-        || device == DEFAULT_DEVICE && Thread::current().icvs().default_device == -1;
-    if device == INVALID_DEVICE {
-        fatal!("a target construct names omp_invalid_device");
-    } else if !named_host && crate::config::get().settings.target_offload == TargetOffload::Mandatory {
+    let resolved = match device {
+        DEFAULT_DEVICE => Thread::current().icvs().default_device,
+        HOST_FALLBACK => return,
+        named => named,
+    };
+    if !matches!(resolved, 0 | -1) && crate::config::get().settings.target_offload == TargetOffload::Mandatory {
         fatal!("OMP_TARGET_OFFLOAD is mandatory, but monomp does not support device offload");
+    } else if resolved == INVALID_DEVICE {
+        fatal!("a target construct names omp_invalid_device");
     }
 }
 
