@@ -1,16 +1,128 @@
-#[derive(clap::Args)]
-pub struct Install {}
+//! `monomp install` and `monomp uninstall`.
 
-impl Install {
-    pub fn execute(self) -> anyhow::Result<std::process::ExitCode> {
-        anyhow::bail!("this command is not built yet")
+pub mod files;
+mod payload;
+pub mod receipt;
+
+use anyhow::{Context, Result, ensure};
+use receipt::Receipt;
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Install the library, its headers, a pkg-config file and a CMake package
+///
+/// The names libgomp, libomp and libiomp5 go in lib/monomp, and omp.h in include/monomp, so no program changes its
+/// runtime unasked. If DESTDIR is set, the files go below it, but still name the prefix.
+#[derive(clap::Args)]
+pub struct Install {
+    #[command(flatten)]
+    location: Location,
+    /// The directory for libraries, below the prefix
+    #[arg(long, value_name = "DIR", default_value = "lib")]
+    libdir: PathBuf,
+}
+
+/// Remove what `monomp install` put under a prefix
+///
+/// If DESTDIR is set, the prefix is looked for below it.
+#[derive(clap::Args)]
+pub struct Uninstall {
+    #[command(flatten)]
+    location: Location,
+}
+
+#[derive(clap::Args)]
+struct Location {
+    /// The top of the installation
+    #[arg(long, value_name = "DIR", default_value = "/usr/local", value_hint = clap::ValueHint::DirPath)]
+    prefix: PathBuf,
+}
+
+impl Location {
+    /// Where the files will be when they are used.
+    fn prefix(&self) -> Result<PathBuf> {
+        let prefix = std::path::absolute(&self.prefix).with_context(|| format!("cannot use {:?}", self.prefix))?;
+        Ok(prefix.components().collect())
+    }
+
+    /// Where the files are now.
+    fn root(&self) -> Result<PathBuf> {
+        let mut root = std::env::var_os("DESTDIR").unwrap_or_default();
+        root.push(self.prefix()?);
+        Ok(root.into())
     }
 }
-#[derive(clap::Args)]
-pub struct Uninstall {}
+
+impl Install {
+    pub fn execute(self) -> Result<ExitCode> {
+        let (prefix, root) = (self.location.prefix()?, self.location.root()?);
+        let libdir = self.libdir.strip_prefix(&prefix).unwrap_or(&self.libdir);
+        ensure!(
+            files::descends(libdir),
+            "--libdir must be a directory below the prefix, such as lib64, not {libdir:?}"
+        );
+        let payload = payload::list(&prefix, libdir)?;
+        let mut receipt = Receipt::read(&root)?.unwrap_or_else(Receipt::empty);
+        for (path, _) in &payload {
+            let place = root.join(path);
+            ensure!(
+                receipt.files.contains(path) || files::entry(&place)?.is_none(),
+                "{place:?} exists, and `monomp install` did not put it there: remove it, or choose another prefix"
+            );
+        }
+
+        // The receipt is written first, so that uninstall can clear up after an installation that failed half-way.
+        let wanted: BTreeSet<PathBuf> = payload.iter().map(|(path, _)| path.clone()).collect();
+        for path in wanted.iter().map(PathBuf::as_path).chain([Path::new(receipt::PATH)]) {
+            let missing = path.ancestors().skip(1).filter(|up| files::descends(up) && !root.join(up).exists());
+            receipt.directories.extend(missing.map(Path::to_owned));
+        }
+        receipt.files.extend(wanted.iter().cloned());
+        files::make_parents(&root.join(receipt::PATH))?;
+        receipt.write(&root)?;
+
+        for (path, content) in &payload {
+            files::make_parents(&root.join(path))?;
+            content.put(&root.join(path))?;
+        }
+        for outdated in receipt.files.difference(&wanted) {
+            files::remove(&root.join(outdated))?;
+        }
+        receipt.files = wanted;
+        receipt.write(&root)?;
+
+        let (root, libdir) = (root.display(), prefix.join(libdir));
+        let _ = writeln!(
+            io::stdout(),
+            "Installed monomp {} in {root}. To build against it:\n  \
+             cmake -DCMAKE_PROJECT_INCLUDE={libdir}/cmake/monomp/UseMonomp.cmake ...\n  \
+             PKG_CONFIG_PATH={libdir}/pkgconfig pkg-config --cflags --libs monomp",
+            env!("CARGO_PKG_VERSION"),
+            libdir = libdir.display(),
+        );
+        Ok(ExitCode::SUCCESS)
+    }
+}
 
 impl Uninstall {
-    pub fn execute(self) -> anyhow::Result<std::process::ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    pub fn execute(self) -> Result<ExitCode> {
+        let root = self.location.root()?;
+        let Some(receipt) = Receipt::read(&root)? else {
+            let _ = writeln!(io::stdout(), "`monomp install` has put nothing in {}.", root.display());
+            return Ok(ExitCode::SUCCESS);
+        };
+        for path in receipt.files.iter().map(PathBuf::as_path).chain([Path::new(receipt::PATH)]) {
+            files::remove(&files::draft_beside(&root.join(path)))?;
+            files::remove(&root.join(path))?;
+        }
+        for directory in receipt.directories.iter().rev() {
+            // It stays if anything else has been put in it.
+            let _ = fs::remove_dir(root.join(directory));
+        }
+        let _ = writeln!(io::stdout(), "Removed monomp from {}.", root.display());
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,21 @@
+# find_package(monomp) defines:
+#   monomp::monomp       link to it to compile with OpenMP and run on monomp
+#   monomp_LIBRARY       the library
+#   monomp_INCLUDE_DIR   holds omp.h, monomp.h and omp_lib.f90
+#   monomp_PEER_DIR      holds the library under the names libgomp, libomp and libiomp5
+
+# The real path, because /lib is often a link to /usr/lib.
+get_filename_component(_monomp_libdir "${CMAKE_CURRENT_LIST_DIR}/../.." REALPATH)
+get_filename_component(monomp_INCLUDE_DIR "${_monomp_libdir}/@LIBDIR_TO_PREFIX@/include/monomp" ABSOLUTE)
+set(monomp_LIBRARY "${_monomp_libdir}/@LINK_NAME@")
+set(monomp_PEER_DIR "${_monomp_libdir}/monomp")
+unset(_monomp_libdir)
+
+if(NOT TARGET monomp::monomp)
+  add_library(monomp::monomp SHARED IMPORTED)
+  set_target_properties(monomp::monomp PROPERTIES
+    IMPORTED_LOCATION "${monomp_LIBRARY}"
+    IMPORTED_NO_SONAME TRUE
+    INTERFACE_INCLUDE_DIRECTORIES "${monomp_INCLUDE_DIR}"
+    INTERFACE_COMPILE_OPTIONS -fopenmp)
+endif()
