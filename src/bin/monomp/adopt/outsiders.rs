@@ -1,0 +1,72 @@
+//! The runtimes that a file would still take from outside the directory once those inside are replaced.
+
+use super::survey::{is_runtime, real_place};
+use crate::doctor::elf::Vendor;
+use crate::doctor::loader::{Closure, Loaded};
+use crate::runtime::names::is_runtime_name;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+pub struct Need<'a> {
+    /// As in DT_NEEDED.
+    pub name: &'a OsStr,
+    /// The runtime that the loader finds today, if it finds one by this name.
+    pub source: Option<&'a Path>,
+    /// The index of the first file that asks.
+    requester: usize,
+}
+
+pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
+    let stays_foreign = |file: &Loaded| {
+        let is_inside = real_place(&file.path).starts_with(root)
+            || fs::canonicalize(&file.path).is_ok_and(|real| real.starts_with(root));
+        !is_inside && file.object.runtime.is_some_and(|runtime| runtime.vendor != Vendor::Monomp)
+    };
+    let mut needs: Vec<Need> = Vec::new();
+    for (requester, file) in closure.files.iter().enumerate() {
+        for name in &file.object.needed {
+            // A match by soname does not count, because monomp has none.
+            let source = match closure.files.iter().find(|provider| provider.names.contains(name)) {
+                Some(provider) if is_runtime(&provider.object) && stays_foreign(provider) => Some(&*provider.path),
+                None if is_runtime_name(name.as_bytes()) => None,
+                _ => continue,
+            };
+            if needs.iter().all(|need| need.name != name) {
+                needs.push(Need { name, source, requester });
+            }
+        }
+    }
+    needs
+}
+
+impl Need<'_> {
+    pub fn is_by_path(&self) -> bool {
+        self.name.as_bytes().contains(&b'/')
+    }
+
+    /// A free name inside `root` that the loader would try before it reaches any other runtime.
+    pub fn place_for_link(&self, closure: &Closure, root: &Path) -> Option<PathBuf> {
+        if self.is_by_path() {
+            return None;
+        }
+        let requester = &closure.files[self.requester];
+        let searched: Vec<PathBuf> = match &requester.object.runpath {
+            Some(_) => directories(&requester.object.runpath, requester).collect(),
+            None => closure.ancestry(self.requester).flat_map(|file| directories(&file.object.rpath, file)).collect(),
+        };
+        let places = searched.into_iter().map(|directory| directory.join(self.name));
+        places.take_while(|place| !place.exists()).find(|place| place.starts_with(root) && !place.is_symlink())
+    }
+}
+
+/// The real directories that a search path names, except those that depend on where the program is started.
+fn directories<'a>(list: &'a Option<OsString>, owner: &'a Loaded) -> impl Iterator<Item = PathBuf> {
+    list.iter().flat_map(|list| list.as_bytes().split(|&byte| byte == b':')).filter_map(|entry| {
+        let below_origin = entry.strip_prefix(b"$ORIGIN").or_else(|| entry.strip_prefix(b"${ORIGIN}"));
+        let mut directory = if below_origin.is_some() { owner.path.parent()?.into() } else { OsString::new() };
+        directory.push(OsStr::from_bytes(below_origin.unwrap_or(entry)));
+        Path::new(&directory).is_absolute().then(|| fs::canonicalize(&directory).ok())?
+    })
+}

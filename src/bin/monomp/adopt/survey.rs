@@ -1,0 +1,227 @@
+//! Decides what adopting a directory takes. It changes nothing.
+
+use super::directory::{self, Directory, Occupant};
+use super::hook;
+use super::manifest::Manifest;
+use super::outsiders::{self, Need};
+use crate::doctor::elf::{self, Linkage, Object, Offload, Vendor};
+use crate::doctor::loader::{Closure, Loader};
+use crate::doctor::scan::{self, Found, Outside};
+use crate::doctor::text::shown;
+use crate::runtime::exports::Exports;
+use crate::runtime::{PEER_NAMES, names};
+use anyhow::{Context, Result};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Parts of a vendor's runtime, which use its private entry points and lie idle unless a program asks for them.
+const COMPANIONS: [&str; 5] = ["libomptarget", "libgomp-plugin-", "libompd", "libarcher", "libiomp5_db"];
+
+/// Paths are relative to the directory.
+#[derive(Default)]
+pub struct Plan {
+    pub replace: BTreeMap<PathBuf, Vendor>,
+    /// New links and .pth files, each with the reason for it.
+    pub add: BTreeMap<PathBuf, String>,
+    /// The names that Python's hook takes. Empty if there is no Python here.
+    pub hook_names: BTreeSet<OsString>,
+    /// What will not be on monomp, and why.
+    pub left_out: BTreeMap<PathBuf, String>,
+    /// What monomp could not serve, and what it lacks.
+    pub obstacles: BTreeMap<PathBuf, String>,
+}
+
+pub fn is_monomp(file: &Path) -> bool {
+    let runtime = elf::inspect(file).ok().flatten().and_then(|object| object.runtime);
+    runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
+}
+
+pub fn survey(directory: &Directory, manifest: &Manifest) -> Result<Plan> {
+    let root = &directory.root;
+    let mut scan = scan::scan(root, Outside::Ignore).with_context(|| format!("cannot list {root:?}"))?;
+    let mut survey = Survey { directory, manifest, plan: Plan::default() };
+
+    let fenced = survey.fence_off(&scan.found);
+    let is_ours = |path: &Path| !fenced.iter().any(|fence| path.starts_with(fence));
+    scan.found.retain(|found| is_ours(&found.path));
+    for skipped in scan.skipped.iter().filter(|skipped| is_ours(&skipped.path)) {
+        survey.leave_out(&skipped.path, format!("it was not examined: {:#}", skipped.reason));
+    }
+
+    let mut loader = Loader::new();
+    loader.remember(&scan.found);
+    let mut closures = Vec::new();
+    for found in &scan.found {
+        let leads_outside = found.is_symlink && !fs::canonicalize(&found.path).is_ok_and(|real| real.starts_with(root));
+        // A link within the directory follows its target, and a link to a program elsewhere runs from there.
+        if found.is_symlink && (!leads_outside || found.object.is_executable) {
+            continue;
+        }
+        if !survey.take_runtime(found) && !is_companion(&found.path) {
+            closures.push(loader.closure(&found.path).with_context(|| format!("cannot read {:?}", found.path))?);
+        }
+    }
+
+    let sites = site_directories(root, &scan.found);
+    survey.check_imports(&closures)?;
+    survey.hook_python(&sites)?;
+    survey.cover_outsiders(&closures, &sites);
+    Ok(survey.plan)
+}
+
+struct Survey<'a> {
+    directory: &'a Directory,
+    manifest: &'a Manifest,
+    plan: Plan,
+}
+
+impl Survey<'_> {
+    fn relative(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.directory.root).unwrap_or(path).to_owned()
+    }
+
+    fn leave_out(&mut self, path: &Path, reason: String) {
+        self.plan.left_out.insert(self.relative(path), reason);
+    }
+
+    /// The directories below the root that are not its to change.
+    fn fence_off(&mut self, found: &[Found]) -> Vec<PathBuf> {
+        let root = &self.directory.root;
+        let mut fenced = Vec::new();
+        if root.join("conda-meta").is_dir() || root.join("pkgs/urls.txt").exists() {
+            fenced.push((root.join("pkgs"), "it is conda's package cache"));
+            fenced.push((root.join("envs"), "it holds other environments: adopt each by itself"));
+        }
+        let libraries = found.iter().filter(|found| found.path.ends_with(directory::library()));
+        let adopted = libraries.filter_map(|library| library.path.parent()?.parent()).filter(|top| top != root);
+        fenced.extend(adopted.map(|top| (top.to_owned(), "it was adopted by itself")));
+        for (path, reason) in fenced.iter().filter(|(path, _)| path.exists()) {
+            self.leave_out(path, reason.to_string());
+        }
+        fenced.into_iter().map(|(path, _)| path).chain([root.join(directory::STATE)]).collect()
+    }
+
+    /// Whether the file is a runtime and nothing else.
+    fn take_runtime(&mut self, found: &Found) -> bool {
+        let Some(runtime) = found.object.runtime else { return false };
+        if runtime.linkage != Linkage::Shared {
+            self.leave_out(&found.path, format!("{} is linked into it, and only a rebuild removes it", runtime.vendor));
+            return false;
+        }
+        if runtime.vendor == Vendor::Unknown && !names::is_runtime_name(found.path.as_os_str().as_encoded_bytes()) {
+            self.leave_out(&found.path, "it is another vendor's runtime, with entry points of its own".into());
+            return true;
+        }
+        // A link to a monomp elsewhere would break when that one is removed.
+        if runtime.vendor != Vendor::Monomp || found.is_symlink && !directory::links_to_library(&found.path) {
+            self.plan.replace.insert(self.relative(&found.path), runtime.vendor);
+        }
+        true
+    }
+
+    /// The system's libraries count too, if something here loads them.
+    fn check_imports(&mut self, closures: &[Closure]) -> Result<()> {
+        let exports = Exports::read()?;
+        let mut seen = HashSet::new();
+        for file in closures.iter().flat_map(|closure| &closure.files) {
+            if !seen.insert(file.object.id) || is_runtime(&file.object) || is_companion(&file.path) {
+                continue;
+            }
+            let mut lacks: Vec<String> = file.object.unsupported(&exports).iter().map(ToString::to_string).collect();
+            if file.object.offload == Some(Offload::Device) {
+                lacks.insert(0, "offload to a device".into());
+            }
+            if !lacks.is_empty() {
+                self.plan.obstacles.insert(self.relative(&real_place(&file.path)), lacks.join(", "));
+            }
+        }
+        Ok(())
+    }
+
+    fn hook_python(&mut self, sites: &BTreeSet<PathBuf>) -> Result<()> {
+        for site in sites {
+            let path = self.relative(site).join(hook::PTH_NAME);
+            let is_listed = self.manifest.added().any(|listed| listed == path);
+            match self.directory.occupant(&path)? {
+                Occupant::Ours if is_listed => {}
+                Occupant::Other => anyhow::bail!("{path:?} is in the way: it is not a file that adopt wrote"),
+                _ => drop(self.plan.add.insert(path, "Python loads monomp at start, ahead of the system's".into())),
+            }
+        }
+        if !sites.is_empty() {
+            let replaced = self.manifest.replaced().chain(self.plan.replace.keys().map(PathBuf::as_path));
+            let bundled = replaced.filter_map(Path::file_name);
+            let mut taken: BTreeSet<OsString> = PEER_NAMES.map(OsString::from).into();
+            taken.extend(bundled.filter(|name| names::is_runtime_name(name.as_encoded_bytes())).map(OsString::from));
+            self.plan.hook_names = taken;
+        }
+        Ok(())
+    }
+
+    /// Finds a way onto monomp for whatever would still take a runtime from outside the directory.
+    fn cover_outsiders(&mut self, closures: &[Closure], sites: &BTreeSet<PathBuf>) {
+        let root = &self.directory.root;
+        let dependencies: HashSet<_> =
+            closures.iter().flat_map(|closure| &closure.files[1..]).map(|file| file.object.id).collect();
+        for closure in closures {
+            let top = &closure.files[0];
+            let is_pythons =
+                |site: &PathBuf| site.ancestors().nth(3).is_some_and(|prefix| top.path.starts_with(prefix));
+            let is_hooked = !top.object.is_executable && sites.iter().any(is_pythons);
+            for need in outsiders::needs(closure, root) {
+                if is_hooked && !need.is_by_path() {
+                    self.plan.hook_names.insert(need.name.to_owned());
+                } else if dependencies.contains(&top.object.id) {
+                    // What it finds depends on the file that loads it, which has its own turn.
+                } else if let Some(link) = need.place_for_link(closure, root) {
+                    let reason = format!("a link where {} searches", shown(self.relative(&top.path)));
+                    self.plan.add.entry(self.relative(&link)).or_insert(reason);
+                } else if let Some(reason) = explain(&need, top.object.is_executable) {
+                    self.leave_out(&top.path, reason);
+                }
+            }
+        }
+    }
+}
+
+/// Nothing for a library that finds no runtime by itself: it uses the one that its program has loaded.
+fn explain(need: &Need, is_program: bool) -> Option<String> {
+    let source = match need.source {
+        Some(source) => format!("it loads {}", shown(real_place(source))),
+        None if is_program => format!("it needs {}", shown(need.name)),
+        None => return None,
+    };
+    let cause = if need.is_by_path() {
+        "which it names by its path"
+    } else {
+        "and no RPATH or RUNPATH leads it into this directory first"
+    };
+    let cure = if is_program { "start it with `monomp run`" } else { "its program must load monomp before it" };
+    Some(format!("{source}, {cause}: {cure}"))
+}
+
+pub fn is_runtime(object: &Object) -> bool {
+    object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared)
+}
+
+fn is_companion(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    COMPANIONS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+}
+
+/// Where the entry really is, even if it is itself a link.
+pub fn real_place(path: &Path) -> PathBuf {
+    let real = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    real().unwrap_or_else(|| path.to_owned())
+}
+
+/// Those of an environment at the root, and any other that holds a library.
+fn site_directories(root: &Path, found: &[Found]) -> BTreeSet<PathBuf> {
+    let versions = ["lib", "lib64"].into_iter().filter_map(|lib| fs::read_dir(root.join(lib)).ok()).flatten().flatten();
+    let usual = versions.filter_map(|version| fs::canonicalize(version.path().join("site-packages")).ok());
+    let in_use = found.iter().filter_map(|found| found.path.ancestors().find(|above| hook::is_site_directory(above)));
+    let sites = usual.chain(in_use.map(Path::to_owned));
+    sites.filter(|site| site.starts_with(root) && hook::is_site_directory(site)).collect()
+}
