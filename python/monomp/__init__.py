@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from . import _library, _takeover
 from ._cap import max_threads
-from ._info import Info, info
+from ._info import Info, Setting, info
 from ._profile import Profile, profile
 from ._takeover import ImportedTooLateWarning
 
-__all__ = ["ImportedTooLateWarning", "Info", "Profile", "info", "max_threads", "profile"]
+__all__ = ["ImportedTooLateWarning", "Info", "Profile", "Setting", "info", "max_threads", "profile"]
 
 _takeover.take_over()
 

@@ -9,6 +9,14 @@ from typing import Any, TypedDict
 from . import _library, _mapped
 
 
+class Setting(TypedDict):
+    """One variable of the environment, and what it does."""
+
+    name: str
+    value: str
+    effect: str
+
+
 class Info(TypedDict):
     """The answer of `info`."""
 
@@ -19,8 +27,8 @@ class Info(TypedDict):
     cpus: int
     quota: float | None
     default_threads: int
-    settings: Any
-    problems: Any
+    settings: list[Setting]
+    problems: list[str]
 
 
 def info() -> Info:
