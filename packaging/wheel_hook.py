@@ -13,7 +13,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-NATIVE_FILES = ("libgomp-monomp.so.0", "stub-template")
+LIBRARY = "libgomp-monomp.so.0"
+PLACEHOLDER_LENGTH = 255
 
 
 class NativeFiles(BuildHookInterface):
@@ -30,8 +31,13 @@ class NativeFiles(BuildHookInterface):
             return
         environment = {**os.environ, "XDG_CACHE_HOME": self.cache.name}
         libdir = Path(subprocess.check_output([program, "libdir"], env=environment, text=True).rstrip("\n"))
-        for name in NATIVE_FILES:
-            build_data["force_include"][str(libdir / name)] = f"monomp/_native/{name}"
+        # auditwheel wants every ELF file to find what it needs, so the template must look beside itself.
+        template = Path(self.cache.name, "stub-template")
+        placeholder = b"MONOMP_STUB_RUNPATH".ljust(PLACEHOLDER_LENGTH, b"#")
+        beside = b"$ORIGIN".ljust(PLACEHOLDER_LENGTH, b"\0")
+        template.write_bytes((libdir / template.name).read_bytes().replace(placeholder, beside))
+        for file in (libdir / LIBRARY, template):
+            build_data["force_include"][str(file)] = f"monomp/_native/{file.name}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.cache.cleanup()

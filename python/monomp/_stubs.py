@@ -53,10 +53,12 @@ def _listing(directory: str) -> list[str]:
 
 
 def _stub(template: bytes, soname: str, runpath: str) -> bytes:
-    for label, value in ((b"MONOMP_STUB_SONAME", soname), (b"MONOMP_STUB_RUNPATH", runpath)):
-        placeholder = label.ljust(_PLACEHOLDER_LENGTH, b"#")
-        template = template.replace(placeholder, value.encode().ljust(_PLACEHOLDER_LENGTH, b"\0"))
-    return template
+    def field(text: str, padding: bytes = b"\0") -> bytes:
+        return text.encode().ljust(_PLACEHOLDER_LENGTH, padding)
+
+    # In a wheel, the placeholder for the search path is already $ORIGIN.
+    template = template.replace(field("MONOMP_STUB_RUNPATH", b"#"), field("$ORIGIN"))
+    return template.replace(field("MONOMP_STUB_SONAME", b"#"), field(soname)).replace(field("$ORIGIN"), field(runpath))
 
 
 def _load_from_files(template: bytes, names: list[str]) -> None:

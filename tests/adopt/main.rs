@@ -108,9 +108,17 @@ fn a_conda_layout_keeps_its_links_and_its_package_cache() {
     fs::hard_link(&cached, root.join("lib/libomp.so")).unwrap();
     symlink("libomp.so", root.join("lib/libgomp.so.1")).unwrap();
     symlink(&cached, root.join("lib/libiomp5.so")).unwrap();
+    // Like PyTorch's programs, it asks for the runtime under a link's name and then under its soname.
+    let soname = trees::runtime_of(Compiler::Clang).0;
+    trees::patchelf(&["--add-needed", &soname], &root.join("bin/app"));
+    trees::patchelf(&["--add-needed", "libiomp5.so"], &root.join("bin/app"));
+    if soname != "libomp.so" {
+        symlink("libomp.so", root.join("lib").join(soname)).unwrap();
+    }
     let (before, cache_before) = (snapshot(&root), snapshot(&scratch.join("pkgs")));
 
-    monomp("adopt", &root).success();
+    let outcome = monomp("adopt", &root).success();
+    assert!(!outcome.stdout.contains("leave out"), "{outcome}");
     assert_eq!(runtime_of(&root.join("bin/app")), adopted_library(&root));
     assert_eq!(fs::canonicalize(root.join("lib/libiomp5.so")).unwrap(), adopted_library(&root));
     assert_eq!(snapshot(&scratch.join("pkgs")), cache_before);

@@ -16,7 +16,7 @@ pub struct Adoption<'a> {
     directory: &'a Directory,
     plan: &'a Plan,
     manifest: Manifest,
-    /// Inside `.monomp`, and then what an earlier run or release left that is out of date.
+    /// What is missing or out of date: the files in `.monomp`, and then those that an earlier run put elsewhere.
     files: Vec<(PathBuf, Content)>,
 }
 

@@ -122,8 +122,8 @@ impl Directory {
 
     /// Removes what a killed run left beside the paths that it was changing.
     pub fn sweep_drafts(&self, manifest: &Manifest) -> Result<()> {
-        let reachable = manifest.paths().filter(|path| self.link_above(path).is_none());
-        reachable.into_iter().try_for_each(|path| files::remove(&files::draft_beside(&self.root.join(path))))
+        let mut reachable = manifest.paths().filter(|path| self.link_above(path).is_none());
+        reachable.try_for_each(|path| files::remove(&files::draft_beside(&self.root.join(path))))
     }
 }
 

@@ -20,9 +20,7 @@ pub struct Need<'a> {
 
 pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
     let stays_foreign = |file: &Loaded| {
-        let is_inside = real_place(&file.path).starts_with(root)
-            || fs::canonicalize(&file.path).is_ok_and(|real| real.starts_with(root));
-        !is_inside && file.object.runtime.is_some_and(|runtime| runtime.vendor != Vendor::Monomp)
+        !is_inside(&file.path, root) && file.object.runtime.is_some_and(|runtime| runtime.vendor != Vendor::Monomp)
     };
     let mut needs: Vec<Need> = Vec::new();
     for (requester, file) in closure.files.iter().enumerate() {
@@ -38,7 +36,17 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
             }
         }
     }
+    // A name that a soname answers today may also lead to a bundled runtime.
+    needs.retain(|need| {
+        let first = need.places(closure).into_iter().find(|place| place.exists());
+        !first.is_some_and(|place| is_inside(&place, root))
+    });
     needs
+}
+
+/// Whether adopt replaces a runtime at this path, or the one that it links to.
+fn is_inside(path: &Path, root: &Path) -> bool {
+    real_place(path).starts_with(root) || fs::canonicalize(path).is_ok_and(|real| real.starts_with(root))
 }
 
 impl Need<'_> {
@@ -48,16 +56,21 @@ impl Need<'_> {
 
     /// A free name inside `root` that the loader would try before it reaches any other runtime.
     pub fn place_for_link(&self, closure: &Closure, root: &Path) -> Option<PathBuf> {
+        let mut free = self.places(closure).into_iter().take_while(|place| !place.exists());
+        free.find(|place| place.starts_with(root) && !place.is_symlink())
+    }
+
+    /// Where the files' own search paths send the loader, in order.
+    fn places(&self, closure: &Closure) -> Vec<PathBuf> {
         if self.is_by_path() {
-            return None;
+            return Vec::new();
         }
         let requester = &closure.files[self.requester];
         let searched: Vec<PathBuf> = match &requester.object.runpath {
             Some(_) => directories(&requester.object.runpath, requester).collect(),
             None => closure.ancestry(self.requester).flat_map(|file| directories(&file.object.rpath, file)).collect(),
         };
-        let places = searched.into_iter().map(|directory| directory.join(self.name));
-        places.take_while(|place| !place.exists()).find(|place| place.starts_with(root) && !place.is_symlink())
+        searched.into_iter().map(|directory| directory.join(self.name)).collect()
     }
 }
 
