@@ -35,9 +35,11 @@ ENTRY(void, dist_for_static_init_4, int, int, int *, int *, int *, int *, int *,
 ENTRY(void, dist_dispatch_init_4, int, int, int *, int, int, int, int);
 ENTRY(void, team_static_init_4, int, int *, int *, int *, int *, int, int);
 ENTRY(int, dispatch_next_4, int, int *, int *, int *, int *);
+ENTRY(void, dispatch_init_4, int, int, int, int, int, int);
+ENTRY(void, for_static_init_4, int, int, int *, int *, int *, int *, int, int);
 ENTRY(void, for_static_fini, int);
 
-enum { SIZE = 4, TRIPS = 61, STATIC = 34, DYNAMIC = 35 };
+enum { SIZE = 4, TRIPS = 61, STATIC_CHUNKED = 33, STATIC = 34, DYNAMIC = 35 };
 static int tallies[TRIPS];
 
 static void barriers_with_a_master(int gtid) {
@@ -101,7 +103,18 @@ static void distributed_dynamic(void) {
 static void chunks_for_each_team(void) {
     int is_last = 0, first = 0, last = TRIPS - 1, stride = 1;
     team_static_init_4(&site, global_thread_num(&site), &is_last, &first, &last, &stride, 1, 5);
+    CHECK_EQ(last - first + 1, 5);
     for (; first < TRIPS; first += stride, last += stride) tally_between(first, last < TRIPS ? last : TRIPS - 1);
+}
+
+// icx unrolls a chunk of constant size, so it would skip the rest of a longer one, even in a team of one.
+static void chunks_are_never_longer(void) {
+    int gtid = global_thread_num(&site), is_last = 0, first = 0, last = TRIPS - 1, stride = 1;
+    for_static_init_4(&site, gtid, STATIC_CHUNKED, &is_last, &first, &last, &stride, 1, 2);
+    CHECK_EQ(last - first + 1, 2);
+    for_static_fini(&site, gtid);
+    dispatch_init_4(&site, gtid, DYNAMIC, 0, TRIPS - 1, 1, 3);
+    while (dispatch_next_4(&site, gtid, &is_last, &first, &last, &stride)) CHECK(last - first < 3);
 }
 
 static void check_league(void (*loop)(void), int size) {
@@ -129,6 +142,9 @@ int main(void) {
     check_league(distributed_static, 2);
     check_league(distributed_dynamic, 2);
     check_league(chunks_for_each_team, 1);
+    chunks_are_never_longer();
+#pragma omp parallel num_threads(1)
+    chunks_are_never_longer();
     end(&site);
     CHECK_EQ(exercise(SIZE), SIZE);
 }

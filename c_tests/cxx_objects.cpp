@@ -1,4 +1,6 @@
 // C++ objects in clauses are each built once and destroyed once, and exceptions work inside regions and tasks.
+// icx's own code destroys objects that it never built, on any runtime.
+//@ skip: icx
 #include "work.h"
 
 #include <numeric>

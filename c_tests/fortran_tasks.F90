@@ -1,4 +1,5 @@
 ! Tasks, teams, target and cancellation, from Fortran.
+!@ flags(flang): -fopenmp-version=52
 !@ env: OMP_CANCELLATION=true
 module tasking
    use omp_lib, only: omp_event_handle_kind, omp_fulfill_event, omp_get_num_teams, omp_in_final

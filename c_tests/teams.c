@@ -56,7 +56,8 @@ static void distribute(int teams) {
     DISTRIBUTE(int, dist_schedule(static))
     DISTRIBUTE(unsigned long, dist_schedule(static, 6))
     DISTRIBUTE(int, parallel for num_threads(3))
-    DISTRIBUTE(unsigned, parallel for num_threads(2) dist_schedule(static, 20) schedule(static, 3))
+    // icx lets a thread's chunks run past the end of its team's.
+    if (!IS_INTEL) DISTRIBUTE(unsigned, parallel for num_threads(2) dist_schedule(static, 20) schedule(static, 3))
     DISTRIBUTE(long, parallel for num_threads(3) schedule(dynamic, 2))
     DISTRIBUTE(unsigned long, parallel for num_threads(2) dist_schedule(static, 11) schedule(guided))
 

@@ -10,6 +10,12 @@
 #define IS_LLVM false
 #endif
 
+#ifdef __INTEL_LLVM_COMPILER
+#define IS_INTEL true
+#else
+#define IS_INTEL false
+#endif
+
 // Fails unless the first `count` tallies are each 1. Clears them.
 #define CHECK_ONCE(tallies, count) check_once(__FILE__, __LINE__, tallies, count)
 
