@@ -280,6 +280,7 @@ impl Context {
     /// Starts a task after the siblings that its dependences name.
     pub fn start_after(self, task: &'static Task, dependences: &[Dependence]) {
         let parent = self.runner.task();
+        self.judge_grain(task);
         let outlasts_its_body = task.has(Flags::DETACHED);
         if task.has(Flags::UNDEFERRED) {
             self.wait_for_dependences(dependences);

@@ -26,6 +26,10 @@ impl Flags {
     pub(super) const SUBTREE: Self = Self(1 << 6);
     /// Its group counts it.
     pub(super) const MEMBER: Self = Self(1 << 7);
+    /// Its time is taken, to learn its construct's grain; it is known to be tiny; it has made tasks.
+    pub(super) const TIMED: Self = Self(1 << 11);
+    pub(super) const TINY: Self = Self(1 << 12);
+    pub(super) const FERTILE: Self = Self(1 << 13);
     /// Marks that the ABI layers keep for themselves.
     pub const ANOTHER_PART: Self = Self(1 << 8);
     pub const DESTRUCTORS: Self = Self(1 << 9);
@@ -157,6 +161,12 @@ impl Task {
     #[inline(always)]
     pub fn data(&self) -> *mut u8 {
         self.data
+    }
+
+    #[inline(always)]
+    pub(super) fn call(&self) {
+        // SAFETY: the ABI layer gave the task a function that takes its data.
+        unsafe { (self.code.function)(self.data) };
     }
 
     #[inline(always)]

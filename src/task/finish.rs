@@ -3,6 +3,7 @@
 use super::blocks::Blocks;
 use super::{Context, Flags, Hub, Runner, Task};
 use crate::events::Event;
+use crate::sys::clock;
 use core::sync::atomic::Ordering::SeqCst;
 
 /// Below this depth, ended ancestors are too few to be worth unlinking.
@@ -21,10 +22,17 @@ impl Context {
     pub(super) fn run(self, task: &'static Task) {
         let suspended = self.enter(task);
         if task.has(Flags::MUST_RUN) || !self.is_cancelled(task) {
-            // SAFETY: the ABI layer gave the task a function that takes its data.
-            unsafe { (task.code.function)(task.data) };
+            if task.has(Flags::TIMED) { self.call_timed(task) } else { task.call() }
         }
         self.leave(task, suspended);
+    }
+
+    #[inline(never)]
+    fn call_timed(self, task: &Task) {
+        let start = clock::now();
+        task.call();
+        let took = (!task.has(Flags::FERTILE)).then(|| clock::now() - start);
+        self.post.hub.get().inspect(|hub| hub.grains.learn(task.code.site, took, self.post.size.get()));
     }
 
     /// Whether the task's group or region has been cancelled.

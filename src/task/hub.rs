@@ -1,6 +1,7 @@
 //! The queues that one team shares, and the threads to wake when one fills.
 
 use super::exclusion::Exclusions;
+use super::grain::Grains;
 use super::queue::Queue;
 use super::{Runner, Task};
 use crate::sync::{Padded, Sleep};
@@ -24,6 +25,7 @@ pub struct Hub {
     /// Tasks whose event is not yet fulfilled.
     pub(super) detached: AtomicU32,
     pub(super) exclusions: Exclusions,
+    pub(super) grains: Padded<Grains>,
 }
 
 impl Hub {
@@ -37,6 +39,7 @@ impl Hub {
             common: Queue::new(),
             detached: AtomicU32::new(0),
             exclusions: Exclusions::new(),
+            grains: Padded::default(),
         }
     }
 

@@ -8,6 +8,7 @@ mod depend;
 mod descriptor;
 mod exclusion;
 mod finish;
+mod grain;
 mod group;
 mod hub;
 mod queue;
@@ -82,6 +83,8 @@ pub struct Post {
     pub region: Cell<u64>,
     /// Grows by one at each barrier. A thread runs no task from a later phase than its own.
     pub phase: Cell<u64>,
+    /// Tasks that it has deferred in this region.
+    pub deferred: Cell<u32>,
     /// Kept from one team of one to the next.
     private_hub: Cell<Option<&'static Hub>>,
 }
@@ -89,7 +92,7 @@ pub struct Post {
 impl Post {
     pub fn new() -> Self {
         let (number, size, region, phase) = (Cell::new(0), Cell::new(1), Cell::new(1), Cell::new(1));
-        Self { hub: Cell::new(None), number, size, region, phase, private_hub: Cell::new(None) }
+        Self { hub: Cell::new(None), number, size, region, phase, deferred: Cell::new(0), private_hub: Cell::new(None) }
     }
 
     /// In a forked child, where a thread that does not exist may have held its lock.

@@ -85,11 +85,26 @@ impl Context {
     /// Starts a task that has no dependences.
     #[inline(always)]
     pub fn start(self, task: &'static Task) {
+        self.judge_grain(task);
         if task.has(Flags::DETACHED) || !self.runs_at_once(task) {
             self.count_as_child(task);
             self.launch(task);
         } else {
             self.run_inline(task);
+        }
+    }
+
+    /// Once a thread has shown that it makes tasks in bulk, tiny ones may stay with it.
+    #[inline(always)]
+    pub(super) fn judge_grain(self, task: &Task) {
+        let parent = self.runner.task();
+        if parent.has(Flags::TIMED) {
+            parent.mark(Flags::FERTILE);
+        } else if task.depth.get() < DEEP
+            && self.post.deferred.get() >= LONG_QUEUE
+            && let Some(hub) = self.post.hub.get().filter(|_| task.priority.get() == 0)
+        {
+            task.mark(Flags::TIMED | Flags::TINY.when(hub.grains.is_tiny(task.code.site)));
         }
     }
 
@@ -104,7 +119,7 @@ impl Context {
     #[inline(always)]
     pub(super) fn runs_at_once(self, task: &Task) -> bool {
         let size = self.post.size.get();
-        if task.has(Flags::UNDEFERRED) {
+        if task.has(Flags::UNDEFERRED | Flags::TINY) {
             return true;
         }
         if self.runner.inline_depth.get() >= DEEPEST_INLINE {
@@ -135,6 +150,7 @@ impl Context {
     #[inline(always)]
     pub(super) fn count_as_child(self, task: &Task) {
         let parent = self.runner.task();
+        self.post.deferred.update(|count| count.saturating_add(1));
         parent.children.update(|count| count + 1);
         task.mark(Flags::CHILD);
         Self::count_as_subtree(parent, task);

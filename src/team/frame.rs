@@ -152,6 +152,7 @@ impl Frame {
         self.post.size.set(size);
         self.post.region.set(region);
         self.post.phase.set(region);
+        self.post.deferred.set(0);
     }
 
     /// Makes this the frame of an initial thread, at level 0.
