@@ -127,7 +127,7 @@ impl Simple {
     }
 }
 
-/// Who holds a nestable lock: the task, except in the OpenMP 2.5 routines and on LLVM's runtime.
+/// Who holds a nestable lock: the task, except in the routines of OpenMP 2.5.
 #[derive(Clone, Copy)]
 pub enum Holder {
     Task,

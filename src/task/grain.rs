@@ -36,7 +36,8 @@ impl Grains {
     pub(super) fn learn(&self, site: usize, took: Option<u64>, team_size: u32) {
         let (slot, tag, before) = self.look_up(site);
         let saved = took.map_or(MOST_DEBT, |took| HAND_OVER - took.min(u32::MAX.into()) as i64);
-        let after = (before + if saved < 0 { saved * i64::from(team_size - 1) } else { saved }).clamp(MOST_DEBT, MOST_CREDIT);
+        let after =
+            (before + if saved < 0 { saved * i64::from(team_size - 1) } else { saved }).clamp(MOST_DEBT, MOST_CREDIT);
         // A construct that stays tiny, or stays large, leaves the line unwritten.
         if after != before {
             slot.store(tag | u64::from(after as u32), Relaxed);

@@ -23,9 +23,10 @@ fn decode(member: Member, schedule: c_int, chunk: i64) -> Plan {
     let (plan, width) = (|method, chunk| Plan::new(method, chunk, monotonic, Llvm), chunk.min(u32::MAX.into()) as u32);
     let runtime = || Plan::runtime(member.thread.icvs().schedule, monotonic, Llvm);
     match if ordered { kind - ORDERED } else { kind } {
-        33 => plan(Method::Static, chunk.max(1)),
+        // Intel's compiler unrolls a chunk, trusting that it is no longer than the clause says.
+        33 => Plan { exact: true, ..plan(Method::Static, chunk.max(1)) },
         34 | 40 | 41 => plan(Method::Static, 0),
-        35 | 44 => plan(Method::Dynamic, chunk),
+        35 | 44 => Plan { exact: true, ..plan(Method::Dynamic, chunk.max(1)) },
         36 | 39 | 42 | 43 => plan(Method::Guided, chunk),
         37 => runtime(),
         38 => Plan::auto(Llvm),

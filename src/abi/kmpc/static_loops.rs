@@ -69,7 +69,7 @@ unsafe fn divide<T: Index>(
     let space = unsafe { bounds.space() };
     let trips = space.trips;
     let chunk = match kind & !MODIFIERS {
-        _ if parts == 1 || trips == 0 => None,
+        _ if trips == 0 => None,
         STATIC_CHUNKED | ORDERED_STATIC_CHUNKED | DISTRIBUTE_CHUNKED => Some((chunk.max(1) as u64).min(trips)),
         STATIC_SIMD => Some(schedule::guided_chunk(trips, parts, chunk.max(1) as u64, true)),
         _ => None,
