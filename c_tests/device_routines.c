@@ -1,5 +1,5 @@
 // The device routines, where the host is the only device.
-//@ flags: -isystem include
+//@ flags: -D_GNU_SOURCE -include include/omp.h
 //@ link: monomp
 //@ env:
 //@ env: OMP_TARGET_OFFLOAD=mandatory

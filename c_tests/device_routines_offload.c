@@ -1,12 +1,13 @@
 // What libomptarget and Intel's Fortran module are told.
 //@ link: monomp
 //@ env:
+//@ args: 1
 //@ stderr: on the host
 //@ stderr-lines: 1
 //@ env: OMP_TARGET_OFFLOAD=disabled
+//@ args: 0
 //@ env: OMP_TARGET_OFFLOAD=mandatory
-//@ status: 1
-//@ stderr: OMP_TARGET_OFFLOAD is mandatory
+//@ args: 2
 #include "check.h"
 
 struct descriptor {
@@ -18,10 +19,10 @@ int __kmpc_get_target_offload(void);
 void omp_lib_mp_omp_get_interop_name_(struct descriptor *, const intptr_t *object, const int *property);
 void omp_lib_mp_omp_get_uid_from_device_(struct descriptor *, const int *device);
 
-int main(void) {
-    enum { DISABLED = 0, ASSOCIATED = 1 };
-    CHECK_EQ(__kmpc_get_target_offload(), DISABLED);
-    CHECK_EQ(__kmpc_get_target_offload(), DISABLED);
+int main(int count, char **arguments) {
+    enum { ASSOCIATED = 1 };
+    CHECK_EQ(__kmpc_get_target_offload(), atoi(arguments[count - 1]));
+    CHECK_EQ(__kmpc_get_target_offload(), atoi(arguments[count - 1]));
 
     struct descriptor result;
     omp_lib_mp_omp_get_interop_name_(&result, &(intptr_t){0}, &(int){-3});

@@ -1,5 +1,5 @@
 // kmp_malloc and its kin, and the variables that libomp and libiomp5 export.
-//@ flags: -isystem include
+//@ flags: -D_GNU_SOURCE -include include/omp.h
 //@ link: monomp
 #include "check.h"
 #include <dlfcn.h>

@@ -5,6 +5,9 @@
  */
 #ifndef MONOMP_OMP_H
 #define MONOMP_OMP_H
+/* The vendors' guards: this header takes the place of theirs. */
+#define _OMP_H 1
+#define __OMP_H
 
 #include <stddef.h>
 #include <stdint.h>

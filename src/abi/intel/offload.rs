@@ -8,15 +8,17 @@ use crate::settings::TargetOffload;
 use core::ffi::{c_char, c_int};
 
 export! {
-    /// libomptarget asks this as it starts. Told that offloading is disabled, it runs every target region on the host.
+    /// libomptarget asks this as it starts. It then finds that `omp_get_num_devices` is 0, and so runs each target
+    /// region on the host, or ends the program if offloading is mandatory.
     fn __kmpc_get_target_offload() -> c_int {
-        const DISABLED: c_int = 0;
         match config::get().settings.target_offload {
-            TargetOffload::Mandatory => fatal!("OMP_TARGET_OFFLOAD is mandatory, but monomp runs only on the host"),
-            TargetOffload::Default => crate::region::note_device_code(),
-            TargetOffload::Disabled => {}
+            TargetOffload::Disabled => 0,
+            TargetOffload::Default => {
+                crate::region::note_device_code();
+                1
+            }
+            TargetOffload::Mandatory => 2,
         }
-        DISABLED
     }
 
     /// No list of available devices renumbers them.

@@ -19,32 +19,34 @@ macro_rules! entry {
     };
     (result_by_pointer $($without_result:tt)+) => { entry!(plain $($without_result)+); };
     (long_double $name:expr, $($function:tt)+) => {
+        export_code!([($name, ["VERSION"])], default "@@", missing "", through_memory! { $($function)+ });
+    };
+    (quad_pair $name:expr, $($function:tt)+) => {
         #[cfg(target_arch = "x86_64")]
-        export_code!([($name, ["VERSION"])], default "@@", missing "", x87_entry! { $($function)+ });
-        #[cfg(not(target_arch = "x86_64"))]
         entry!(plain $name, $($function)+);
+        #[cfg(target_arch = "aarch64")]
+        entry!(long_double $name, $($function)+);
     };
 }
 
-/// x86-64 passes `long double` on the stack and returns it in the x87 registers, which Rust cannot express. So `entry`
-/// hands `body` the addresses of the operand and of room for the result. A `_Quad` operand comes in xmm0.
-#[cfg(target_arch = "x86_64")]
-macro_rules! x87_entry {
+/// For the conventions that Rust cannot express, `entry` is a shim. It hands `body` room for the result, and the
+/// addresses where a `_Quad` operand and any other would be.
+macro_rules! through_memory {
     (fn($at:ident: $type:ty $(, $operand:ident: $wide:ty $(, $flag:ident)?)?) $(-> $result:ty)? $body:block) => {
-        type Output = x87_entry!(@or_unit $($result)?);
+        type Output = through_memory!(@or_unit $($result)?);
 
         unsafe extern "C" fn body(
             result: *mut Output,
-            _in_register: *const Quad,
+            _quad: *const Quad,
             $at: *mut $type,
             _flag: i32,
-            _on_stack: *const LongDouble,
+            _other: *const LongDouble,
         ) {
             // SAFETY: `entry` passes aligned room for the result, and the caller passed an operand of this type.
             unsafe {
                 $(
-                    let in_register = core::any::TypeId::of::<$wide>() == core::any::TypeId::of::<Quad>();
-                    let $operand: $wide = if in_register { *_in_register.cast() } else { *_on_stack.cast() };
+                    let is_quad = core::any::TypeId::of::<$wide>() == core::any::TypeId::of::<Quad>();
+                    let $operand: $wide = if is_quad { *_quad.cast() } else { *_other.cast() };
                     $(let $flag = _flag;)?
                 )?
                 let value = $body;
@@ -54,36 +56,76 @@ macro_rules! x87_entry {
 
         #[unsafe(naked)]
         unsafe extern "C" fn entry() {
-            core::arch::naked_asm!(
-                ".cfi_startproc",
-                "mov rax, [rip + {forward}]",
-                "test rax, rax",
-                "jz 2f",
-                "jmp rax",
-                "2:",
-                "lea r8, [rsp + 8]",
-                "sub rsp, 56",
-                ".cfi_adjust_cfa_offset 56",
-                "mov rdi, rsp",
-                "lea rsi, [rsp + 32]",
-                "movaps [rsi], xmm0",
-                "call {body}",
-                ".if {parts} == 2",
-                "fld tbyte ptr [rsp + 16]",
-                ".endif",
-                ".if {parts} >= 1",
-                "fld tbyte ptr [rsp]",
-                ".endif",
-                "add rsp, 56",
-                ".cfi_adjust_cfa_offset -56",
-                "ret",
-                ".cfi_endproc",
-                forward = sym FORWARD,
-                body = sym body,
-                parts = const size_of::<Output>() / size_of::<LongDouble>(),
-            )
+            shim!(Output)
         }
     };
     (@or_unit) => { () };
     (@or_unit $result:ty) => { $result };
+}
+
+/// `long double` is passed on the stack and returned in the x87 registers. A `_Quad` comes in xmm0.
+#[cfg(target_arch = "x86_64")]
+macro_rules! shim {
+    ($result:ty) => {
+        core::arch::naked_asm!(
+            ".cfi_startproc",
+            "mov rax, [rip + {forward}]",
+            "test rax, rax",
+            "jz 2f",
+            "jmp rax",
+            "2:",
+            "lea r8, [rsp + 8]",
+            "sub rsp, 56",
+            ".cfi_adjust_cfa_offset 56",
+            "mov rdi, rsp",
+            "lea rsi, [rsp + 32]",
+            "movaps [rsi], xmm0",
+            "call {body}",
+            ".if {parts} == 2",
+            "fld tbyte ptr [rsp + 16]",
+            ".endif",
+            ".if {parts} >= 1",
+            "fld tbyte ptr [rsp]",
+            ".endif",
+            "add rsp, 56",
+            ".cfi_adjust_cfa_offset -56",
+            "ret",
+            ".cfi_endproc",
+            forward = sym FORWARD,
+            body = sym body,
+            parts = const size_of::<$result>() / size_of::<LongDouble>(),
+        )
+    };
+}
+
+/// A complex `long double` is passed and returned in q0 and q1, where Rust would use memory.
+#[cfg(target_arch = "aarch64")]
+macro_rules! shim {
+    ($result:ty) => {
+        core::arch::naked_asm!(
+            ".cfi_startproc",
+            "adrp x16, {forward}",
+            "ldr x16, [x16, :lo12:{forward}]",
+            "cbz x16, 2f",
+            "br x16",
+            "2:",
+            "stp x29, x30, [sp, -48]!",
+            ".cfi_def_cfa_offset 48",
+            ".cfi_offset x29, -48",
+            ".cfi_offset x30, -40",
+            "mov x29, sp",
+            "add x0, sp, 16",
+            "stp q0, q1, [x0]",
+            "mov x1, x0",
+            "mov x4, x0",
+            "bl {body}",
+            "ldp q0, q1, [sp, 16]",
+            "ldp x29, x30, [sp], 48",
+            ".cfi_def_cfa_offset 0",
+            "ret",
+            ".cfi_endproc",
+            forward = sym FORWARD,
+            body = sym body,
+        )
+    };
 }

@@ -93,13 +93,16 @@ atomics! {
     plain cmplx8: Complex<f64>, "" Complex<f64> => read(rd) write(wr) swap(swp) capture(add mul) reverse(sub div);
     long_double cmplx10: Complex<LongDouble>, "" Complex<LongDouble> =>
         read(rd) write(wr) swap(swp) capture(add mul) reverse(sub div);
-    plain cmplx16: Complex<Quad>, "" Complex<Quad> => read(rd) write(wr) swap(swp) capture(add mul) reverse(sub div);
+    quad_pair cmplx16: Complex<Quad>, "" Complex<Quad> =>
+        read(rd) write(wr) swap(swp) capture(add mul) reverse(sub div);
 }
 
-/// Updates a variable by arithmetic in the operand's type, as C's usual conversions do.
+/// Updates a variable by arithmetic in the operand's type, as C's usual conversions do. Inlined into hundreds of
+/// entry points, it would be a tenth of the library.
 ///
 /// # Safety
 /// As for `place::modify`.
+#[inline(never)]
 unsafe fn update<T: Widen<W>, W: Copy>(at: *mut T, operand: W, operation: fn(W, W) -> W, reversed: bool) -> Change<T> {
     let compute = |value: T| match reversed {
         false => T::narrow(operation(value.widen(), operand)),

@@ -19,10 +19,20 @@ impl<T> Change<T> {
     }
 }
 
-pub fn locked<R>(work: impl FnOnce() -> R) -> R {
+#[inline(never)]
+pub fn acquire() {
     ATOMIC.acquire();
-    let result = work();
+}
+
+#[inline(never)]
+pub fn release() {
     ATOMIC.release();
+}
+
+pub fn locked<R>(work: impl FnOnce() -> R) -> R {
+    acquire();
+    let result = work();
+    release();
     result
 }
 

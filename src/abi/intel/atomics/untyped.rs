@@ -1,7 +1,6 @@
 //! The atomics that know only a size: compare-and-swap, updates through a callback, and the lock itself.
 
-use super::place::{locked, modify, read};
-use crate::lock::ATOMIC;
+use super::place::{acquire, locked, modify, read, release};
 use core::ffi::{c_int, c_void};
 use core::ptr::copy;
 
@@ -76,8 +75,8 @@ export! {
         locked(|| combine(at, at, operand))
     }
 
-    fn __kmpc_atomic_start() { ATOMIC.acquire() }
-    fn __kmpc_atomic_end() { ATOMIC.release() }
+    fn __kmpc_atomic_start() { acquire() }
+    fn __kmpc_atomic_end() { release() }
 
     /// These three have the arguments of libatomic's generic routines. Every ordering is served as `seq_cst`.
     fn __kmpc___atomic_load_n(size: usize, at: *const u8, result: *mut u8, _order: c_int) {
