@@ -1,5 +1,5 @@
 // The C++ allocators and default arguments of our omp.h.
-//@ flags: -D_GNU_SOURCE -include include/omp.h
+#include "../include/omp.h"
 #include "check.h"
 #include <list>
 #include <numeric>

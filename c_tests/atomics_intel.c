@@ -1,6 +1,7 @@
 // Every typed __kmpc_atomic_* entry point gives what the same expression gives in C.
 //@ link: monomp
 //@ flags: -O0
+// NOLINTBEGIN(bugprone-narrowing-conversions): each type gets the nearest value that it has.
 #include "check.h"
 #include <complex.h>
 #include <float.h>
@@ -167,3 +168,4 @@ int main(void) {
     }
     rounding();
 }
+// NOLINTEND(bugprone-narrowing-conversions)

@@ -1,10 +1,11 @@
 // The device routines, where the host is the only device.
-//@ flags: -D_GNU_SOURCE -include include/omp.h
 //@ link: monomp
 //@ env:
 //@ env: OMP_TARGET_OFFLOAD=mandatory
 //@ status: 1
 //@ stderr: OMP_TARGET_OFFLOAD is mandatory, but there is no device 1
+#define _GNU_SOURCE
+#include "../include/omp.h"
 #include "check.h"
 #include <dlfcn.h>
 

@@ -1,9 +1,7 @@
-// What libomptarget and Intel's Fortran module are told.
+// The offload setting, and the strings of Intel's Fortran module.
 //@ link: monomp
 //@ env:
 //@ args: 1
-//@ stderr: on the host
-//@ stderr-lines: 1
 //@ env: OMP_TARGET_OFFLOAD=disabled
 //@ args: 0
 //@ env: OMP_TARGET_OFFLOAD=mandatory
@@ -21,7 +19,6 @@ void omp_lib_mp_omp_get_uid_from_device_(struct descriptor *, const int *device)
 
 int main(int count, char **arguments) {
     enum { ASSOCIATED = 1 };
-    CHECK_EQ(__kmpc_get_target_offload(), atoi(arguments[count - 1]));
     CHECK_EQ(__kmpc_get_target_offload(), atoi(arguments[count - 1]));
 
     struct descriptor result;

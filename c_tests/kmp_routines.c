@@ -1,6 +1,7 @@
 // kmp_malloc and its kin, and the variables that libomp and libiomp5 export.
-//@ flags: -D_GNU_SOURCE -include include/omp.h
 //@ link: monomp
+#define _GNU_SOURCE
+#include "../include/omp.h"
 #include "check.h"
 #include <dlfcn.h>
 #include <errno.h>

@@ -12,6 +12,8 @@
 //@ stderr: acc_prof_register needs the OpenACC profiling interface
 //@ stderr-lines: 1
 #include "check.h"
+// The linter is Clang, which has no OpenACC.
+#ifdef _OPENACC
 #include <openacc.h>
 
 void acc_prof_register(int event, void *callback, int how);
@@ -49,3 +51,4 @@ int main(int count, char **arguments) {
     CHECK_EQ(sum, 81);
     acc_free(block), acc_delete(squares, sizeof squares), acc_shutdown(acc_device_host);
 }
+#endif
