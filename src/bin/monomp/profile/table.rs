@@ -43,18 +43,14 @@ fn summary(out: &mut String, pool: &Pool) -> fmt::Result {
         duration(pool.spinning_ns as f64)
     )?;
 
-    out.push_str(match pool.pressure {
-        None => "  No sign of oversubscription or throttling",
-        Some(Pressure::Throttled) => "  Throttled",
-        Some(Pressure::Oversubscribed) => "  Oversubscribed",
-        Some(Pressure::Competing) => "  Competing for CPUs",
-    });
-    let signs = [
-        pool.cpu_wait_share.map(|share| format!("threads waited for a CPU {} of the time", percent(share))),
-        pool.throttled_share.map(|share| format!("the quota ran out in {} of its periods", percent(share))),
-    ];
-    let signs: Vec<String> = signs.into_iter().flatten().collect();
-    writeln!(out, "{}{}", if signs.is_empty() { "" } else { ": " }, signs.join(", and "))?;
+    let waiting = format!("threads waited for a CPU {} of the time", percent(pool.cpu_wait_share.unwrap_or(0.0)));
+    let throttled = percent(pool.throttled_share.unwrap_or(0.0));
+    match pool.pressure {
+        None => writeln!(out, "  No sign of oversubscription or throttling")?,
+        Some(Pressure::Throttled) => writeln!(out, "  Throttled: the quota ran out in {throttled} of its periods")?,
+        Some(Pressure::Oversubscribed) => writeln!(out, "  Oversubscribed: {waiting}")?,
+        Some(Pressure::Competing) => writeln!(out, "  Competing for CPUs: {waiting}")?,
+    }
     for (count, from) in [(pool.dropped_from_totals, "the table"), (pool.dropped_from_timeline, "the end of the trace")]
     {
         if count > 0 {

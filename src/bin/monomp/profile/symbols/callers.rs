@@ -3,7 +3,7 @@
 use object::{Architecture, Object, ObjectSection};
 
 /// Compilers keep an outlined function near its source, so the search starts close by and widens.
-const RADII: [usize; 4] = [1 << 12, 1 << 16, 1 << 19, 1 << 22];
+const RADII: [usize; 2] = [1 << 18, 1 << 22];
 
 pub fn of(binary: &object::File, target: u64) -> Vec<u64> {
     let scan = match binary.architecture() {

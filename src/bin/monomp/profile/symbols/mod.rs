@@ -91,10 +91,12 @@ fn name_all(path: &Path, build_id: &[u8], places: &mut [Place]) -> Result<()> {
 
     for place in places {
         place.symbol = functions.containing(place.offset).map(|(_, name)| name.into_owned());
-        place.function = source_function(&binary, &functions, place.offset).map(|name| names::demangle(&name));
-        if let Some(name) = place.function.as_deref().map(names::shorten).filter(|name| !name.is_empty()) {
+        let sources: Vec<String> =
+            source_functions(&binary, &functions, place.offset, 0).iter().map(|name| names::demangle(name)).collect();
+        if let Some(name) = names::one_of(&sources) {
             place.name = name;
         }
+        place.function = sources.into_iter().next();
         if let Some(location) = lines.as_ref().and_then(|lines| lines.find_location(place.offset).ok()?) {
             (place.file, place.line) = (location.file.map(String::from), location.line);
         }
@@ -121,21 +123,23 @@ fn separate_debug_file(path: &Path, binary: &object::File) -> Option<(PathBuf, M
 }
 
 /// The symbol of the function that the code at `offset` was outlined from. Where the outlined function's own name
-/// is stripped or does not say, it is the function that takes its address.
-fn source_function(binary: &object::File, functions: &Functions, mut offset: u64) -> Option<String> {
+/// is stripped or does not say, those that take its address: more than one, if their common part was inlined.
+fn source_functions(binary: &object::File, functions: &Functions, offset: u64, depth: usize) -> Vec<String> {
     const MOST_NESTED_CONSTRUCTS: usize = 8;
-    for _ in 0..MOST_NESTED_CONSTRUCTS {
-        let symbol = functions.containing(offset);
-        if let Some(source) = symbol.as_ref().and_then(|(_, name)| names::outlined_from(name)) {
-            return Some(source.to_owned());
-        }
-        let mut callers = callers::of(binary, offset).into_iter().filter_map(|caller| functions.containing(caller));
-        match callers.find(|(start, _)| *start != offset) {
-            Some((start, _)) => offset = start,
-            None => return symbol.map(|(_, name)| name.into_owned()),
-        }
+    let symbol = functions.containing(offset).map(|(_, name)| name);
+    if let Some(source) = symbol.as_deref().and_then(names::outlined_from) {
+        return vec![source.to_owned()];
     }
-    None
+    let callers = if depth < MOST_NESTED_CONSTRUCTS { callers::of(binary, offset) } else { Vec::new() };
+    let mut callers: Vec<_> = callers.into_iter().filter_map(|caller| functions.containing(caller)).collect();
+    callers.retain(|(start, _)| *start != offset);
+    callers.dedup();
+    let named: Vec<_> = callers.iter().filter_map(|(_, name)| names::outlined_from(name)).map(String::from).collect();
+    match callers.first() {
+        Some((start, _)) if named.is_empty() => source_functions(binary, functions, *start, depth + 1),
+        Some(_) => named,
+        None => symbol.into_iter().map(String::from).collect(),
+    }
 }
 
 /// Start, size and name, in order.

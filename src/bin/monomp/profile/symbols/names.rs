@@ -17,13 +17,28 @@ pub fn demangle(symbol: &str) -> String {
     addr2line::demangle_auto(symbol.into(), None).into_owned()
 }
 
+/// A short name for a site that is in one of these functions.
+pub fn one_of(functions: &[String]) -> Option<String> {
+    let mut names: Vec<String> = Vec::new();
+    for name in functions.iter().map(|function| shorten(function)) {
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    match names.as_slice() {
+        [] => None,
+        [_] | [_, _] => Some(names.join(" or ")),
+        [first, others @ ..] => Some(format!("{first} or {} others", others.len())),
+    }
+}
+
 /// Drops the return type, parameters and template arguments. A template that only runs a lambda, such as a
 /// `parallel_for`, is named after the function that wrote the lambda.
-pub fn shorten(function: &str) -> String {
+fn shorten(function: &str) -> String {
     if !function.contains('(') {
         return function.to_owned();
     }
-    let function = function.replace("(anonymous namespace)::", "");
+    let function = function.replace("(anonymous namespace)::", "").replace("[abi:cxx11]", "");
     let (outer, mut lambda) = split(&function);
     let mut author = None;
     while let Some(argument) = lambda {
@@ -71,6 +86,13 @@ mod tests {
         let symbols = ["main._omp_fn.3", "_Z1fv.omp_outlined.2.omp_outlined", ".omp_outlined..4", "a.b"];
         assert_eq!(symbols.map(outlined_from), [Some("main"), Some("_Z1fv"), None, Some("a.b")]);
         assert_eq!(["_ZN2ns4stepEi", "__grid_MOD_step", "f"].map(demangle), ["ns::step(int)", "grid::step", "f"]);
+    }
+
+    #[test]
+    fn a_site_with_several_callers_is_not_pinned_on_one() {
+        let callers = ["f(int)", "f(long)", "g()", "h()"].map(String::from);
+        let names = [0, 2, 3, 4].map(|count| one_of(&callers[..count]).unwrap_or_default());
+        assert_eq!(names, ["", "f", "f or g", "f or 2 others"]);
     }
 
     #[test]
