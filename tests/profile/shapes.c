@@ -30,7 +30,7 @@ SHAPE even(void) {
 
 SHAPE lopsided(void) {
 #pragma omp parallel for num_threads(2) schedule(static)
-    for (int i = 0; i < 4; i++) work(i < 2 ? 500 : 15000);
+    for (int i = 0; i < 4; i++) work(i < 2 ? 0 : 15000);
 }
 
 /* No schedule could split its one long iteration. */
