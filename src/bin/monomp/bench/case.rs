@@ -65,7 +65,6 @@ impl Case {
             Self::Resize | Self::Crowded => vec![CROWD * largest],
             Self::Nested | Self::TwoJobs => vec![largest],
             Self::BreakEven => sizes.iter().copied().filter(|&size| size > 1).collect(),
-            Self::Parallel if largest > 1 => sizes.iter().copied().filter(|&size| size > 1).collect(),
             _ => sizes.to_vec(),
         }
     }

@@ -37,7 +37,8 @@ pub fn serve(runtime: &Path, job: &str) -> Result<()> {
 fn measure<A: Abi>(library: &Library, Job { case, threads, allowed, .. }: Job) -> Result<()> {
     A::bind(library)?;
     abi::set_default_team(threads);
-    A::parallel(None, |_| {});
+    // Even a team of one is timed with a pool in place, as in a real program: malloc is cheaper without threads.
+    A::parallel(Some(threads.max(2)), |_| {});
     println!("\n{PREFIX}ready");
     std::io::stdin().read_exact(&mut [0])?;
 

@@ -53,7 +53,7 @@ fn share(part: f64, whole: f64) -> Option<f64> {
 }
 
 impl Pool {
-    pub fn of(recording: &Recording) -> Self {
+    pub fn of(recording: &Recording, largest_team: u32) -> Self {
         let process = recording.process();
         let threads: Vec<&Thread> = recording.all().collect();
         let sum = |field: fn(&Thread) -> &Word| threads.iter().map(|thread| real(field(thread))).sum::<f64>();
@@ -63,6 +63,8 @@ impl Pool {
             |thread: &&Thread| real(&thread.spinning) * share(real(&thread.running), demand(thread)).unwrap_or(1.0);
         let greatest_demand = threads.iter().map(demand).fold(0.0, f64::max);
         let busy_threads = threads.iter().filter(|thread| demand(thread) > greatest_demand / 10.0).count() as u32;
+        // Members of a crowded team may each have run too little to be measured.
+        let busy_threads = busy_threads.max(largest_team);
         let last_seen = threads.iter().map(|thread| thread.last_seen.get()).max().unwrap_or(0);
 
         let (cpus, queued, throttled) =

@@ -124,7 +124,6 @@ impl Report {
     }
 
     fn add(&mut self, named: &Named) {
-        let (process, pool) = (self.processes.len(), Pool::of(&named.recording));
         let mut sites: Vec<(u64, Vec<Team>)> = totals::teams(&named.recording).into_iter().collect();
         let total = |teams: &[Team]| teams.iter().map(|team| team.durations.total).sum::<f64>();
         sites.sort_by(|one, other| total(&other.1).total_cmp(&total(&one.1)));
@@ -136,16 +135,16 @@ impl Report {
         }
         let least = by_size.values().sum::<f64>() / 20.0;
         let largest_team = by_size.iter().filter(|(_, total)| **total >= least).map(|(&size, _)| size).max();
-        let finding = advice::on_pool(&pool, largest_team.unwrap_or(1));
+        let largest_team = largest_team.unwrap_or(1);
+
+        let (process, pool) = (self.processes.len(), Pool::of(&named.recording, largest_team));
+        let finding = advice::on_pool(&pool, largest_team);
         self.advice.extend(finding.map(|finding| Advice { process, region: None, finding }));
 
         for (site, teams) in sites {
             let (place, region) = (named.place(site), Some(self.regions.len()));
-            self.advice.extend(advice::on_region(&pool, &place, &teams).map(|finding| Advice {
-                process,
-                region,
-                finding,
-            }));
+            let finding = advice::on_region(&pool, &place, &teams);
+            self.advice.extend(finding.map(|finding| Advice { process, region, finding }));
             self.regions.push(Region::new(process, pool.pid, place, &teams));
         }
         let dropped = pool.dropped_from_totals.saturating_add(pool.dropped_from_timeline);
