@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
 
     double start = now();
     run(count, done);
-    printf("%f\n", (now() - start) / count);
+    printf("%f\n", (now() - start) / (double)count);
     require(!memchr(done, 0, count), "every operation ran");
     return 0;
 }

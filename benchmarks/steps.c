@@ -20,15 +20,16 @@ __attribute__((noinline)) static void ramp(long units, int iterations) {
 int main(int argc, char **argv) {
     require(argc == 5, "usage: steps SECONDS even|ramp PARALLEL SERIAL");
     int is_ramp = strcmp(argv[2], "ramp") == 0, iterations = omp_get_num_procs() * (is_ramp ? 32 : 4);
-    long parallel = atol(argv[3]), serial = atol(argv[4]), steps = 0;
+    long parallel = atol(argv[3]), serial = atol(argv[4]);
     void (*loop)(long, int) = is_ramp ? ramp : even;
     loop(parallel, iterations);
 
-    double start = now(), cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID), end = start + 1e9 * atof(argv[1]);
+    double steps = 0, start = now(), cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID), end = start + 1e9 * atof(argv[1]);
     do {
-        for (int i = 0; i < 16; i++, steps++) {
+        for (int i = 0; i < 16; i++) {
             loop(parallel, iterations);
             compute(serial);
+            steps++;
         }
     } while (now() < end);
     printf("%f %f\n", (now() - start) / steps, (nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu) / steps);

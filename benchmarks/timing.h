@@ -6,7 +6,7 @@
 static inline double nanoseconds(clockid_t clock) {
     struct timespec time;
     clock_gettime(clock, &time);
-    return 1e9 * time.tv_sec + time.tv_nsec;
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
 }
 
 static inline double now(void) {

@@ -54,9 +54,9 @@ static void run_regions(void) {
 #pragma omp parallel
             compute(10);
         }
-        allocated[stretches] = allocations - allocations_before;
+        allocated[stretches] = (int)(allocations - allocations_before);
         /* A call stops once on the way in, and once on the way out. */
-        called[stretches] = (*system_call_stops - stops_before + 1) / 2;
+        called[stretches] = (int)(*system_call_stops - stops_before + 1) / 2;
     }
     printf("%d %d\n", median(allocated, stretches), median(called, stretches));
 }

@@ -11,7 +11,8 @@
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
 static int has(const char *fault) {
-    return strcmp(getenv("FAULT"), fault) == 0;
+    const char *chosen = getenv("FAULT");
+    return chosen && strcmp(chosen, fault) == 0;
 }
 
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {

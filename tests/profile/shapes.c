@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
     program = argv[0];
     for (int word = 1; word < argc; word++)
         for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
-            if (strcmp(argv[word], shapes[i].name)) continue;
+            if (strcmp(argv[word], shapes[i].name) != 0) continue;
             double start = omp_get_wtime();
             worked = 0;
             for (int call = 0; call < 10; call++) shapes[i].call();

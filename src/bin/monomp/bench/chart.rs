@@ -84,7 +84,8 @@ impl Chart<'_> {
         let title = "Time per operation, as a multiple of monomp's";
         writeln!(
             self.svg,
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#1f2328">
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"
+ viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#1f2328">
 <title>{title}</title>
 <rect width="{width}" height="{height}" rx="6" fill="#ffffff"/>"##
         )?;

@@ -71,7 +71,10 @@ pub fn write(out: &mut dyn Write, recordings: &[Named], dropped: u64) -> Result<
 fn write_process(events: &mut Events, named: &Named, origin: u64) -> Result<()> {
     let recording = &named.recording;
     let pid = recording.process().pid.get() as u32;
-    let label = |kind: &str, tid: u32, name: &str| json!({"ph": "M", "name": kind, "pid": pid, "tid": tid, "args": {"name": name}});
+    let label = |kind: &str, tid: u32, name: &str| {
+        let args = json!({"name": name});
+        json!({"ph": "M", "name": kind, "pid": pid, "tid": tid, "args": args})
+    };
     events.push(&label("process_name", pid, &recording.command().join(" ")))?;
     for (tid, _) in recording.by_thread::<Thread>() {
         events.push(&label("thread_name", tid, if tid == pid { "main" } else { "thread" }))?;
