@@ -10,10 +10,11 @@ use std::fmt::{self, Write};
 
 const MARGIN: f64 = 20.0;
 const LABELS_WIDTH: f64 = 190.0;
-/// A panel is a column of monomp's own times, and a plot.
-const TIMES_WIDTH: f64 = 74.0;
-const PLOT_WIDTH: f64 = 270.0;
-const PANEL_WIDTH: f64 = TIMES_WIDTH + PLOT_WIDTH + 16.0;
+/// A panel is a column of monomp's own times, a plot, and a column of notes on what the plot cannot show.
+const TIMES_WIDTH: f64 = 78.0;
+const PLOT_WIDTH: f64 = 238.0;
+const NOTES_WIDTH: f64 = 48.0;
+const PANEL_WIDTH: f64 = TIMES_WIDTH + PLOT_WIDTH + NOTES_WIDTH;
 const LEGEND_TOP: f64 = 72.0;
 const LEGEND_ENTRY_WIDTH: f64 = 110.0;
 const ROWS_TOP: f64 = 132.0;
@@ -121,7 +122,7 @@ impl Chart<'_> {
 
     fn panel(&mut self, abi: AbiName, left: f64) -> fmt::Result {
         let axis = Axis { left: left + TIMES_WIDTH };
-        let (times_edge, bottom) = (axis.left - 14.0, self.bottom());
+        let (times_edge, bottom) = (axis.left - 18.0, self.bottom());
         let centred = r#"text-anchor="middle" font-weight="bold" font-size="13""#;
         self.text((left + PANEL_WIDTH / 2.0, ROWS_TOP - 32.0), centred, abi.title())?;
         self.text((times_edge, ROWS_TOP - 11.0), &format!(r#"text-anchor="end" fill="{MUTED}""#), "monomp")?;
@@ -146,9 +147,9 @@ impl Chart<'_> {
 
     fn peers(&mut self, row: &Row, axis: &Axis, middle: f64) -> fmt::Result {
         let count = row.times.len() - 1;
-        // Marks at the same place stay apart, and so do the notes at the right-hand end.
+        // Marks at the same place stay apart.
         let pitch = (14.0 / count as f64).min(5.0);
-        let mut note_edge = axis.left + PLOT_WIDTH - 8.0;
+        let mut notes = Vec::new();
         for (turn, time) in row.times.iter().skip(1).enumerate() {
             let peers = &self.results.runtimes[1..];
             let peer = peers.iter().position(|runtime| runtime.name == time.runtime).unwrap_or(turn);
@@ -165,10 +166,12 @@ impl Chart<'_> {
                 }
                 None => Some(cell(time)),
             };
-            if let Some(note) = note {
-                self.text((note_edge, middle), &format!(r#"text-anchor="end" font-size="11" fill="{colour}""#), &note)?;
-                note_edge -= 6.5 * (note.chars().count() + 1) as f64;
-            }
+            notes.extend(note.map(|note| (note, colour)));
+        }
+        let size = (ROW_HEIGHT / notes.len() as f64).min(11.0);
+        for (line, (note, colour)) in notes.iter().enumerate() {
+            let y = middle + size * (line as f64 - (notes.len() - 1) as f64 / 2.0);
+            self.text((axis.left + PLOT_WIDTH + 9.0, y), &format!(r#"font-size="{size:.1}" fill="{colour}""#), note)?;
         }
         Ok(())
     }
