@@ -53,10 +53,11 @@ impl Recording {
 
     #[inline]
     pub fn record(&'static self, slot: &Cell<*mut ()>, event: Event) {
+        let known = slot.get().cast::<Attachment>();
         // SAFETY: a slot is null or holds what `attach` put there, and only its own thread uses it.
-        let attachment = match unsafe { slot.get().cast::<Attachment>().as_mut() } {
-            Some(attachment) if core::ptr::eq(attachment.recording, self) => attachment,
-            _ => self.attach(slot),
+        let attachment = unsafe {
+            let is_ours = !known.is_null() && core::ptr::eq((*known).recording, self);
+            &mut *if is_ours { known } else { self.attach(slot) }
         };
         match &mut attachment.recorder {
             Some(recorder) => recorder.record(event),
@@ -65,7 +66,7 @@ impl Recording {
     }
 
     #[cold]
-    fn attach(&'static self, slot: &Cell<*mut ()>) -> &'static mut Attachment {
+    fn attach(&'static self, slot: &Cell<*mut ()>) -> *mut Attachment {
         let old = slot.get().cast::<Attachment>();
         // SAFETY: as in `record`. One from before a fork is left alone, since its thread may have been changing it.
         unsafe {
@@ -77,7 +78,6 @@ impl Recording {
         let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling)));
         let new = Box::into_raw(Box::new(Attachment { recording: self, recorder }));
         slot.set(new.cast());
-        // SAFETY: it was allocated just above.
-        unsafe { &mut *new }
+        new
     }
 }
