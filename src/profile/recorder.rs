@@ -110,7 +110,9 @@ impl Recorder {
             Event::Sleep => _ = self.sleep(),
             Event::Wake => _ = self.wake(),
             Event::DynamicLoop => {
-                _ = self.parts.last().and_then(|part| part.share).inspect(|it| it.dynamic_loops.add(1))
+                // A worker enters a combined loop before its part begins, so the part here may be an earlier region's.
+                let share = self.parts.last().filter(|part| !part.at_join).and_then(|part| part.share);
+                share.inspect(|share| share.dynamic_loops.add(1));
             }
             Event::ThreadCreated => thread.threads_created.add(1),
             Event::Contended => thread.contentions.add(1),
