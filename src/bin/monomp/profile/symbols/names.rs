@@ -14,6 +14,10 @@ pub fn demangle(symbol: &str) -> String {
     if let Some((module, procedure)) = symbol.strip_prefix("__").and_then(|rest| rest.split_once("_MOD_")) {
         return format!("{module}::{procedure}");
     }
+    // The demangler also reads bare types, and would make `float` of a C function called `f`.
+    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
+        return symbol.to_owned();
+    }
     addr2line::demangle_auto(symbol.into(), None).into_owned()
 }
 
