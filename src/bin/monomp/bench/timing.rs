@@ -3,6 +3,8 @@
 use std::time::{Duration, Instant};
 
 const BATCHES: u32 = 5;
+/// Some batches never get longer: libomp gives a team of one a whole dynamic loop at once.
+const LARGEST_COUNT: i64 = 1 << 30;
 
 /// The middle value; NaN if there is none.
 pub fn median(values: &[f64]) -> f64 {
@@ -31,14 +33,14 @@ pub fn per_operation(allowed: Duration, mut kernel: impl FnMut(i64)) -> f64 {
     // Two at least, so that one stall cannot pass for a batch of the right size.
     while batches.len() < 2 || start.elapsed() < allowed {
         let took = time(&mut kernel, count).max(1.0);
-        if took >= batch_length / 3.0 {
+        if took >= batch_length / 3.0 || count == LARGEST_COUNT {
             batches.push(took / count as f64);
         } else {
             // Any earlier batch that was long enough at this size had met a stall.
             batches.clear();
         }
         // Growth only: a stall must not shrink the batches until their fixed costs show.
-        count = count.max(resized(count, took));
+        count = resized(count, took).clamp(count, LARGEST_COUNT);
     }
     median(&batches)
 }
@@ -74,6 +76,12 @@ pub fn break_even(allowed: Duration, alone: impl Fn(i64), shared: impl Fn(i64)) 
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_kernel_whose_time_does_not_grow_is_still_measured() {
+        let allowed = std::time::Duration::from_millis(1);
+        assert!(super::per_operation(allowed, |count| assert!(count <= super::LARGEST_COUNT)).is_finite());
+    }
+
     #[test]
     fn the_median_of_an_even_number_lies_between_the_middle_two() {
         assert_eq!(super::median(&[9.0, 1.0, 2.0]), 2.0);
