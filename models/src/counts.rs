@@ -1,0 +1,121 @@
+//! What an empty region and a barrier cost on 2 to 256 threads, in transfers of cache lines and in system calls.
+
+use crate::omp::parallel;
+use crate::process;
+use crate::runner::{Model, PASSIVE};
+use checker::model::counted::{self, Counts, count, let_others_sleep};
+use std::cell::Cell;
+
+const SIZES: [u32; 11] = [2, 3, 4, 8, 9, 16, 32, 64, 65, 128, 256];
+const WARM_UP: u32 = 4;
+const REPEATS: u32 = 8;
+
+/// The bounds, for each doubling of the team. A cost in proportion to the team is far beyond them at 256.
+const REGION_PATH: u32 = 10;
+const BARRIER_PATH: u32 = 10;
+const WAKES: u32 = 4;
+/// Where threads outnumber CPUs the tree is wide on purpose, and a thread wakes up to 63 others at each level.
+const CROWDED_WAKES: u32 = 12;
+
+pub fn models() -> Vec<Model> {
+    let asleep =
+        |name: &str, wakes, scene| Model::new(format!("counts::{name}"), &[PASSIVE], move || woken(wakes, scene));
+    vec![
+        Model::new("counts::spinning_region".into(), &[], || spinning(REGION_PATH, warm_regions)),
+        Model::new("counts::spinning_barrier".into(), &[], || spinning(BARRIER_PATH, warm_barriers)),
+        asleep("sleeping_region", WAKES, cold_region as fn(u32) -> Counts),
+        asleep("sleeping_barrier", WAKES, |size| cold_barrier(size, size - 1)),
+        asleep("sleeping_barrier_with_a_late_primary", WAKES, |size| cold_barrier(size, 0)),
+        Model { cpus: 2, ..asleep("sleeping_region_on_two_cpus", CROWDED_WAKES, cold_region) },
+    ]
+}
+
+fn doublings(size: u32) -> u32 {
+    size.next_power_of_two().ilog2()
+}
+
+fn measure(spins: bool, scene: fn(u32) -> Counts) -> [(u32, Counts); SIZES.len()] {
+    SIZES.map(|size| (size, counted::run(spins, move || (scene(size), process::end_workers()).0)))
+}
+
+fn spinning(path_per_doubling: u32, scene: fn(u32) -> Counts) {
+    let results = measure(true, scene);
+    let each = |total: u64| total as f64 / f64::from(REPEATS);
+    println!("\nthreads  path  transfers  writers  system calls");
+    for (size, Counts { ticks, transfers, writers, system_calls, .. }) in results {
+        println!("{size:7} {:5.1} {:10.0} {writers:8} {system_calls:13}", each(ticks), each(transfers));
+    }
+    for (size, counts) in results {
+        assert!(counts.ticks > 0 && counts.transfers >= u64::from(size), "nothing was counted on {size} threads");
+        assert!(each(counts.ticks) <= f64::from(path_per_doubling * doublings(size)), "a long path on {size} threads");
+        assert_eq!(counts.writers, 1, "a line has several writers on {size} threads");
+        assert_eq!(counts.system_calls, 0, "system calls on {size} threads");
+    }
+}
+
+fn woken(wakes_per_doubling: u32, scene: fn(u32) -> Counts) {
+    let results = measure(false, scene);
+    println!("\nthreads  wakes by one  writers  system calls");
+    for (size, Counts { wakes, writers, system_calls, .. }) in results {
+        println!("{size:7} {wakes:13} {writers:8} {system_calls:13}");
+    }
+    for (size, counts) in results {
+        let most = (wakes_per_doubling * doublings(size)) as usize;
+        assert!(counts.system_calls >= u64::from(size - 1), "not everyone slept on {size} threads");
+        assert!(counts.wakes <= most, "one thread makes many wakes on {size} threads");
+        assert!(counts.writers <= most, "a line has many writers on {size} threads");
+    }
+}
+
+fn repeat(times: u32, mut step: impl FnMut()) {
+    (0..times).for_each(|_| step());
+}
+
+fn warm_regions(size: u32) -> Counts {
+    let region = || parallel(size, |_| {});
+    repeat(WARM_UP, region);
+    count(|| repeat(REPEATS, region))
+}
+
+fn warm_barriers(size: u32) -> Counts {
+    let counts = Cell::default();
+    parallel(size, |member| {
+        let barrier = || assert!(!member.barrier());
+        repeat(WARM_UP, barrier);
+        if member.number() == 0 {
+            counts.set(count(|| repeat(REPEATS, barrier)))
+        } else {
+            repeat(REPEATS, barrier)
+        }
+        repeat(WARM_UP, barrier);
+    });
+    counts.get()
+}
+
+/// From everyone asleep to everyone asleep again.
+fn cycle(step: impl Fn()) -> Counts {
+    repeat(WARM_UP, &step);
+    let_others_sleep();
+    count(|| {
+        step();
+        let_others_sleep();
+    })
+}
+
+fn cold_region(size: u32) -> Counts {
+    cycle(|| parallel(size, |_| {}))
+}
+
+fn cold_barrier(size: u32, latecomer: u32) -> Counts {
+    let counts = Cell::default();
+    parallel(size, |member| {
+        let barrier = || assert!(!member.barrier());
+        if member.number() == latecomer {
+            counts.set(cycle(barrier))
+        } else {
+            repeat(WARM_UP + 1, barrier)
+        }
+        barrier();
+    });
+    counts.get()
+}

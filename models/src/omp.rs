@@ -1,0 +1,87 @@
+//! OpenMP's constructs for closures, each as thin as the entry point that it stands for.
+
+use crate::dialect::Dialect;
+use crate::region::{self, Clauses, Extras};
+use crate::schedule::{Method, Plan, Space};
+use crate::task::{Access, Code, Dependence, Flags, Task};
+use crate::team::{Member, Message, Thread};
+use crate::workshare::Loop;
+use core::cell::Cell;
+
+/// Puts a value where the checker watches it, until the execution ends.
+pub fn shared<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
+/// Plain variables, all 0. Two uses of one that nothing orders fail the model.
+pub fn variables(count: u32) -> &'static [Cell<u32>] {
+    Box::leak((0..count).map(|_| Cell::new(0)).collect())
+}
+
+pub fn variable() -> &'static Cell<u32> {
+    &variables(1)[0]
+}
+
+pub fn increment(variable: &Cell<u32>) {
+    variable.update(|value| value + 1);
+}
+
+pub fn all_are(variables: &[Cell<u32>], expected: u32) {
+    variables.iter().for_each(|variable| assert_eq!(variable.get(), expected));
+}
+
+pub fn parallel<F: Fn(Member)>(threads: u32, body: F) {
+    unsafe extern "C" fn call<F: Fn(Member)>(body: *mut u8) {
+        // SAFETY: it is the closure below, which outlasts the region.
+        unsafe { (*body.cast::<F>())(Member::current()) };
+    }
+    let message = Message::with_data(call::<F>, (&raw const body).cast_mut().cast(), Dialect::Gnu);
+    let clauses = Clauses { num_threads: threads, ..Clauses::default() };
+    // SAFETY: `call` takes the closure.
+    let size = unsafe { region::run(Thread::current(), &message, clauses, Extras::default()) };
+    assert_eq!(size, threads);
+}
+
+pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> &'static Task {
+    unsafe extern "C" fn call<F: FnOnce() + Copy>(body: *mut u8) {
+        // SAFETY: it is the task's data, written below.
+        unsafe { body.cast::<F>().read()() };
+    }
+    let code = Code { function: call::<F>, ..Code::NOTHING };
+    let task = Member::current().tasks().new_task(code, size_of::<F>(), align_of::<F>(), flags);
+    // SAFETY: the data has the closure's size and alignment.
+    unsafe { task.data().cast::<F>().write(body) };
+    task
+}
+
+pub fn task(body: impl FnOnce() + Copy + 'static) {
+    Member::current().tasks().start(new_task(Flags::NONE, body));
+}
+
+pub fn start_after(task: &'static Task, uses: &[(Access, &Cell<u32>)]) {
+    let named = uses.iter().map(|&(access, variable)| Dependence { address: variable.as_ptr().addr(), access });
+    Member::current().tasks().start_after(task, &named.collect::<Vec<_>>());
+}
+
+pub fn task_after(uses: &[(Access, &Cell<u32>)], body: impl FnOnce() + Copy + 'static) {
+    start_after(new_task(Flags::NONE, body), uses);
+}
+
+pub fn taskwait() {
+    Member::current().tasks().wait_for_children();
+}
+
+pub fn taskgroup(body: impl FnOnce()) {
+    Member::current().tasks().begin_group(true);
+    body();
+    Member::current().tasks().end_group(|_| {});
+}
+
+/// A `nowait` loop with chunks of one iteration. The thread leaves it when the body says false.
+pub fn for_each(method: Method, ordered: bool, trips: u32, mut body: impl FnMut(usize) -> bool) {
+    let member = Member::current();
+    let plan = Plan::new(method, 1, false, Dialect::Gnu).ordered(ordered);
+    member.begin_loop(Loop::new(Space::counting_to(trips.into()), plan));
+    std::iter::from_fn(|| member.next_chunk()).flatten().all(|iteration| body(iteration as usize));
+    member.end_construct();
+}

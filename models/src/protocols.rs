@@ -1,0 +1,250 @@
+//! loom's models: one protocol each, on two to four threads that sleep as soon as they have to wait.
+
+use crate::omp::{self, all_are, increment, shared, variable, variables};
+use crate::process;
+use crate::runner::{Fault::*, Model, PASSIVE, setting};
+use crate::sync::tree::{Node, Party, Signals};
+use crate::sync::{Bell, Locked, Parker, Sleep, wait::Waiter};
+use crate::task::Access;
+use crate::workshare::Ring;
+use checker::model::exhaustive::{self, Bounds, unexplored};
+use checker::model::kernel::{self, Gate};
+use core::sync::atomic::{AtomicU32, Ordering::*, fence};
+
+fn model(name: &str, preemptions: usize, words: usize, body: fn()) -> Model {
+    bounded(name, Bounds { preemptions, words, orders_loads: false }, body)
+}
+
+/// For protocols in which a thread loads a word and then stores to it.
+fn finer_model(name: &str, preemptions: usize, words: usize, body: fn()) -> Model {
+    bounded(name, Bounds { preemptions, words, orders_loads: true }, body)
+}
+
+fn bounded(name: &str, bounds: Bounds, body: fn()) -> Model {
+    Model::new(format!("loom::{name}"), &[PASSIVE], move || {
+        let preemptions = bounds.preemptions + setting("MODELS_PREEMPTIONS", 0) as usize;
+        exhaustive::run(Bounds { preemptions, ..bounds }, body);
+        println!("{} executions", checker::model::executions());
+    })
+}
+
+pub fn models() -> Vec<Model> {
+    const TREE: &str = "sync/tree.rs";
+    const FENCE: &str = "fence(";
+    vec![
+        model("fork_and_join", 3, 48, || regions(2, 2))
+            .needs(Race, ["sync/mailbox.rs", "post", "Release"])
+            .needs(Race, ["sync/mailbox.rs", "count", "Acquire"])
+            .needs(Deadlock, [TREE, "fork", FENCE])
+            .needs(Deadlock, [TREE, "join", FENCE]),
+        model("fork_and_join_of_three", 1, 80, || regions(3, 1)),
+        model("join_of_two_levels", 1, 24, join).needs(Race, [TREE, "reached", "Acquire"]),
+        model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "barrier", FENCE]),
+        model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "barrier", "arrived.store"]),
+        model("barrier_of_two_levels", 2, 24, || barriers(3, 1, 1))
+            .needs(Race, [TREE, "barrier", "released.store"])
+            .needs_nth(Deadlock, [TREE, "barrier", FENCE], 1),
+        model("barrier_of_four", 1, 24, || barriers(4, 1, 1)),
+        finer_model("lock", 3, 12, lock)
+            .needs(Race, ["sync/word.rs", "release", "Release"])
+            .needs(Race, ["sync/word.rs", "try_acquire_as", "Acquire"])
+            .needs(Race, ["sync/word.rs", "take_when", "Acquire"]),
+        finer_model("parker", 3, 8, parker).needs(Deadlock, ["sync/parker.rs", "park", FENCE]),
+        finer_model("bell", 2, 16, bell)
+            .needs(Deadlock, ["sync/bell.rs", "ring", FENCE])
+            .needs(Deadlock, ["sync/bell.rs", "until", FENCE]),
+        finer_model("task_wakes_a_sleeper", 1, 64, task_wakes_a_sleeper)
+            .needs(Deadlock, ["task/hub.rs", "advertise", FENCE]),
+        model("task_queue", 1, 64, task_queue)
+            .needs(Race, ["sync/word.rs", "release", "Release"])
+            .needs(Race, ["task/finish.rs", "complete", "children_done"]),
+        model("task_dependence", 1, 64, task_dependence),
+        model("ring", 2, 400, ring)
+            .needs(StaleValue, ["workshare/ring.rs", "follow", "Acquire"])
+            .needs(StaleValue, ["workshare/ring.rs", "follow", "Release"]),
+    ]
+}
+
+/// Runs the body on that many threads, the caller as number 0.
+fn threads(count: u32, body: impl Fn(u32) + Copy + 'static) {
+    let others: Vec<_> = (1..count).map(|number| kernel::spawn(move || body(number))).collect();
+    body(0);
+    unexplored(|| others.iter().for_each(|ended| ended.pass()));
+}
+
+/// Runs the body once a team of that size exists. Its workers are somewhere between their join and their sleep.
+fn with_team(size: u32, body: impl FnOnce()) {
+    unexplored(|| omp::parallel(size, |_| {}));
+    body();
+    unexplored(process::end_workers);
+}
+
+/// Each thread sees what came before the region, and the primary sees what each did in it.
+fn regions(size: u32, count: u32) {
+    let (input, outputs) = (variable(), variables(size));
+    with_team(size, || {
+        for region in 1..=count {
+            input.set(region);
+            omp::parallel(size, |member| outputs[member.number() as usize].set(input.get()));
+            all_are(outputs, region);
+        }
+    });
+}
+
+/// A bare team, because the library's own have a second level only from nine threads on.
+#[derive(Clone, Copy)]
+struct Seat {
+    team: &'static [(Signals, Parker)],
+    number: u32,
+}
+
+impl Seat {
+    fn each(size: u32, body: impl Fn(Self) + Copy + 'static) {
+        let team = &*Box::leak((0..size).map(|_| Default::default()).collect::<Box<[_]>>());
+        threads(size, move |number| body(Self { team, number }));
+    }
+}
+
+impl Party for Seat {
+    fn signals(&self, number: u32) -> &Signals {
+        &self.team[number as usize].0
+    }
+
+    fn wake(&self, number: u32) {
+        self.team[number as usize].1.wake();
+    }
+
+    fn wait(&self, ready: impl Fn() -> bool) -> bool {
+        while !ready() && !self.team[self.number as usize].1.park(Sleep::MIN, None, &ready) {}
+        true
+    }
+}
+
+/// Thread 3 joins 2, and 1 and 2 join 0.
+fn join() {
+    let outputs = variables(4);
+    Seat::each(4, |seat| {
+        increment(&outputs[seat.number as usize]);
+        assert!(Node::new(seat.number, 4, 1).join(&seat, 1, 7));
+        if seat.number == 0 {
+            all_are(outputs, 1);
+        }
+    });
+}
+
+/// After a barrier, each thread sees what all did before it.
+fn barriers(size: u32, radix_bits: u32, count: u32) {
+    let rows = variables(size * count);
+    Seat::each(size, move |seat| {
+        for (phase, row) in (1..).zip(rows.chunks(size as usize)) {
+            increment(&row[seat.number as usize]);
+            assert!(Node::new(seat.number, size, radix_bits).barrier(&seat, phase, |_| {}));
+            all_are(row, 1);
+        }
+    });
+}
+
+/// With two asleep on it, the first to wake must wake the second.
+fn lock() {
+    let total = shared(Locked::new(0));
+    threads(3, |_| total.with(|total| *total += 1));
+    assert_eq!(total.with(|total| *total), 3);
+}
+
+/// The first wake may come late, when the thread is asleep for the second time.
+fn parker() {
+    let (parker, step) = (shared(Parker::default()), shared(AtomicU32::new(0)));
+    threads(2, |number| {
+        for goal in 1..=2 {
+            // Relaxed, both: the fences alone must do.
+            if number == 0 {
+                while !parker.park(Sleep::MIN, None, || step.load(Relaxed) >= goal) {}
+            } else {
+                step.store(goal, Relaxed);
+                fence(SeqCst);
+                parker.wake();
+            }
+        }
+    });
+}
+
+/// Threads take turns from the last to the first, each asleep under a key of its own.
+fn bell() {
+    let (bell, turn, total) = (shared(Bell::default()), shared(AtomicU32::new(0)), variable());
+    threads(3, |number| {
+        let own = 2 - number;
+        // Acquire: pairs with the Release below.
+        bell.until(&Waiter::new(), own.into(), || turn.load(Acquire) == own);
+        assert_eq!(total.replace(own + 1), own);
+        turn.store(own + 1, Release);
+        bell.ring((own + 1).into());
+    });
+}
+
+/// The task's creator cannot run it, so only the hint that someone sleeps gets it run. The first task opens the
+/// queues and may leave the hint down for the second.
+fn task_wakes_a_sleeper() {
+    let gates = shared(<[Gate; 2]>::default());
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            for ran in gates.iter().filter(|_| member.number() == 0) {
+                omp::task(|| ran.open());
+                ran.pass();
+            }
+        });
+    });
+}
+
+/// The owner and a thief meet at one queue. Each task runs once, after its creation and before the wait ends.
+fn task_queue() {
+    let runs = variables(2);
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            if member.number() == 0 {
+                for run in runs {
+                    run.set(1);
+                    omp::task(|| increment(run));
+                }
+                omp::taskwait();
+                all_are(runs, 2);
+            }
+        });
+    });
+}
+
+/// The first task may end before, while or after the second is linked to it.
+fn task_dependence() {
+    let value = variable();
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            if member.number() == 0 {
+                (0..2).for_each(|n| {
+                    omp::task_after(&[(Access::Out, value)], move || assert_eq!(value.replace(n + 1), n))
+                });
+            }
+        });
+        assert_eq!(value.get(), 2);
+    });
+}
+
+/// Two threads go far enough along the ring for a block to be used again, and draw a ticket in the slots at the
+/// edges of blocks. They must get the same slots, and find them zeroed.
+fn ring() {
+    const BLOCK: u32 = 16;
+    const DRAWS: [u32; 3] = [0, BLOCK, 2 * BLOCK];
+    let (ring, winners) = (shared(Ring::new()), variables(2 * DRAWS.len() as u32));
+    threads(2, |number| {
+        let mut cursor = Default::default();
+        for construct in 0..=2 * BLOCK {
+            let slot = ring.advance(&mut cursor, 2);
+            if let Some(draw) = DRAWS.iter().position(|&at| at == construct) {
+                // Relaxed, as a loop's draws are.
+                assert!(slot.counter(0).load(Relaxed) < 2, "a stale value from before the wipe");
+                let ticket = slot.counter(0).fetch_add(1, Relaxed) as usize;
+                assert!(ticket < 2, "a slot was not zeroed");
+                assert_eq!(winners[2 * draw + ticket].replace(1), 0, "thread {number} drew a ticket that was taken");
+            }
+        }
+    });
+    all_are(winners, 1);
+}

@@ -1,0 +1,80 @@
+//! The library's `sys`, with the checker's threads, futexes and clock, on a made-up machine.
+#![allow(dead_code, unused_imports)]
+
+pub use crate::real_sys::*;
+
+pub mod clock {
+    pub use crate::real_sys::clock::*;
+    pub use checker::model::kernel::{now, now as coarse_now};
+}
+
+pub mod cpus {
+    use super::errno::Errno;
+    pub use crate::real_sys::cpus::*;
+    use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+    pub static COUNT: AtomicU32 = AtomicU32::new(0);
+
+    pub fn allowed() -> Vec<u32> {
+        (0..COUNT.load(SeqCst)).collect()
+    }
+
+    pub unsafe fn confine(_: super::thread::Handle, _: &[u32]) -> Result<(), Errno> {
+        Ok(())
+    }
+}
+
+pub mod file {
+    pub use crate::real_sys::file::*;
+
+    pub fn read(_: &str) -> Option<String> {
+        None
+    }
+}
+
+pub mod futex {
+    pub use crate::real_sys::futex::*;
+    pub use checker::model::kernel::{wait, wake};
+}
+
+pub mod thread {
+    use super::errno::Errno;
+    pub use crate::real_sys::thread::*;
+    pub use checker::model::kernel::yield_now;
+    use checker::model::kernel::{self, Gate};
+    use std::ffi::{CStr, c_void};
+
+    pub fn spawn(
+        main: extern "C" fn(*mut c_void) -> *mut c_void,
+        argument: *mut c_void,
+        _: usize,
+    ) -> Result<Handle, Errno> {
+        Ok(std::ptr::from_ref(kernel::spawn(move || _ = main(argument))) as Handle)
+    }
+
+    pub unsafe fn join(thread: Handle) {
+        // SAFETY: the handle came from `spawn`.
+        unsafe { &*(thread as *const Gate) }.pass();
+    }
+
+    pub fn detach_self() {}
+
+    pub fn name_self(_: &CStr) {}
+}
+
+pub mod tls {
+    pub use crate::real_sys::tls::*;
+
+    pub fn thread_pointer() -> usize {
+        checker::model::kernel::locals::<Locals>()
+    }
+
+    pub fn locals() -> &'static Locals {
+        // SAFETY: the block is this thread's, and starts as zeros.
+        unsafe { &*(thread_pointer() as *const Locals) }
+    }
+
+    pub fn static_locals() -> Option<&'static Locals> {
+        Some(locals())
+    }
+}
