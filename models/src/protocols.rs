@@ -37,7 +37,7 @@ pub fn models() -> Vec<Model> {
             .needs(Race, ["sync/mailbox.rs", "count", "Acquire"])
             .needs(Deadlock, [TREE, "fork", FENCE])
             .needs(Deadlock, [TREE, "join", FENCE]),
-        model("fork_and_join_of_three", 1, 80, || regions(3, 1)),
+        model("fork_and_join_of_three", 2, 80, || regions(3, 1)),
         model("join_of_two_levels", 1, 24, join).needs(Race, [TREE, "reached", "Acquire"]),
         model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "barrier", FENCE]),
         model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "barrier", "arrived.store"]),
@@ -53,12 +53,12 @@ pub fn models() -> Vec<Model> {
         finer_model("bell", 2, 16, bell)
             .needs(Deadlock, ["sync/bell.rs", "ring", FENCE])
             .needs(Deadlock, ["sync/bell.rs", "until", FENCE]),
-        finer_model("task_wakes_a_sleeper", 1, 64, task_wakes_a_sleeper)
+        finer_model("task_wakes_a_sleeper", 2, 64, task_wakes_a_sleeper)
             .needs(Deadlock, ["task/hub.rs", "advertise", FENCE]),
-        model("task_queue", 1, 64, task_queue)
+        model("task_queue", 2, 64, task_queue)
             .needs(Race, ["sync/word.rs", "release", "Release"])
             .needs(Race, ["task/finish.rs", "complete", "children_done"]),
-        model("task_dependence", 1, 64, task_dependence),
+        model("task_dependence", 2, 64, task_dependence),
         model("ring", 2, 400, ring)
             .needs(StaleValue, ["workshare/ring.rs", "follow", "Acquire"])
             .needs(StaleValue, ["workshare/ring.rs", "follow", "Release"]),
