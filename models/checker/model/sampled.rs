@@ -24,12 +24,14 @@ pub enum Scheduler {
     Priorities,
 }
 
+type Bed = Rc<(Sender<()>, Receiver<()>)>;
+
 thread_local! {
     /// shuttle's `park` returns early whenever it likes, which would hide a lost wake-up.
-    static BEDS: RefCell<Vec<Rc<(Sender<()>, Receiver<()>)>>> = RefCell::default();
+    static BEDS: RefCell<Vec<Bed>> = RefCell::default();
 }
 
-fn bed(thread: usize) -> Rc<(Sender<()>, Receiver<()>)> {
+fn bed(thread: usize) -> Bed {
     BEDS.with_borrow_mut(|beds| {
         beds.resize_with(beds.len().max(thread + 1), || channel().into());
         beds[thread].clone()
