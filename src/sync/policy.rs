@@ -101,6 +101,11 @@ impl Spin {
         }
     }
 
+    /// After a wake-up that did not end the wait. More are likely to follow, and cost less if the thread is awake.
+    pub fn restart(&mut self, now: u64) {
+        (self.start, self.budget, self.next_yield) = (now, self.budget.min(SHORTEST_BUDGET), FIRST_YIELD);
+    }
+
     pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
         let waited = now - self.start;
         if waited >= self.budget {

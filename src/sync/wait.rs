@@ -91,6 +91,7 @@ impl Waiter {
                     self.events.emit(|| Event::Sleep);
                     let over = sleep() || ready();
                     self.events.emit(|| Event::Wake);
+                    spin.restart(clock::now());
                     over
                 }
             };
