@@ -3,7 +3,7 @@
 //! The library does without `std`: it needs no library but libc, and holds no lock or thread-local
 //! destructor that a `fork` could catch half-way.
 #![no_std]
-#![allow(dead_code)]
+#![cfg_attr(test, allow(dead_code, reason = "a test build exports nothing, so no entry point is live"))]
 
 extern crate alloc;
 #[cfg(any(test, panic = "unwind"))]

@@ -52,7 +52,7 @@ proptest! {
         let (mut remaining, mut previous, smallest) = (trips, u64::MAX, smallest.max(1));
         while remaining > 0 {
             let chunk = guided_chunk(remaining, threads, smallest, whole);
-            prop_assert!(chunk <= previous && (chunk == remaining || chunk >= smallest && (!whole || chunk % smallest == 0)));
+            prop_assert!(chunk <= previous && (chunk == remaining || chunk >= smallest && (!whole || chunk.is_multiple_of(smallest))));
             (remaining, previous) = (remaining - chunk, chunk);
         }
     }

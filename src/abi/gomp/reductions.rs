@@ -28,8 +28,8 @@ struct Variable {
 
 /// The record and those chained to it.
 unsafe fn chain(first: *mut usize) -> impl Iterator<Item = *mut Record> {
-    // SAFETY: the caller's record is valid, and so are those it leads to.
     core::iter::successors(Some(first.cast::<Record>()), |&record| {
+        // SAFETY: the caller's record is valid, and so are those it leads to.
         Some(unsafe { (*record).next }).filter(|r| !r.is_null())
     })
 }
