@@ -135,7 +135,7 @@ impl Traits {
                 (key::PARTITION, INTERLEAVED) => traits.partition = Partition::Interleaved,
                 (key::PART_SIZE, 1..) => traits.part_size = given,
                 // Every block is safe for any thread, and the host is the only device, so these ask for nothing more.
-                (key::SYNC_HINT, DEFAULT | CONTENDED..=PRIVATE)
+                (key::SYNC_HINT, DEFAULT | CONTENDED | UNCONTENDED | SERIALIZED | PRIVATE)
                 | (key::PIN_DEVICE | key::PREFERRED_DEVICE | key::DEVICE_ACCESS, _)
                 | (key::TARGET_ACCESS, DEFAULT | SINGLE | MULTIPLE)
                 | (key::ATOMIC_SCOPE, DEFAULT | ALL | DEVICE) => {}
