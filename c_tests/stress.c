@@ -19,7 +19,7 @@
 #else
 #include "stress.h"
 
-enum { CALLERS = 3, MOST_THREADS = 4096 };
+enum { CALLERS = 3, LEAST_REGIONS = 10, MOST_THREADS = 4096 };
 
 static const struct Kit *kits[2];
 static int most_threads;
@@ -96,10 +96,13 @@ static void run_child(uint64_t random) {
     ADD(counts.forks, 1);
 }
 
+// However slow the machine, a run does some work.
+static bool goes_on(const struct Caller *caller) { return caller->progress < LEAST_REGIONS || now() < deadline; }
+
 static void *live_one_life(void *argument) {
     struct Caller *caller = argument;
     int size = pick_size(&caller->random);
-    for (int left = 1 + below(&caller->random, 200); left > 0 && now() < deadline; left--) {
+    for (int left = 1 + below(&caller->random, 200); left > 0 && goes_on(caller); left--) {
         if (below(&caller->random, 3) == 0) {
             size = pick_size(&caller->random);
             ADD(counts.resizes, 1);
@@ -120,7 +123,7 @@ static void *live_lives(void *argument) {
     do {
         join(spawn(live_one_life, caller));
         ADD(counts.callers, 1);
-    } while (now() < deadline);
+    } while (goes_on(caller));
     STORE(caller->ended, true);
     return NULL;
 }

@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/monomp
+# shellcheck disable=SC2034 # The scripts that source this use it.
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 
