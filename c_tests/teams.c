@@ -59,7 +59,8 @@ static void distribute(int teams) {
     // icx lets a thread's chunks run past the end of its team's.
     if (!IS_INTEL) DISTRIBUTE(unsigned, parallel for num_threads(2) dist_schedule(static, 20) schedule(static, 3))
     DISTRIBUTE(long, parallel for num_threads(3) schedule(dynamic, 2))
-    DISTRIBUTE(unsigned long, parallel for num_threads(2) dist_schedule(static, 11) schedule(guided))
+    // icx takes the last iteration of every team for the loop's last.
+    if (!IS_INTEL) DISTRIBUTE(unsigned long, parallel for num_threads(2) dist_schedule(static, 11) schedule(guided))
 
 #pragma omp teams distribute num_teams(teams) dist_schedule(static, 4)
     for (int i = 0; i < TRIPS; i++) CHECK_EQ(omp_get_team_num(), i / 4 % teams);
