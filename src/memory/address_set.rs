@@ -73,7 +73,7 @@ impl AddressSet {
     }
 }
 
-#[cfg(all(test, not(any(loom, shuttle))))]
+#[cfg(test)]
 mod tests {
     use super::AddressSet;
 

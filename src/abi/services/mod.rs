@@ -3,7 +3,7 @@
 mod allocators;
 mod depobjs;
 pub mod devices;
-#[cfg(all(test, not(any(loom, shuttle))))]
+#[cfg(test)]
 mod header_tests;
 pub mod interop;
 mod memspaces;
