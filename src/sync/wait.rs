@@ -9,7 +9,7 @@ use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Looks before the clock is first read. Most waits in a busy team end within these.
-const QUICK_LOOKS: u32 = 24;
+const QUICK_LOOKS: u32 = 48;
 const LOOKS_PER_CLOCK: u32 = 8;
 /// Stands for `WaitPolicy::Adaptive`; no real budget is so long.
 const LEARNT: u64 = u64::MAX - 1;
@@ -64,8 +64,7 @@ impl Waiter {
             return;
         }
         self.events.emit(|| Event::WaitBegin(kind));
-        let looks = if self.neighbours.get().want_the_cpu() { 0 } else { QUICK_LOOKS };
-        if !look(looks, &mut ready) {
+        if !(self.neighbours.get().are_few() && look(QUICK_LOOKS, &mut ready)) {
             self.linger(kind, &mut ready, &mut sleep);
         }
         self.events.emit(|| Event::WaitEnd);
@@ -99,6 +98,11 @@ impl Waiter {
             if over {
                 break;
             }
+        }
+        let mut neighbours = self.neighbours.get();
+        if !neighbours.are_few() {
+            neighbours.waited(spin.has_only_paused());
+            self.neighbours.set(neighbours);
         }
         let mut learnt = budget.get();
         learnt.learn(now - start);

@@ -17,3 +17,15 @@ pub mod tls;
 #[cold]
 #[inline]
 pub fn rarely() {}
+
+/// Starts to fetch the line at an address, which need not be valid, ready for writing.
+#[inline(always)]
+pub fn prefetch_for_write<T>(address: *const T) {
+    // SAFETY: a prefetch is only a hint, and never faults.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        core::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        core::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}

@@ -152,6 +152,7 @@ impl Member {
                 let stripes = if plan.monotonic { 1 } else { STRIPES.min(size as u32) };
                 state.stripes.begin(if chunk == 1 { trips } else { trips.div_ceil(chunk) }, stripes, number as u32);
                 state.source.set(Source::Dynamic);
+                state.slot.get().filter(|_| stripes > 1).inspect(|slot| slot.prefetch_next(state.stripes.stripe()));
             }
             Method::Guided => {
                 // LLVM's runtime starts from chunks half the size, and its users have tuned for that.

@@ -52,7 +52,14 @@ pub struct Slot {
 impl Slot {
     #[inline(always)]
     pub fn counter(self, stripe: u32) -> &'static AtomicU64 {
-        &self.block.counters[(stripe % STRIPES) as usize][self.index % SLOTS]
+        // Successive slots use a stripe's two lines in turn, so that one can be fetched while the other is in use.
+        &self.block.counters[(stripe % STRIPES) as usize][(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
+    }
+
+    /// Starts to fetch the stripe's counter for the next construct.
+    #[inline(always)]
+    pub fn prefetch_next(self, stripe: u32) {
+        crate::sys::prefetch_for_write(Self { index: self.index + 1, ..self }.counter(stripe));
     }
 
     #[inline(always)]
