@@ -3,6 +3,8 @@
 
 /// About what a sleep and its wake-up cost, so spinning this long at most doubles the price of a wait.
 const USUAL_BUDGET: u64 = 40_000;
+/// Long enough for a new team's threads to start.
+const FIRST_BUDGET: u64 = 400_000;
 /// For a thread whose waits are all long.
 const SHORTEST_BUDGET: u64 = 5_000;
 /// After a wait this long, a wake-up is a small share of the time.
@@ -100,7 +102,7 @@ pub struct Budget(u64);
 
 impl Budget {
     pub const fn new() -> Self {
-        Self(USUAL_BUDGET)
+        Self(FIRST_BUDGET)
     }
 
     /// A wait that spinning could have covered raises the budget; a longer one lowers it.

@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Looks before the clock is first read. Most waits in a busy team end within these.
 const QUICK_LOOKS: u32 = 48;
-const LOOKS_PER_CLOCK: u32 = 8;
+const LOOKS_PER_CLOCK: u32 = 24;
 /// Stands for `WaitPolicy::Adaptive`; no real budget is so long.
 const LEARNT: u64 = u64::MAX - 1;
 

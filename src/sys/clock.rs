@@ -20,6 +20,16 @@ pub fn coarse_now() -> u64 {
     ask(libc::clock_gettime, libc::CLOCK_MONOTONIC_COARSE)
 }
 
+/// For estimating short intervals: right to within a factor of two, at a third of the cost of `now`.
+#[inline(always)]
+pub fn rough_now() -> u64 {
+    // SAFETY: `rdtsc` has no preconditions. It counts at the processor's nominal 2 to 4 GHz.
+    #[cfg(target_arch = "x86_64")]
+    return unsafe { core::arch::x86_64::_rdtsc() } / 3;
+    #[cfg(not(target_arch = "x86_64"))]
+    now()
+}
+
 pub fn resolution() -> u64 {
     ask(libc::clock_getres, libc::CLOCK_MONOTONIC)
 }

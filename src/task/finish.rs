@@ -29,9 +29,9 @@ impl Context {
 
     #[inline(never)]
     fn call_timed(self, task: &Task) {
-        let start = clock::now();
+        let start = clock::rough_now();
         task.call();
-        let took = (!task.has(Flags::FERTILE)).then(|| clock::now() - start);
+        let took = (!task.has(Flags::FERTILE)).then(|| clock::rough_now().saturating_sub(start));
         self.post.hub.get().inspect(|hub| hub.grains.learn(task.code.site, took, self.post.size.get()));
     }
 

@@ -50,7 +50,7 @@ pub const WAITING: &[Variable] = &[
     Variable {
         name: "OMP_WAIT_POLICY",
         sets: "how threads wait",
-        expects: "`active` (never sleep), `passive` (sleep at once) or `adaptive`",
+        expects: "`active` (never sleep), `passive` (sleep within microseconds) or `adaptive`",
         default: "`adaptive`",
         loses_to: &["GOMP_SPINCOUNT", "KMP_BLOCKTIME"],
         parse: Words(|text, settings| scalars::keyword(text, &POLICIES).map(|policy| settings.wait = policy)),
