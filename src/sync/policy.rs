@@ -18,6 +18,8 @@ const SHARED_YIELD: (u64, u64) = (1_000, 4_500);
 const DOUBT: u8 = 4;
 /// On a shared CPU, a pause that outlasts a team-mate who is running, and costs less than a context switch.
 const SHORT_PAUSE: u64 = 3_000;
+/// It also ends after this many steps, since some clocks move only with the scheduler's tick.
+const SHORT_PAUSE_STEPS: u8 = 16;
 /// How many such pauses in a row may fail, and then how many waits go by before one is tried again.
 const PAUSE_TRIES: i8 = 3;
 const PAUSE_HOLIDAY: i8 = 24;
@@ -122,6 +124,7 @@ pub struct Spin {
     may_sleep_early: bool,
     next_yield: u64,
     only_paused: bool,
+    steps: u8,
 }
 
 impl Spin {
@@ -132,6 +135,7 @@ impl Spin {
             may_sleep_early: limits.fixed != Some(u64::MAX),
             next_yield: FIRST_YIELD,
             only_paused: true,
+            steps: 0,
         }
     }
 
@@ -147,7 +151,9 @@ impl Spin {
     pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
         let waited = now - self.start;
         let is_shy = now < neighbours.shy_until && self.may_sleep_early;
-        let step = if self.only_paused && waited < SHORT_PAUSE && neighbours.allow_pausing() {
+        self.steps = self.steps.saturating_add(1);
+        let is_brief = self.only_paused && waited < SHORT_PAUSE && self.steps <= SHORT_PAUSE_STEPS;
+        let step = if is_brief && neighbours.allow_pausing() {
             Step::Pause
         } else if waited >= self.budget || is_shy {
             Step::Sleep
