@@ -23,6 +23,9 @@ const SHORT_PAUSE_STEPS: u8 = 16;
 /// How many such pauses in a row may fail, and then how many waits go by before one is tried again.
 const PAUSE_TRIES: i8 = 3;
 const PAUSE_HOLIDAY: i8 = 24;
+/// Two threads that keep yielding to each other can share a CPU for long while another is idle. The kernel looks
+/// for an idle one at a wake-up, so a thread whose pauses keep failing sleeps this often.
+const MOVE_PERIOD: u64 = 2_000_000;
 /// A yield that took this long gave a whole time slice to a neighbour that never yields.
 const LOST_SLICE: u64 = 700_000;
 const SHORTEST_SHYNESS: u64 = 2_000_000;
@@ -56,6 +59,7 @@ pub struct Neighbours {
     /// Until then the thread sleeps rather than yields.
     shy_until: u64,
     shyness: u64,
+    last_sleep: u64,
 }
 
 impl Neighbours {
@@ -78,6 +82,10 @@ impl Neighbours {
             failed if failed + 1 == PAUSE_TRIES => -PAUSE_HOLIDAY,
             failed => failed + 1,
         };
+    }
+
+    pub fn slept(&mut self, now: u64) {
+        self.last_sleep = now;
     }
 
     /// Learns from one yield. Returns whether another thread ran.
@@ -150,7 +158,8 @@ impl Spin {
 
     pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
         let waited = now - self.start;
-        let is_shy = now < neighbours.shy_until && self.may_sleep_early;
+        let should_move = !neighbours.allow_pausing() && now - neighbours.last_sleep > MOVE_PERIOD;
+        let is_shy = (now < neighbours.shy_until || should_move) && self.may_sleep_early;
         self.steps = self.steps.saturating_add(1);
         let is_brief = self.only_paused && waited < SHORT_PAUSE && self.steps <= SHORT_PAUSE_STEPS;
         let step = if is_brief && neighbours.allow_pausing() {
@@ -228,6 +237,8 @@ mod tests {
     fn pausing_on_a_shared_cpu_stops_when_it_fails_and_is_tried_again() {
         let (mut shared, now) = after_yields(&[6_000]);
         (0..PAUSE_TRIES).for_each(|_| shared.waited(false));
+        assert_eq!(time_to(Step::Sleep, now, Budget::new(), LEARNT, shared), Some(0));
+        shared.slept(now);
         assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(0));
         (0..PAUSE_HOLIDAY).for_each(|_| shared.waited(false));
         assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(SHORT_PAUSE));

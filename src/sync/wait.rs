@@ -76,33 +76,30 @@ impl Waiter {
         let start = clock::now();
         let (mut spin, mut now) = (Spin::new(start, budget.get(), limits()), start);
         loop {
-            let over = match spin.step(now, self.neighbours.get()) {
+            match spin.step(now, self.neighbours.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
-                Step::Pause => false,
+                Step::Pause => now = clock::now(),
                 Step::Yield => {
                     now = self.yield_cpu(now);
                     if ready() {
                         break;
                     }
-                    continue;
                 }
                 Step::Sleep => {
                     self.events.emit(|| Event::Sleep);
                     let over = sleep() || ready();
                     self.events.emit(|| Event::Wake);
-                    spin.restart(clock::now());
-                    over
+                    now = clock::now();
+                    spin.restart(now);
+                    self.learn(|neighbours| neighbours.slept(now));
+                    if over {
+                        break;
+                    }
                 }
-            };
-            now = clock::now();
-            if over {
-                break;
             }
         }
-        let mut neighbours = self.neighbours.get();
-        if !neighbours.are_few() {
-            neighbours.waited(spin.has_only_paused());
-            self.neighbours.set(neighbours);
+        if !self.neighbours.get().are_few() {
+            self.learn(|neighbours| neighbours.waited(spin.has_only_paused()));
         }
         let mut learnt = budget.get();
         learnt.learn(now - start);
@@ -112,12 +109,18 @@ impl Waiter {
     /// Returns the time afterwards.
     fn yield_cpu(&self, before: u64) -> u64 {
         thread::yield_now();
-        let (after, mut neighbours) = (clock::now(), self.neighbours.get());
-        if neighbours.yielded(before, after) {
+        let after = clock::now();
+        if self.learn(|neighbours| neighbours.yielded(before, after)) {
             self.events.emit(|| Event::Contended);
         }
-        self.neighbours.set(neighbours);
         after
+    }
+
+    fn learn<R>(&self, lesson: impl FnOnce(&mut Neighbours) -> R) -> R {
+        let mut neighbours = self.neighbours.get();
+        let result = lesson(&mut neighbours);
+        self.neighbours.set(neighbours);
+        result
     }
 }
 

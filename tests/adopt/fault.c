@@ -13,11 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fault_is(const char *kind) { return strcmp(getenv("FAULT"), kind) == 0; }
+static bool fault_is(const char *kind) {
+    const char *fault = getenv("FAULT");
+    return fault && strcmp(fault, kind) == 0;
+}
 
 static bool fails(bool needs_space) {
     static int calls;
-    if (!getenv("FAULT_AT") || ++calls < atoi(getenv("FAULT_AT")))
+    const char *at = getenv("FAULT_AT");
+    if (!at || ++calls < atoi(at))
         return false;
     fputs("fault reached\n", stderr);
     if (fault_is("kill"))
