@@ -18,6 +18,7 @@ mod affinity;
 mod config;
 mod dialect;
 mod events;
+mod hash;
 mod icv;
 mod lock;
 mod memory;

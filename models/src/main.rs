@@ -22,6 +22,7 @@ library! {
     config "../../src/config/mod.rs"
     dialect "../../src/dialect.rs"
     events "../../src/events.rs"
+    hash "../../src/hash.rs"
     icv "../../src/icv.rs"
     lock "../../src/lock.rs"
     places "../../src/places/mod.rs"

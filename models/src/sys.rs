@@ -5,7 +5,7 @@ pub use crate::real_sys::*;
 
 pub mod clock {
     pub use crate::real_sys::clock::*;
-    pub use checker::model::kernel::{now, now as coarse_now, now as rough_now};
+    pub use checker::model::kernel::{now, now as coarse_now, now as rough_now, now as thread_cpu_time};
 }
 
 pub mod cpus {

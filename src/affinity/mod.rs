@@ -1,6 +1,9 @@
 //! Binds threads to places, and says so where that was asked for.
 
 pub mod display;
+mod parting;
+
+pub use parting::part_from_mates;
 
 use crate::config::{self, Config};
 use crate::dialect::Dialect;

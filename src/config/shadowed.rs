@@ -20,7 +20,7 @@ pub fn record_mask() {
 /// The mask at load, if `now` is what libgomp would have made of it. Any other change is the application's.
 pub fn mask_before_pinning(reading: &Reading, now: &[u32]) -> Option<Vec<u32>> {
     ["OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"].iter().find(|name| reading.sets(name))?;
-    let at_load = cpus::numbers(&MASK_AT_LOAD.each_ref().map(|word| word.load(SeqCst)));
+    let at_load = Vec::from_iter(cpus::numbers(&MASK_AT_LOAD.each_ref().map(|word| word.load(SeqCst))));
     if at_load.len() <= now.len() {
         return None;
     }

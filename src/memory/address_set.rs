@@ -20,7 +20,7 @@ struct Table {
 
 impl Table {
     fn replace(&self, address: usize, old: usize, new: usize) -> bool {
-        let hash = address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - self.slots.len().ilog2());
+        let hash = crate::hash::scatter(address as u64) as usize >> (usize::BITS - self.slots.len().ilog2());
         let mut slots = self.slots[hash / PROBES * PROBES..][..PROBES].iter();
         slots.any(|slot| slot.load(SeqCst) == old && slot.compare_exchange(old, new, SeqCst, SeqCst).is_ok())
     }

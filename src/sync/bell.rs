@@ -20,7 +20,7 @@ pub struct Bell {
 /// The key's bucket, and what stands for it there. Two keys may share both, which costs only a wake-up.
 #[inline(always)]
 fn locate(key: u64) -> (usize, u64) {
-    ((key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - BUCKETS.ilog2())) as usize, key.saturating_add(1))
+    ((crate::hash::scatter(key) >> (u64::BITS - BUCKETS.ilog2())) as usize, key.saturating_add(1))
 }
 
 impl Bell {

@@ -6,9 +6,11 @@
 mod bell;
 mod locked;
 mod mailbox;
+mod neighbours;
 mod parker;
 mod policy;
 pub mod tree;
+mod turns;
 pub mod wait;
 mod word;
 

@@ -1,6 +1,8 @@
 //! What a waiting thread does next. Pure: the caller brings the clock. Times are in nanoseconds.
 #![forbid(unsafe_code)]
 
+use super::neighbours::Neighbours;
+
 /// About what a sleep and its wake-up cost, so spinning this long at most doubles the price of a wait.
 const USUAL_BUDGET: u64 = 40_000;
 /// Long enough for a new team's threads to start.
@@ -12,24 +14,10 @@ const LONGEST_BUDGET: u64 = 2_000_000;
 /// A thread that has a CPU to itself only checks now and then that this is still so.
 const FIRST_YIELD: u64 = 10_000;
 const LONGEST_YIELD_GAP: u64 = 100_000;
-/// A yield that took twice as long as the quickest, within these bounds, ran another thread.
-const SHARED_YIELD: (u64, u64) = (1_000, 4_500);
-/// Yields in a row that must find nobody before the CPU counts as ours again.
-const DOUBT: u8 = 4;
-/// On a shared CPU, a pause that outlasts a team-mate who is running, and costs less than a context switch.
+/// Even a thread with no budget pauses this long, since that costs less than the sleep that it may save.
 const SHORT_PAUSE: u64 = 3_000;
-/// It also ends after this many steps, since some clocks move only with the scheduler's tick.
-const SHORT_PAUSE_STEPS: u8 = 16;
-/// How many such pauses in a row may fail, and then how many waits go by before one is tried again.
-const PAUSE_TRIES: i8 = 3;
-const PAUSE_HOLIDAY: i8 = 24;
-/// Two threads that keep yielding to each other can share a CPU for long while another is idle. The kernel looks
-/// for an idle one at a wake-up, so a thread whose pauses keep failing sleeps this often.
-const MOVE_PERIOD: u64 = 2_000_000;
-/// A yield that took this long gave a whole time slice to a neighbour that never yields.
-const LOST_SLICE: u64 = 700_000;
-const SHORTEST_SHYNESS: u64 = 2_000_000;
-const LONGEST_SHYNESS: u64 = 500_000_000;
+/// The first pause also ends after one step for each of these, since some clocks move only with the scheduler's tick.
+const SHORTEST_STEP: u64 = 200;
 
 /// Bounds on spinning that come from outside the thread.
 #[derive(Clone, Copy)]
@@ -45,65 +33,6 @@ pub enum Step {
     Pause,
     Yield,
     Sleep,
-}
-
-/// What a thread has learnt about its CPU.
-#[derive(Clone, Copy, Default)]
-pub struct Neighbours {
-    /// Nonzero while other threads want the CPU.
-    doubt: u8,
-    /// Below 0, the number of waits that go straight to yielding; otherwise, the short pauses that have failed.
-    failed_pauses: i8,
-    /// 0 until there has been one.
-    quickest_yield: u32,
-    /// Until then the thread sleeps rather than yields.
-    shy_until: u64,
-    shyness: u64,
-    last_sleep: u64,
-}
-
-impl Neighbours {
-    /// Whether a wait should begin by pausing. On a shared CPU that pays only if the team runs all at once.
-    #[inline(always)]
-    pub fn allow_pausing(self) -> bool {
-        self.doubt == 0 || self.failed_pauses >= 0
-    }
-
-    #[inline(always)]
-    pub fn are_few(self) -> bool {
-        self.doubt == 0
-    }
-
-    /// Learns from a wait on a shared CPU that is over.
-    pub fn waited(&mut self, only_paused: bool) {
-        self.failed_pauses = match self.failed_pauses {
-            -1 => PAUSE_TRIES - 1,
-            0.. if only_paused => 0,
-            failed if failed + 1 == PAUSE_TRIES => -PAUSE_HOLIDAY,
-            failed => failed + 1,
-        };
-    }
-
-    pub fn slept(&mut self, now: u64) {
-        self.last_sleep = now;
-    }
-
-    /// Learns from one yield. Returns whether another thread ran.
-    pub fn yielded(&mut self, before: u64, after: u64) -> bool {
-        let took = after - before;
-        if self.quickest_yield == 0 || took < self.quickest_yield.into() {
-            self.quickest_yield = took.clamp(1, SHARED_YIELD.1) as u32;
-        }
-        let shared = took > (2 * u64::from(self.quickest_yield)).clamp(SHARED_YIELD.0, SHARED_YIELD.1);
-        self.doubt = if shared { DOUBT } else { self.doubt.saturating_sub(1) };
-        if took > LOST_SLICE {
-            // One lost slice may be a passing daemon. A neighbour that stays takes the next as well.
-            let again = before < self.shy_until + self.shyness;
-            self.shyness = if again { (4 * self.shyness).min(LONGEST_SHYNESS) } else { SHORTEST_SHYNESS };
-            self.shy_until = after + if again { self.shyness } else { 0 };
-        }
-        shared
-    }
 }
 
 /// How long one kind of wait is worth spinning through.
@@ -131,17 +60,21 @@ pub struct Spin {
     budget: u64,
     may_sleep_early: bool,
     next_yield: u64,
+    /// How long the wait pauses before it does anything else.
+    first_pause: u64,
     only_paused: bool,
-    steps: u8,
+    steps: u64,
 }
 
 impl Spin {
-    pub fn new(start: u64, budget: Budget, limits: Limits) -> Self {
+    pub fn new(start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Self {
+        let longest_hold = limits.fixed.unwrap_or(limits.ceiling).max(SHORT_PAUSE);
         Self {
             start,
             budget: limits.fixed.unwrap_or(budget.0.min(limits.ceiling)),
             may_sleep_early: limits.fixed != Some(u64::MAX),
             next_yield: FIRST_YIELD,
+            first_pause: if neighbours.are_few() { SHORT_PAUSE } else { neighbours.hold(start).min(longest_hold) },
             only_paused: true,
             steps: 0,
         }
@@ -156,15 +89,17 @@ impl Spin {
         self.only_paused
     }
 
+    /// How much of its first pause a wait of this length used.
+    pub fn held(&self, waited: u64) -> u64 {
+        self.first_pause.min(waited)
+    }
+
     pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
         let waited = now - self.start;
-        let should_move = !neighbours.allow_pausing() && now - neighbours.last_sleep > MOVE_PERIOD;
-        let is_shy = (now < neighbours.shy_until || should_move) && self.may_sleep_early;
-        self.steps = self.steps.saturating_add(1);
-        let is_brief = self.only_paused && waited < SHORT_PAUSE && self.steps <= SHORT_PAUSE_STEPS;
-        let step = if is_brief && neighbours.allow_pausing() {
+        self.steps += 1;
+        let step = if self.only_paused && waited.max(self.steps * SHORTEST_STEP) < self.first_pause {
             Step::Pause
-        } else if waited >= self.budget || is_shy {
+        } else if waited >= self.budget || self.may_sleep_early && neighbours.favour_sleep(now) {
             Step::Sleep
         } else if !neighbours.are_few() || waited >= self.next_yield {
             self.next_yield = waited + (2 * waited).clamp(FIRST_YIELD, LONGEST_YIELD_GAP);
@@ -180,23 +115,15 @@ impl Spin {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sync::neighbours::HOLD;
 
     const LEARNT: Limits = Limits { fixed: None, ceiling: u64::MAX };
     const ACTIVE: Limits = Limits { fixed: Some(u64::MAX), ..LEARNT };
 
     /// How long a wait that starts at `start` goes on before it first takes this step, up to a second.
     fn time_to(step: Step, start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Option<u64> {
-        let mut spin = Spin::new(start, budget, limits);
+        let mut spin = Spin::new(start, budget, limits, neighbours);
         (0..1_000_000).map(|tick| 1000 * tick).find(|waited| spin.step(start + waited, neighbours) == step)
-    }
-
-    fn after_yields(durations: &[u64]) -> (Neighbours, u64) {
-        let (mut neighbours, mut now) = (Neighbours::default(), 1 << 40);
-        for took in durations {
-            neighbours.yielded(now, now + took);
-            now += took;
-        }
-        (neighbours, now)
     }
 
     #[test]
@@ -211,36 +138,28 @@ mod tests {
 
     #[test]
     fn passive_sleeps_after_a_short_pause_and_active_never_does() {
-        let (beside_hog, now) = after_yields(&[3_000_000; 3]);
+        let (beside_hog, now) = Neighbours::after_yields(&[3_000_000; 3]);
         let passive = Limits { fixed: Some(0), ..LEARNT };
         assert_eq!(time_to(Step::Sleep, 0, Budget::new(), passive, Neighbours::default()), Some(SHORT_PAUSE));
         assert_eq!(time_to(Step::Sleep, now, Budget::new(), ACTIVE, beside_hog), None);
     }
 
     #[test]
-    fn a_slow_system_call_is_not_a_neighbour() {
-        assert!(after_yields(&[1_700, 2_400, 3_000]).0.are_few());
-        assert!(!after_yields(&[1_700, 6_000]).0.are_few());
-        assert!(!after_yields(&[300, 1_500]).0.are_few());
-        assert!(after_yields(&[300, 1_500, 300, 300, 300, 300]).0.are_few());
-    }
-
-    #[test]
-    fn only_a_neighbour_that_stays_stops_the_yielding() {
-        let (once, now) = after_yields(&[3_000_000]);
-        assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, once), Some(SHORT_PAUSE));
-        let (twice, now) = after_yields(&[3_000_000; 2]);
-        assert_eq!(time_to(Step::Sleep, now, Budget::new(), LEARNT, twice), Some(SHORT_PAUSE));
-    }
-
-    #[test]
-    fn pausing_on_a_shared_cpu_stops_when_it_fails_and_is_tried_again() {
-        let (mut shared, now) = after_yields(&[6_000]);
-        (0..PAUSE_TRIES).for_each(|_| shared.waited(false));
-        assert_eq!(time_to(Step::Sleep, now, Budget::new(), LEARNT, shared), Some(0));
-        shared.slept(now);
+    fn a_shared_cpu_is_held_while_there_is_credit_but_never_past_a_limit() {
+        let (mut shared, now) = Neighbours::after_yields(&[6_000; 2]);
+        let yields = time_to(Step::Yield, now, Budget::new(), LEARNT, shared).unwrap();
+        assert!((HOLD..=4 * HOLD).contains(&yields));
+        for limits in [Limits { fixed: Some(4_000), ..LEARNT }, Limits { ceiling: 4_000, ..LEARNT }] {
+            assert_eq!(time_to(Step::Sleep, now, Budget::new(), limits, shared), Some(4_000));
+        }
+        shared.held(u64::MAX, false, now);
         assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(0));
-        (0..PAUSE_HOLIDAY).for_each(|_| shared.waited(false));
-        assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(SHORT_PAUSE));
+    }
+
+    #[test]
+    fn the_first_pause_ends_though_the_clock_stands_still() {
+        let (shared, now) = Neighbours::after_yields(&[6_000; 2]);
+        let mut spin = Spin::new(now, Budget::new(), LEARNT, shared);
+        assert!((0..1000).any(|_| spin.step(now, shared) == Step::Yield));
     }
 }

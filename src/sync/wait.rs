@@ -1,10 +1,12 @@
 //! The one function through which every thread waits.
 
-use super::policy::{Budget, Limits, Neighbours, Spin, Step};
+use super::neighbours::Neighbours;
+use super::policy::{Budget, Limits, Spin, Step};
+use super::turns::{Pace, Turns};
 use crate::events::{Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
 use crate::sys::atomic::spin_loop;
-use crate::sys::{clock, thread};
+use crate::sys::{clock, cpus, thread};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -43,6 +45,11 @@ pub struct Waiter {
     neighbours: Cell<Neighbours>,
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
+    turns: Cell<Turns>,
+    /// A packed `Pace`, which team-mates read. Relaxed: a hint that guards no other data.
+    pace: AtomicU64,
+    /// Set when there is a new pace to compare with theirs.
+    pub is_restless: Cell<bool>,
     pub events: Source,
 }
 
@@ -52,6 +59,9 @@ impl Waiter {
             neighbours: Cell::default(),
             between_regions: Cell::new(Budget::new()),
             in_regions: Cell::new(Budget::new()),
+            turns: Cell::default(),
+            pace: AtomicU64::new(Pace::UNKNOWN.pack()),
+            is_restless: Cell::new(false),
             events: Source::new(),
         }
     }
@@ -74,7 +84,7 @@ impl Waiter {
     fn linger(&self, kind: WaitKind, ready: &mut dyn FnMut() -> bool, sleep: &mut dyn FnMut() -> bool) {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
-        let (mut spin, mut now) = (Spin::new(start, budget.get(), limits()), start);
+        let (mut spin, mut now) = (Spin::new(start, budget.get(), limits(), self.neighbours.get()), start);
         loop {
             match spin.step(now, self.neighbours.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
@@ -91,37 +101,62 @@ impl Waiter {
                     self.events.emit(|| Event::Wake);
                     now = clock::now();
                     spin.restart(now);
-                    self.learn(|neighbours| neighbours.slept(now));
+                    change(&self.neighbours, |neighbours| neighbours.slept(now));
                     if over {
                         break;
                     }
                 }
             }
         }
+        let (waited, only_paused) = (now - start, spin.has_only_paused());
         if !self.neighbours.get().are_few() {
-            self.learn(|neighbours| neighbours.waited(spin.has_only_paused()));
+            change(&self.neighbours, |neighbours| neighbours.held(spin.held(waited), only_paused, now));
+            if !only_paused {
+                self.took_turn(now);
+            }
         }
-        let mut learnt = budget.get();
-        learnt.learn(now - start);
-        budget.set(learnt);
+        change(budget, |budget| budget.learn(waited));
     }
 
     /// Returns the time afterwards.
     fn yield_cpu(&self, before: u64) -> u64 {
         thread::yield_now();
         let after = clock::now();
-        if self.learn(|neighbours| neighbours.yielded(before, after)) {
+        change(&self.neighbours, |neighbours| neighbours.yielded(before, after));
+        if self.neighbours.get().are_certain() {
             self.events.emit(|| Event::Contended);
         }
         after
     }
 
-    fn learn<R>(&self, lesson: impl FnOnce(&mut Neighbours) -> R) -> R {
-        let mut neighbours = self.neighbours.get();
-        let result = lesson(&mut neighbours);
-        self.neighbours.set(neighbours);
-        result
+    fn took_turn(&self, now: u64) {
+        if let Some(turn) = change(&self.turns, |turns| turns.took_one(now, clock::thread_cpu_time)) {
+            self.pace.store(Pace { cpu: cpus::current(), turn }.pack(), Relaxed);
+            self.is_restless.set(self.turns.get().may_move(now));
+        }
     }
+
+    /// Other threads may ask.
+    pub fn pace(&self) -> Pace {
+        Pace::unpack(self.pace.load(Relaxed))
+    }
+
+    pub fn gains_by_leaving(&self, mate: &Self) -> bool {
+        self.pace().gains_by_leaving(mate.pace(), self.neighbours.get().switch_cost())
+    }
+
+    pub fn moved(&self) {
+        change(&self.turns, |turns| turns.moved(clock::now()));
+        self.pace.store(Pace { cpu: cpus::current(), ..Pace::UNKNOWN }.pack(), Relaxed);
+    }
+}
+
+#[inline(always)]
+fn change<T: Copy, R>(cell: &Cell<T>, edit: impl FnOnce(&mut T) -> R) -> R {
+    let mut value = cell.get();
+    let result = edit(&mut value);
+    cell.set(value);
+    result
 }
 
 #[inline(always)]

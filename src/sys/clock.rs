@@ -39,6 +39,10 @@ pub fn process_cpu_time() -> u64 {
     ask(libc::clock_gettime, libc::CLOCK_PROCESS_CPUTIME_ID)
 }
 
+pub fn thread_cpu_time() -> u64 {
+    ask(libc::clock_gettime, libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
 /// Sleeps for about this long; a signal may cut it short.
 pub fn nap(nanoseconds: u64) {
     // SAFETY: the remainder may be null.

@@ -116,7 +116,7 @@ impl Entry {
 }
 
 fn hash(address: usize) -> u64 {
-    let product = address as u128 * 0x9e37_79b9_7f4a_7c15;
+    let product = address as u128 * u128::from(crate::hash::GOLDEN);
     product as u64 ^ (product >> 64) as u64
 }
 

@@ -21,7 +21,7 @@ impl Grains {
     /// The construct's slot, its tag, and its credit.
     #[inline(always)]
     fn look_up(&self, site: usize) -> (&AtomicU64, u64, i64) {
-        let hash = (site as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = crate::hash::scatter(site as u64);
         let (slot, tag) = (&self.0[(hash >> (u64::BITS - SLOTS.ilog2())) as usize], hash >> 32 << 32);
         let word = slot.load(Relaxed);
         (slot, tag, if word >> 32 << 32 == tag { (word as i32).into() } else { 0 })

@@ -4,7 +4,7 @@ use super::exclusion::Exclusions;
 use super::grain::Grains;
 use super::queue::Queue;
 use super::{Runner, Task};
-use crate::sync::{Padded, Sleep};
+use crate::sync::{Padded, Sleep, wait::Waiter};
 use crate::sys::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::*, fence};
 use alloc::boxed::Box;
 
@@ -47,11 +47,16 @@ impl Hub {
         self.runners[number as usize].store((&raw const *runner).cast_mut(), SeqCst);
     }
 
-    /// Use only its parker.
+    /// Use only its parker and its waiter's pace.
     #[inline(always)]
     fn runner(&self, number: u32) -> Option<&'static Runner> {
         // SAFETY: runners are never freed. Acquire: pairs with the store in `seat`.
         unsafe { self.runners.get(number as usize)?.load(Acquire).as_ref() }
+    }
+
+    /// Use only their paces.
+    pub(super) fn waiters(&self, size: u32) -> impl Iterator<Item = &Waiter> + Clone {
+        (0..size).filter_map(|number| Some(&self.runner(number)?.waiter))
     }
 
     #[inline(always)]

@@ -55,6 +55,9 @@ impl Context {
         };
         loop {
             self.runner.waiter.until(kind, || look(false), sleep);
+            if self.runner.waiter.is_restless.get() {
+                self.consider_moving();
+            }
             if parked.take() {
                 self.pass_on_wake();
             }
@@ -62,6 +65,14 @@ impl Context {
                 Some(task) => self.run_queued(task),
                 None => return,
             }
+        }
+    }
+
+    #[cold]
+    fn consider_moving(self) {
+        self.runner.waiter.is_restless.set(false);
+        if let Some(hub) = self.post.hub.get() {
+            crate::affinity::part_from_mates(&self.runner.waiter, self.post.number.get(), hub.waiters(self.post.size.get()));
         }
     }
 

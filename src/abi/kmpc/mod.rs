@@ -25,3 +25,6 @@ pub struct Location {
 
 type At = *const Location;
 type Id = i32;
+
+/// The `severity` of an `error` directive or a strict `num_threads` that does not end the program.
+const SEVERITY_WARNING: core::ffi::c_int = 1;

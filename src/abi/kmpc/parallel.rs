@@ -1,6 +1,6 @@
 //! Parallel and teams regions, and the clauses that are pushed ahead of them.
 
-use super::{At, Id};
+use super::{At, SEVERITY_WARNING, Id};
 use crate::dialect::Dialect::Llvm;
 use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
 use crate::sys::call::Arguments;
@@ -8,7 +8,6 @@ use crate::team::{Member, Message, Thread, pool};
 use core::ffi::{CStr, c_char, c_int};
 use smallvec::SmallVec;
 
-const SEVERITY_WARNING: c_int = 1;
 
 /// A fork's arguments are a location, a count, the function, and that many more.
 const FIXED: usize = 3;

@@ -1,6 +1,6 @@
 //! Barriers, single, masked, critical, reductions, locks, cancellation and the error directive.
 
-use super::{At, Id};
+use super::{At, SEVERITY_WARNING, Id};
 use crate::lock::{Critical, Holder, Nestable, Simple};
 use crate::team::{Construct, Member};
 use crate::workshare::{Combine, Contribution};
@@ -9,7 +9,6 @@ use core::sync::atomic::{Ordering::SeqCst, fence};
 
 /// In a location's flags: the compiler has also generated the reduction with atomic operations.
 const ATOMIC_REDUCE: i32 = 0x10;
-const SEVERITY_WARNING: c_int = 1;
 
 fn construct(kind: c_int) -> Construct {
     match kind {

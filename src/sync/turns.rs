@@ -1,0 +1,102 @@
+//! Whether a thread that takes turns with a team-mate on one CPU would do better on another, busy, CPU.
+//!
+//! Together, two threads pay for context switches. Apart, each idles while the other works alone. So only threads that
+//! work about equally long in each turn gain by parting. Pure: the caller brings the clocks, in nanoseconds.
+#![forbid(unsafe_code)]
+
+/// Long enough to take in a program's serial stretches as well as its bursts of regions.
+const WINDOW: u64 = 12_000_000;
+/// Turns of more than this many times the cost of a switch have too little to gain.
+const LONGEST_TURN: u64 = 12;
+/// After each move that does not last, the next one waits twice as long, within these bounds.
+const PATIENCE: (u64, u64) = (WINDOW, 64 * WINDOW);
+
+/// Where a thread last took turns, and the CPU time that it used in each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    pub cpu: u32,
+    pub turn: u32,
+}
+
+impl Pace {
+    pub const UNKNOWN: Self = Self { cpu: u32::MAX, turn: u32::MAX };
+
+    pub fn gains_by_leaving(self, mate: Self, switch_cost: u64) -> bool {
+        self.cpu == mate.cpu
+            && u64::from(self.turn) < LONGEST_TURN * switch_cost
+            && u64::from(self.turn.abs_diff(mate.turn)) < switch_cost
+    }
+
+    pub const fn pack(self) -> u64 {
+        (self.cpu as u64) << 32 | self.turn as u64
+    }
+
+    pub fn unpack(word: u64) -> Self {
+        Self { cpu: (word >> 32) as u32, turn: word as u32 }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Turns {
+    count: u64,
+    window_end: u64,
+    cpu_time_before: u64,
+    patience: u64,
+    stays_until: u64,
+}
+
+impl Turns {
+    /// Counts a wait that gave the CPU away. At the end of a window, returns the CPU time of an average turn.
+    pub fn took_one(&mut self, now: u64, cpu_time: impl FnOnce() -> u64) -> Option<u32> {
+        self.count += 1;
+        if now < self.window_end {
+            return None;
+        }
+        let (is_first, count, cpu_time) = (self.window_end == 0, core::mem::take(&mut self.count), cpu_time());
+        let used = cpu_time.saturating_sub(core::mem::replace(&mut self.cpu_time_before, cpu_time));
+        self.window_end = now + WINDOW;
+        (!is_first).then(|| u32::try_from(used / count).unwrap_or(u32::MAX))
+    }
+
+    pub fn may_move(&self, now: u64) -> bool {
+        now >= self.stays_until
+    }
+
+    pub fn moved(&mut self, now: u64) {
+        let last_one_lasted = now - self.stays_until > 4 * self.patience;
+        self.patience = if last_one_lasted { PATIENCE.0 } else { (2 * self.patience).min(PATIENCE.1) };
+        self.stays_until = now + self.patience;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::vec::Vec;
+
+    #[test]
+    fn only_short_and_even_turns_on_one_cpu_gain() {
+        let gains = |own, cpu, turn| Pace { cpu: 3, turn: own }.gains_by_leaving(Pace { cpu, turn }, 6_000);
+        assert!(gains(20_000, 3, 22_000));
+        assert!(!gains(20_000, 2, 22_000), "already apart");
+        assert!(!gains(20_000, 3, 37_000), "the mate has serial work");
+        assert!(!gains(500_000, 3, 500_000), "the switches are a small share");
+        assert!(!Pace::UNKNOWN.gains_by_leaving(Pace::unpack(Pace::UNKNOWN.pack()), 6_000));
+    }
+
+    #[test]
+    fn a_turn_is_measured_in_cpu_time_once_a_window() {
+        let mut turns = Turns::default();
+        let times = (1_000_000_000..1_000_000_001 + 3 * WINDOW).step_by(40_000);
+        assert_eq!(times.filter_map(|now| turns.took_one(now, || now / 4)).collect::<Vec<_>>(), [10_000; 3]);
+    }
+
+    #[test]
+    fn moves_that_do_not_last_become_rare() {
+        let mut turns = Turns::default();
+        let times = (1..=1000).map(|window| window * WINDOW);
+        assert_eq!(times.filter(|&now| turns.may_move(now) && (turns.moved(now), true).1).count(), 21);
+        turns.moved(10_000 * WINDOW);
+        assert!(turns.may_move(10_001 * WINDOW));
+    }
+}
