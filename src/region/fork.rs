@@ -71,6 +71,7 @@ fn begin_alone(thread: &'static Thread, dialect: Dialect) -> Member {
 
 #[inline(never)]
 unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
+    thread.foresee_fork();
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
     let (frame, mut icvs) = (member.frame, thread.icvs());

@@ -82,6 +82,8 @@ fn work(member: Member, message: &Message) {
     else {
         unreachable!("a worker gets messages only from its team");
     };
+    // The line for the join travels while a short region runs.
+    sys::prefetch_for_write(team.signals(number));
     frame.seat(Some(team), number, message.size.into(), message.region());
     frame.radix_bits.set(brief.radix_bits);
     member.fork(team, message);

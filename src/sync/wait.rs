@@ -3,14 +3,15 @@
 use super::neighbours::Neighbours;
 use super::policy::{Budget, Limits, Spin, Step};
 use super::turns::{Pace, Turns};
-use crate::events::{Event, Source, WaitKind};
+use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
 use crate::sys::atomic::spin_loop;
 use crate::sys::{clock, cpus, thread};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Looks before the clock is first read. Most waits in a busy team end within these.
+/// Looks before the clock is first read: by `glance`, and then by `until`. Most waits in a busy team end within these.
+const GLANCES: u32 = 96;
 const QUICK_LOOKS: u32 = 48;
 const LOOKS_PER_CLOCK: u32 = 24;
 /// Stands for `WaitPolicy::Adaptive`; no real budget is so long.
@@ -78,6 +79,20 @@ impl Waiter {
             self.linger(kind, &mut ready, &mut sleep);
         }
         self.events.emit(|| Event::WaitEnd);
+    }
+
+    /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
+    #[inline(always)]
+    pub fn glance(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
+        let mut looks = if self.neighbours.get().are_few() && !events::are_heard() { GLANCES } else { 0 };
+        while !ready() {
+            if looks == 0 || other_work() {
+                return false;
+            }
+            looks -= 1;
+            spin_loop();
+        }
+        true
     }
 
     #[inline(never)]

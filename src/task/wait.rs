@@ -15,7 +15,7 @@ impl Context {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
     #[inline(always)]
     pub fn help_until(self, kind: WaitKind, done: impl Fn() -> bool) {
-        if !done() {
+        if !self.ends_soon(&done) {
             self.help(kind, None, None, &done);
         }
     }
@@ -23,7 +23,15 @@ impl Context {
     /// Like `help_until`, but `done` is also asked again at the deadline.
     #[inline(always)]
     pub fn idle_until(self, deadline: Option<u64>, done: impl Fn() -> bool) {
-        self.help(WaitKind::Idle, None, deadline, &done);
+        if !self.ends_soon(&done) {
+            self.help(WaitKind::Idle, None, deadline, &done);
+        }
+    }
+
+    /// The shortest way through a wait in a busy team that has no tasks.
+    #[inline(always)]
+    fn ends_soon(self, done: &impl Fn() -> bool) -> bool {
+        self.runner.waiter.glance(done, || self.open_hub().is_some())
     }
 
     /// Waits for `done`, running only descendants of the current task: the rule for tied tasks.

@@ -106,6 +106,13 @@ impl Team {
 }
 
 impl Thread {
+    /// Starts to fetch the first worker's mailbox, which then travels while the region is being set up.
+    #[inline(always)]
+    pub fn foresee_fork(&self) {
+        let worker = self.idle_team.get().and_then(|team| team.members.get(1)?.get());
+        worker.inspect(|worker| crate::sys::prefetch_for_write(&raw const worker.mailbox));
+    }
+
     /// A team to lead, and how many of the `wanted` threads it has. It must go back through `rest_team`.
     #[inline(always)]
     pub fn take_team(&'static self, wanted: u32) -> (&'static Team, u32) {

@@ -40,6 +40,10 @@ pub struct Chunks {
     /// The counter to draw from, in a dynamic loop that is not ordered.
     counter: Cell<Option<&'static AtomicU64>>,
     stripes: Stripes,
+    /// The loop variable in the stripe's first chunk, its change from one of them to the next, and within each.
+    stripe_start: Cell<u64>,
+    stripe_step: Cell<u64>,
+    chunk_width: Cell<u64>,
     chunk: Cell<u64>,
     pub space: Cell<Space>,
     pub end: Cell<u64>,
@@ -48,6 +52,8 @@ pub struct Chunks {
     whole_chunks: Cell<bool>,
     slot: Cell<Option<Slot>>,
     next: Cell<u64>,
+    /// For a guided loop, the chunks before `next`.
+    passed: Cell<u64>,
     /// For a guided loop, the number of shares.
     stride: Cell<u64>,
     /// The chunk whose turn the thread has yet to pass on, and how many of its ordered parts may still come.
@@ -55,12 +61,33 @@ pub struct Chunks {
     turns_left: Cell<u64>,
 }
 
+/// A chunk that is not the loop's last.
+pub struct Quick {
+    iterations: Range<u64>,
+    /// The loop variable in its first iteration, and in the one after its last.
+    pub values: Range<u64>,
+}
+
 impl Chunks {
     /// The next chunk, where that takes one draw. Otherwise `Member::next_chunk_after` must get the error.
     #[inline(always)]
-    pub fn quick_chunk(&self) -> Result<Range<u64>, Option<u64>> {
-        let chunk = self.stripes.chunk_of(self.counter.get().ok_or(None)?.fetch_add(1, Relaxed));
-        if self.stripes.is_ordinary(chunk) { Ok(self.range(chunk)) } else { Err(Some(chunk)) }
+    pub fn quick_chunk(&self) -> Result<Quick, Option<u64>> {
+        let ticket = self.counter.get().ok_or(None)?.fetch_add(1, Relaxed);
+        let chunk = self.stripes.chunk_of(ticket);
+        if !self.stripes.is_ordinary(chunk) {
+            return Err(Some(chunk));
+        }
+        // The next draw waits for this arithmetic, so it is a single multiplication.
+        let first = self.stripe_start.get().wrapping_add(ticket.wrapping_mul(self.stripe_step.get()));
+        Ok(Quick { iterations: self.range(chunk), values: first..first.wrapping_add(self.chunk_width.get()) })
+    }
+
+    fn prepare_quick_draws(&self, counter: &'static AtomicU64) {
+        let (space, chunk) = (self.space.get(), self.chunk.get());
+        self.counter.set(Some(counter));
+        self.chunk_width.set(chunk.wrapping_mul(space.step));
+        self.stripe_start.set(space.at(chunk * u64::from(self.stripes.stripe())));
+        self.stripe_step.set(self.chunk_width.get().wrapping_mul(self.stripes.count().into()));
     }
 
     #[inline(always)]
@@ -89,7 +116,9 @@ impl Chunks {
             let chunk = drawn.take().unwrap_or_else(|| self.stripes.chunk_of(counter.fetch_add(1, Relaxed)));
             match self.stripes.settle(chunk) {
                 Draw::Chunk(chunk) => {
-                    self.counter.set((!self.ordered.get()).then_some(counter));
+                    if !self.ordered.get() {
+                        self.prepare_quick_draws(counter);
+                    }
                     return Some(self.range(chunk));
                 }
                 Draw::MovedOn => {}
@@ -103,22 +132,19 @@ impl Chunks {
         }
     }
 
+    /// Threads draw only a chunk's position, so no draw fails. Each works out the sizes for itself.
     fn draw_guided(&self) -> Option<Range<u64>> {
-        let (counter, trips) = (self.slot.get()?.counter(0), self.space.get().trips);
-        // Guessing, not loading, fetches the line once and ready for writing.
-        let mut start = self.next.get();
-        while start < trips {
-            let size =
-                schedule::guided_chunk(trips - start, self.stride.get(), self.chunk.get(), self.whole_chunks.get());
-            match counter.compare_exchange(start, start + size, Relaxed, Relaxed) {
-                Ok(_) => {
-                    self.next.set(start + size);
-                    return Some(start..start + size);
-                }
-                Err(now) => start = now,
-            }
+        let (mut chunk, trips) = (self.next.get()..self.next.get(), self.space.get().trips);
+        if chunk.end == trips {
+            return None;
         }
-        None
+        let ticket = self.slot.get()?.counter(0).fetch_add(1, Relaxed);
+        for _ in self.passed.replace(ticket + 1)..ticket + 1 {
+            let size = schedule::guided_chunk(trips - chunk.end, self.stride.get(), self.chunk.get(), self.whole_chunks.get());
+            chunk = chunk.end..chunk.end + size;
+        }
+        self.next.set(chunk.end);
+        (!chunk.is_empty()).then_some(chunk)
     }
 }
 
@@ -159,6 +185,7 @@ impl Member {
                 state.stride.set(if plan.dialect == Dialect::Gnu { size } else { 2 * size });
                 state.whole_chunks.set(plan.width > 1);
                 state.next.set(0);
+                state.passed.set(0);
                 state.source.set(Source::Guided);
             }
         }
@@ -169,7 +196,7 @@ impl Member {
     /// The next iterations for this thread. The thread that gets the final one gets no more.
     #[inline(always)]
     pub fn next_chunk(self) -> Option<Range<u64>> {
-        self.frame.work.current.quick_chunk().map_or_else(|drawn| self.next_chunk_after(drawn), Some)
+        self.frame.work.current.quick_chunk().map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
     }
 
     #[inline(never)]

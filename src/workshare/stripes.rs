@@ -43,6 +43,10 @@ impl Stripes {
         self.stripe.get()
     }
 
+    pub fn count(&self) -> u32 {
+        self.count.get()
+    }
+
     pub fn last_chunk(&self) -> u64 {
         self.last_chunk.get()
     }

@@ -43,22 +43,19 @@ pub fn decode(schedule: c_long, chunk: u64) -> Plan {
 }
 
 #[inline(always)]
-unsafe fn deliver(member: Member, chunk: Range<u64>, is_last: bool, first: *mut u64, end: *mut u64) -> bool {
-    let state = &member.frame.work.current;
-    let space = state.space.get();
+unsafe fn deliver(values: Range<u64>, first: *mut u64, end: *mut u64) -> bool {
     // SAFETY: GCC passes two variables.
-    unsafe { (*first, *end) = (space.at(chunk.start), if is_last { state.end.get() } else { space.at(chunk.end) }) };
+    unsafe { (*first, *end) = (values.start, values.end) };
     true
 }
 
 #[inline(always)]
 unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
-    let quick = Thread::quickly().map(|thread| (thread.member(), thread.member().frame.work.current.quick_chunk()));
     // SAFETY: GCC passes two variables.
     unsafe {
-        match quick {
-            Some((member, Ok(chunk))) => deliver(member, chunk, false, first, end),
-            Some((_, Err(drawn))) => next_after(first, end, drawn),
+        match Thread::quickly().map(|thread| thread.member().frame.work.current.quick_chunk()) {
+            Some(Ok(chunk)) => deliver(chunk.values, first, end),
+            Some(Err(drawn)) => next_after(first, end, drawn),
             None => next_after(first, end, None),
         }
     }
@@ -67,11 +64,13 @@ unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
 #[inline(never)]
 unsafe fn next_after(first: *mut u64, end: *mut u64, drawn: Option<u64>) -> bool {
     let member = Member::current();
-    let trips = member.frame.work.current.space.get().trips;
-    // SAFETY: GCC passes two variables.
-    member
-        .next_chunk_after(drawn)
-        .is_some_and(|chunk| unsafe { deliver(member, chunk.clone(), chunk.end == trips, first, end) })
+    member.next_chunk_after(drawn).is_some_and(|chunk| {
+        let state = &member.frame.work.current;
+        let space = state.space.get();
+        let bound = if chunk.end == space.trips { state.end.get() } else { space.at(chunk.end) };
+        // SAFETY: GCC passes two variables.
+        unsafe { deliver(space.at(chunk.start)..bound, first, end) }
+    })
 }
 
 #[inline(never)]

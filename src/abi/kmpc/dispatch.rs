@@ -55,16 +55,16 @@ struct Out<T> {
 
 impl<T: Index> Out<T> {
     #[inline(always)]
-    unsafe fn deliver(self, member: Member, chunk: Range<u64>) -> c_int {
-        let space = member.frame.work.current.space.get();
+    unsafe fn deliver(self, member: Member, values: Range<u64>, is_last: bool) -> c_int {
+        let step = member.frame.work.current.space.get().step;
         // SAFETY: the compiler passes its variables.
         unsafe {
-            (*self.lower, *self.upper) = (T::narrow(space.at(chunk.start)), T::narrow(space.at(chunk.end - 1)));
+            (*self.lower, *self.upper) = (T::narrow(values.start), T::narrow(values.end.wrapping_sub(step)));
             if let Some(stride) = self.stride.as_mut() {
-                *stride = T::narrow(space.step);
+                *stride = T::narrow(step);
             }
             if let Some(last) = self.last.as_mut() {
-                *last = (chunk.end == space.trips).into();
+                *last = is_last.into();
             }
         }
         1
@@ -77,7 +77,7 @@ impl<T: Index> Out<T> {
         // SAFETY: the compiler passes its variables.
         unsafe {
             match quick {
-                Some((member, Ok(chunk))) => self.deliver(member, chunk),
+                Some((member, Ok(chunk))) => self.deliver(member, chunk.values, false),
                 Some((_, Err(drawn))) => Self::next_after(drawn, last, lower, upper, stride),
                 None => Self::next_after(None, last, lower, upper, stride),
             }
@@ -88,10 +88,12 @@ impl<T: Index> Out<T> {
     #[inline(never)]
     unsafe fn next_after(drawn: Option<u64>, last: *mut c_int, lower: *mut T, upper: *mut T, stride: *mut T) -> c_int {
         let member = Member::current();
-        // SAFETY: the compiler passes its variables.
-        member
-            .next_chunk_after(drawn)
-            .map_or(0, |chunk| unsafe { Self { last, lower, upper, stride }.deliver(member, chunk) })
+        member.next_chunk_after(drawn).map_or(0, |chunk| {
+            let space = member.frame.work.current.space.get();
+            let values = space.at(chunk.start)..space.at(chunk.end);
+            // SAFETY: the compiler passes its variables.
+            unsafe { Self { last, lower, upper, stride }.deliver(member, values, chunk.end == space.trips) }
+        })
     }
 }
 
