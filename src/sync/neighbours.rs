@@ -22,6 +22,7 @@ const IN_STEP: u8 = 8;
 const MOVE_PERIOD: u64 = 2_000_000;
 /// A yield that took this long gave a whole time slice to a neighbour that never yields.
 const LOST_SLICE: u64 = 700_000;
+const LONG_SLEEP: u64 = 10_000_000;
 const SHORTEST_SHYNESS: u64 = 2_000_000;
 const LONGEST_SHYNESS: u64 = 500_000_000;
 
@@ -80,8 +81,10 @@ impl Neighbours {
         self.in_step == 0 && (now < self.shy_until || self.are_certain() && now - self.last_sleep > MOVE_PERIOD)
     }
 
-    pub fn slept(&mut self, now: u64) {
-        self.last_sleep = now;
+    pub fn slept(&mut self, before: u64, after: u64) {
+        self.last_sleep = after;
+        // A thread that no longer yields would otherwise never learn that its neighbours have left.
+        self.doubt = self.doubt.saturating_sub((after - before > LONG_SLEEP).into());
     }
 
     pub fn yielded(&mut self, before: u64, after: u64) {
@@ -114,7 +117,7 @@ impl Neighbours {
             neighbours.yielded(now, now + took);
             now += took;
         }
-        neighbours.slept(now);
+        neighbours.slept(now, now);
         (neighbours, now)
     }
 }
@@ -146,6 +149,15 @@ mod tests {
         assert!(after(&[1_700, 6_000, 6_000]).are_certain());
         assert!(after(&[300, 1_500, 1_500]).are_certain());
         assert!(after(&[300, 1_500, 1_500, 300, 300, 300, 300]).are_few());
+    }
+
+    #[test]
+    fn long_sleeps_make_a_thread_forget_its_neighbours() {
+        let (mut shared, now) = Neighbours::after_yields(&[6_000; 2]);
+        (0..100).for_each(|_| shared.slept(now, now + 50_000));
+        assert!(shared.are_certain());
+        (0..DOUBT).for_each(|_| shared.slept(now, now + 2 * LONG_SLEEP));
+        assert!(shared.are_few());
     }
 
     #[test]

@@ -7,8 +7,6 @@ use super::neighbours::Neighbours;
 const USUAL_BUDGET: u64 = 40_000;
 /// Long enough for a new team's threads to start.
 const FIRST_BUDGET: u64 = 400_000;
-/// For a thread whose waits are all long.
-const SHORTEST_BUDGET: u64 = 5_000;
 /// After a wait this long, a wake-up is a small share of the time.
 const LONGEST_BUDGET: u64 = 2_000_000;
 /// A thread that has a CPU to itself only checks now and then that this is still so.
@@ -16,8 +14,13 @@ const FIRST_YIELD: u64 = 10_000;
 const LONGEST_YIELD_GAP: u64 = 100_000;
 /// Even a thread with no budget pauses this long, since that costs less than the sleep that it may save.
 const SHORT_PAUSE: u64 = 3_000;
+/// Once this many such pauses in a row have failed, only one wait in so many tries it again.
+const PAUSE_TRIES: u8 = 8;
 /// The first pause also ends after one step for each of these, since some clocks move only with the scheduler's tick.
 const SHORTEST_STEP: u64 = 200;
+
+/// A thread that runs for less than one part in this many is idle enough for its spinning to be most of its cost.
+const LIGHT_DUTY: u64 = 16;
 
 /// Bounds on spinning that come from outside the thread.
 #[derive(Clone, Copy)]
@@ -37,20 +40,54 @@ pub enum Step {
 
 /// How long one kind of wait is worth spinning through.
 #[derive(Clone, Copy)]
-pub struct Budget(u64);
+pub struct Budget {
+    length: u64,
+    /// Waits in a row that outlasted the short pause. It wraps to `PAUSE_TRIES`.
+    failed_pauses: u8,
+}
 
 impl Budget {
     pub const fn new() -> Self {
-        Self(FIRST_BUDGET)
+        Self { length: FIRST_BUDGET, failed_pauses: 0 }
+    }
+
+    fn within(self, limits: Limits) -> u64 {
+        limits.fixed.unwrap_or(self.length.min(limits.ceiling))
+    }
+
+    /// Whether the next wait should spin with no questions asked.
+    pub fn is_sure(self, limits: Limits) -> bool {
+        self.failed_pauses == 0 || self.within(limits) > SHORT_PAUSE
     }
 
     /// A wait that spinning could have covered raises the budget; a longer one lowers it.
-    pub fn learn(&mut self, waited: u64) {
-        if waited > LONGEST_BUDGET {
-            self.0 = (self.0 / 2).max(SHORTEST_BUDGET);
-        } else if 2 * waited > self.0 {
-            self.0 = (2 * waited).clamp(USUAL_BUDGET, LONGEST_BUDGET);
+    pub fn learn(&mut self, waited: u64, only_paused: bool) {
+        self.length = match waited {
+            0..=LONGEST_BUDGET => (2 * waited).clamp(USUAL_BUDGET, LONGEST_BUDGET).max(self.length),
+            _ => self.length / 2,
+        };
+        self.failed_pauses = if only_paused { 0 } else { self.failed_pauses.checked_add(1).unwrap_or(PAUSE_TRIES) };
+    }
+}
+
+/// How much of its time a thread spends running.
+#[derive(Clone, Copy, Default)]
+pub struct Duty {
+    checked: u64,
+    cpu_time: u64,
+    pub was_light: bool,
+}
+
+impl Duty {
+    /// Whether the thread has slept through nearly all the time since it last asked, which must be a good while.
+    pub fn is_light(&mut self, now: u64, cpu_time: impl FnOnce() -> u64) -> bool {
+        if now - self.checked <= LONGEST_BUDGET {
+            return false;
         }
+        let cpu_time = cpu_time();
+        let is_light = self.checked != 0 && LIGHT_DUTY * cpu_time.saturating_sub(self.cpu_time) < now - self.checked;
+        *self = Self { checked: now, cpu_time, was_light: is_light };
+        is_light
     }
 }
 
@@ -68,13 +105,15 @@ pub struct Spin {
 
 impl Spin {
     pub fn new(start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Self {
-        let longest_hold = limits.fixed.unwrap_or(limits.ceiling).max(SHORT_PAUSE);
+        let tries = budget.failed_pauses < PAUSE_TRIES || budget.failed_pauses.is_multiple_of(PAUSE_TRIES);
+        let pause = if tries { SHORT_PAUSE } else { 0 };
+        let longest_hold = if budget.within(limits) > SHORT_PAUSE { limits.fixed.unwrap_or(limits.ceiling) } else { pause };
         Self {
             start,
-            budget: limits.fixed.unwrap_or(budget.0.min(limits.ceiling)),
+            budget: budget.within(limits),
             may_sleep_early: limits.fixed != Some(u64::MAX),
             next_yield: FIRST_YIELD,
-            first_pause: if neighbours.are_few() { SHORT_PAUSE } else { neighbours.hold(start).min(longest_hold) },
+            first_pause: if neighbours.are_few() { pause } else { neighbours.hold(start).min(longest_hold) },
             only_paused: true,
             steps: 0,
         }
@@ -83,6 +122,10 @@ impl Spin {
     /// After a wake-up that did not end the wait. More are likely to follow, and cost less if the thread is awake.
     pub fn restart(&mut self, now: u64) {
         (self.start, self.budget, self.next_yield) = (now, self.budget.min(USUAL_BUDGET), FIRST_YIELD);
+    }
+
+    pub fn give_up(&mut self) {
+        (self.budget, self.first_pause) = (0, 0);
     }
 
     pub fn has_only_paused(&self) -> bool {
@@ -129,11 +172,11 @@ mod tests {
     #[test]
     fn the_budget_covers_short_gaps_and_gives_up_on_long_ones() {
         let (mut budget, alone) = (Budget::new(), Neighbours::default());
-        budget.learn(600_000);
+        budget.learn(600_000, true);
         assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(1_200_000));
         assert_eq!(time_to(Step::Sleep, 0, budget, Limits { ceiling: 40_000, ..LEARNT }, alone), Some(40_000));
-        (0..10).for_each(|_| budget.learn(20_000_000));
-        assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(SHORTEST_BUDGET));
+        (0..30).for_each(|_| budget.learn(20_000_000, false));
+        assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(0));
     }
 
     #[test]
@@ -154,6 +197,23 @@ mod tests {
         }
         shared.held(u64::MAX, false, now);
         assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(0));
+    }
+
+    #[test]
+    fn a_short_pause_that_keeps_failing_is_tried_only_now_and_then() {
+        let (mut budget, passive) = (Budget::new(), Limits { fixed: Some(0), ..LEARNT });
+        let pauses = |budget| time_to(Step::Sleep, 0, budget, passive, Neighbours::default()) == Some(SHORT_PAUSE);
+        assert_eq!((0..800).filter(|_| (pauses(budget), budget.learn(50_000, false)).0).count(), 107);
+        assert!(!budget.is_sure(passive) && budget.is_sure(LEARNT));
+        budget.learn(1_000, true);
+        assert!(budget.is_sure(passive) && pauses(budget));
+    }
+
+    #[test]
+    fn duty_is_light_only_after_a_long_sleep() {
+        let mut duty = Duty::default();
+        let times = [(20_000, 100), (40_000, 200), (40_100, 201), (50_000, 9_000), (90_000, 9_500)];
+        assert_eq!(times.map(|(now, used)| duty.is_light(1000 * now, || 1000 * used)), [false, true, false, false, true]);
     }
 
     #[test]

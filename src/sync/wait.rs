@@ -1,7 +1,7 @@
 //! The one function through which every thread waits.
 
 use super::neighbours::Neighbours;
-use super::policy::{Budget, Limits, Spin, Step};
+use super::policy::{Budget, Duty, Limits, Spin, Step};
 use super::turns::{Pace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
@@ -43,9 +43,12 @@ fn limits() -> Limits {
 
 /// One thread's experience of waiting.
 pub struct Waiter {
+    /// Whether a wait may begin by looking, before it consults the policy.
+    is_eager: Cell<bool>,
     neighbours: Cell<Neighbours>,
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
+    duty: Cell<Duty>,
     turns: Cell<Turns>,
     /// A packed `Pace`, which team-mates read. Relaxed: a hint that guards no other data.
     pace: AtomicU64,
@@ -57,9 +60,11 @@ pub struct Waiter {
 impl Waiter {
     pub fn new() -> Self {
         Self {
+            is_eager: Cell::new(true),
             neighbours: Cell::default(),
             between_regions: Cell::new(Budget::new()),
             in_regions: Cell::new(Budget::new()),
+            duty: Cell::default(),
             turns: Cell::default(),
             pace: AtomicU64::new(Pace::UNKNOWN.pack()),
             is_restless: Cell::new(false),
@@ -75,7 +80,7 @@ impl Waiter {
             return;
         }
         self.events.emit(|| Event::WaitBegin(kind));
-        if !(self.neighbours.get().are_few() && look(QUICK_LOOKS, &mut ready)) {
+        if !(self.is_eager.get() && look(QUICK_LOOKS, &mut ready)) {
             self.linger(kind, &mut ready, &mut sleep);
         }
         self.events.emit(|| Event::WaitEnd);
@@ -84,7 +89,7 @@ impl Waiter {
     /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
     #[inline(always)]
     pub fn glance(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
-        let mut looks = if self.neighbours.get().are_few() && !events::are_heard() { GLANCES } else { 0 };
+        let mut looks = if self.is_eager.get() && !events::are_heard() { GLANCES } else { 0 };
         while !ready() {
             if looks == 0 || other_work() {
                 return false;
@@ -100,10 +105,14 @@ impl Waiter {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
         let (mut spin, mut now) = (Spin::new(start, budget.get(), limits(), self.neighbours.get()), start);
+        if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
+            spin.give_up();
+        }
         loop {
             match spin.step(now, self.neighbours.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
                 Step::Pause => now = clock::now(),
+                Step::Yield if kind == WaitKind::Join && self.is_mostly_idle(now) => spin.give_up(),
                 Step::Yield => {
                     now = self.yield_cpu(now);
                     if ready() {
@@ -114,9 +123,9 @@ impl Waiter {
                     self.events.emit(|| Event::Sleep);
                     let over = sleep() || ready();
                     self.events.emit(|| Event::Wake);
-                    now = clock::now();
+                    let before = core::mem::replace(&mut now, clock::now());
                     spin.restart(now);
-                    change(&self.neighbours, |neighbours| neighbours.slept(now));
+                    change(&self.neighbours, |neighbours| neighbours.slept(before, now));
                     if over {
                         break;
                     }
@@ -130,7 +139,14 @@ impl Waiter {
                 self.took_turn(now);
             }
         }
-        change(budget, |budget| budget.learn(waited));
+        change(budget, |budget| budget.learn(waited, only_paused));
+        self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(limits()));
+    }
+
+    /// Then its team has only just been woken, and the program's throughput does not hang on this wait.
+    fn is_mostly_idle(&self, now: u64) -> bool {
+        let may_choose = limits().fixed.is_none() && self.neighbours.get().are_few();
+        may_choose && change(&self.duty, |duty| duty.is_light(now, clock::thread_cpu_time))
     }
 
     /// Returns the time afterwards.
