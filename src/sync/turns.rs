@@ -4,10 +4,13 @@
 //! work about equally long in each turn gain by parting. Pure: the caller brings the clocks, in nanoseconds.
 #![forbid(unsafe_code)]
 
-/// Long enough to take in a program's serial stretches as well as its bursts of regions.
-const WINDOW: u64 = 12_000_000;
+const WINDOW: u64 = 10_000_000;
 /// Turns of more than this many times the cost of a switch have too little to gain.
 const LONGEST_TURN: u64 = 12;
+/// Parting also costs cache misses and stalls, so the switches saved must be worth this many times the idling.
+const EVENNESS: u64 = 3;
+/// Each window forgets one part in this many of those before, so that a pace takes in serial stretches too.
+const MEMORY: u64 = 8;
 /// After each move that does not last, the next one waits twice as long, within these bounds.
 const PATIENCE: (u64, u64) = (WINDOW, 64 * WINDOW);
 
@@ -24,7 +27,7 @@ impl Pace {
     pub fn gains_by_leaving(self, mate: Self, switch_cost: u64) -> bool {
         self.cpu == mate.cpu
             && u64::from(self.turn) < LONGEST_TURN * switch_cost
-            && u64::from(self.turn.abs_diff(mate.turn)) < switch_cost
+            && EVENNESS * u64::from(self.turn.abs_diff(mate.turn)) < switch_cost
     }
 
     pub const fn pack(self) -> u64 {
@@ -39,6 +42,7 @@ impl Pace {
 #[derive(Clone, Copy, Default)]
 pub struct Turns {
     count: u64,
+    used: u64,
     window_end: u64,
     cpu_time_before: u64,
     patience: u64,
@@ -46,15 +50,18 @@ pub struct Turns {
 }
 
 impl Turns {
-    /// Counts a wait that gave the CPU away. At the end of a window, returns the CPU time of an average turn.
+    /// Counts a wait on a shared CPU. At the end of a window, returns the CPU time of an average turn.
     pub fn took_one(&mut self, now: u64, cpu_time: impl FnOnce() -> u64) -> Option<u32> {
         self.count += 1;
         if now < self.window_end {
             return None;
         }
-        let (is_first, count, cpu_time) = (self.window_end == 0, core::mem::take(&mut self.count), cpu_time());
-        let used = cpu_time.saturating_sub(core::mem::replace(&mut self.cpu_time_before, cpu_time));
+        // After a stretch with no turns, what came before says nothing about those to come.
+        let (is_first, cpu_time) = (now - self.window_end > MEMORY * WINDOW, cpu_time());
+        self.used += cpu_time.saturating_sub(core::mem::replace(&mut self.cpu_time_before, cpu_time));
         self.window_end = now + WINDOW;
+        let (count, used) = (self.count, self.used);
+        (self.count, self.used) = if is_first { (0, 0) } else { (count - count / MEMORY, used - used / MEMORY) };
         (!is_first).then(|| u32::try_from(used / count).unwrap_or(u32::MAX))
     }
 
@@ -77,8 +84,8 @@ mod tests {
     #[test]
     fn only_short_and_even_turns_on_one_cpu_gain() {
         let gains = |own, cpu, turn| Pace { cpu: 3, turn: own }.gains_by_leaving(Pace { cpu, turn }, 6_000);
-        assert!(gains(20_000, 3, 22_000));
-        assert!(!gains(20_000, 2, 22_000), "already apart");
+        assert!(gains(20_000, 3, 21_000));
+        assert!(!gains(20_000, 2, 21_000), "already apart");
         assert!(!gains(20_000, 3, 37_000), "the mate has serial work");
         assert!(!gains(500_000, 3, 500_000), "the switches are a small share");
         assert!(!Pace::UNKNOWN.gains_by_leaving(Pace::unpack(Pace::UNKNOWN.pack()), 6_000));
@@ -88,7 +95,8 @@ mod tests {
     fn a_turn_is_measured_in_cpu_time_once_a_window() {
         let mut turns = Turns::default();
         let times = (1_000_000_000..1_000_000_001 + 3 * WINDOW).step_by(40_000);
-        assert_eq!(times.filter_map(|now| turns.took_one(now, || now / 4)).collect::<Vec<_>>(), [10_000; 3]);
+        let lengths = times.filter_map(|now| turns.took_one(now, || now / 4));
+        assert_eq!(lengths.map(|length| (length + 50) / 100).collect::<Vec<_>>(), [100; 3]);
     }
 
     #[test]

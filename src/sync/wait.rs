@@ -135,9 +135,7 @@ impl Waiter {
         let (waited, only_paused) = (now - start, spin.has_only_paused());
         if !self.neighbours.get().are_few() {
             change(&self.neighbours, |neighbours| neighbours.held(spin.held(waited), only_paused, now));
-            if !only_paused {
-                self.took_turn(now);
-            }
+            self.took_turn(now);
         }
         change(budget, |budget| budget.learn(waited, only_paused));
         self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(limits()));
