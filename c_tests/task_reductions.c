@@ -106,7 +106,8 @@ int main(void) {
         }
         CHECK_EQ(sum, 11 * size);
 
-        for (int trips = 0; trips <= TASKS; trips += TASKS) {
+        // icx never tells the runtime the original's address, which is all that `contribute` knows.
+        for (int trips = 0; trips <= TASKS && !IS_INTEL; trips += TASKS) {
             total = 0;
 #pragma omp parallel
             worksharing(trips);

@@ -25,7 +25,7 @@ impl Slowest {
     /// Two teams that share a cell blur only each other's split between imbalance and runtime.
     fn of(team: usize) -> &'static Self {
         static CELLS: [Slowest; 256] = [const { Slowest(AtomicU64::new(0)) }; 256];
-        &CELLS[((team as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize]
+        &CELLS[(crate::hash::scatter(team as u64) >> 56) as usize]
     }
 
     fn raise(&self, time: u64) {

@@ -107,7 +107,8 @@ impl Spin {
     pub fn new(start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Self {
         let tries = budget.failed_pauses < PAUSE_TRIES || budget.failed_pauses.is_multiple_of(PAUSE_TRIES);
         let pause = if tries { SHORT_PAUSE } else { 0 };
-        let longest_hold = if budget.within(limits) > SHORT_PAUSE { limits.fixed.unwrap_or(limits.ceiling) } else { pause };
+        let longest_hold =
+            if budget.within(limits) > SHORT_PAUSE { limits.fixed.unwrap_or(limits.ceiling) } else { pause };
         Self {
             start,
             budget: budget.within(limits),
@@ -213,7 +214,10 @@ mod tests {
     fn duty_is_light_only_after_a_long_sleep() {
         let mut duty = Duty::default();
         let times = [(20_000, 100), (40_000, 200), (40_100, 201), (50_000, 9_000), (90_000, 9_500)];
-        assert_eq!(times.map(|(now, used)| duty.is_light(1000 * now, || 1000 * used)), [false, true, false, false, true]);
+        assert_eq!(
+            times.map(|(now, used)| duty.is_light(1000 * now, || 1000 * used)),
+            [false, true, false, false, true]
+        );
     }
 
     #[test]

@@ -37,7 +37,9 @@ pub fn numbers(words: &[u64]) -> impl Iterator<Item = u32> {
 pub fn allowed() -> Vec<u32> {
     Errno::preserved(|| {
         // The kernel refuses a buffer that is smaller than its own mask.
-        let read = |length| Some(vec![0; length]).and_then(|mut words| read_mask(&mut words).then(|| Vec::from_iter(numbers(&words))));
+        let read = |length| {
+            Some(vec![0; length]).and_then(|mut words| read_mask(&mut words).then(|| Vec::from_iter(numbers(&words))))
+        };
         [16, KERNEL_WORDS, 4 * KERNEL_WORDS].into_iter().find_map(read).filter(|cpus| !cpus.is_empty()).unwrap_or_else(
             // SAFETY: `sysconf` has no preconditions.
             || (0..unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as u32).collect(),

@@ -80,7 +80,11 @@ impl Context {
     fn consider_moving(self) {
         self.runner.waiter.is_restless.set(false);
         if let Some(hub) = self.post.hub.get() {
-            crate::affinity::part_from_mates(&self.runner.waiter, self.post.number.get(), hub.waiters(self.post.size.get()));
+            crate::affinity::part_from_mates(
+                &self.runner.waiter,
+                self.post.number.get(),
+                hub.waiters(self.post.size.get()),
+            );
         }
     }
 

@@ -140,7 +140,8 @@ impl Chunks {
         }
         let ticket = self.slot.get()?.counter(0).fetch_add(1, Relaxed);
         for _ in self.passed.replace(ticket + 1)..ticket + 1 {
-            let size = schedule::guided_chunk(trips - chunk.end, self.stride.get(), self.chunk.get(), self.whole_chunks.get());
+            let size =
+                schedule::guided_chunk(trips - chunk.end, self.stride.get(), self.chunk.get(), self.whole_chunks.get());
             chunk = chunk.end..chunk.end + size;
         }
         self.next.set(chunk.end);
@@ -196,7 +197,11 @@ impl Member {
     /// The next iterations for this thread. The thread that gets the final one gets no more.
     #[inline(always)]
     pub fn next_chunk(self) -> Option<Range<u64>> {
-        self.frame.work.current.quick_chunk().map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
+        self.frame
+            .work
+            .current
+            .quick_chunk()
+            .map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
     }
 
     #[inline(never)]

@@ -1,13 +1,12 @@
 //! Parallel and teams regions, and the clauses that are pushed ahead of them.
 
-use super::{At, SEVERITY_WARNING, Id};
+use super::{At, Id, SEVERITY_WARNING};
 use crate::dialect::Dialect::Llvm;
 use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
 use crate::sys::call::Arguments;
 use crate::team::{Member, Message, Thread, pool};
 use core::ffi::{CStr, c_char, c_int};
 use smallvec::SmallVec;
-
 
 /// A fork's arguments are a location, a count, the function, and that many more.
 const FIXED: usize = 3;

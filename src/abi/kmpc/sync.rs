@@ -1,6 +1,6 @@
 //! Barriers, single, masked, critical, reductions, locks, cancellation and the error directive.
 
-use super::{At, SEVERITY_WARNING, Id};
+use super::{At, Id, SEVERITY_WARNING};
 use crate::lock::{Critical, Holder, Nestable, Simple};
 use crate::team::{Construct, Member};
 use crate::workshare::{Combine, Contribution};
