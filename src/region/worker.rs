@@ -34,6 +34,8 @@ fn next_message(member: Member) -> Option<Message> {
     let has_come = || thread.mailbox.count() != read;
     let over = || has_come() || had_team && is_in_child(member);
     let mut may_retire = pool::lends_workers();
+    // The usual wait is for the next region, and is over in a moment.
+    member.tasks().ends_soon(&has_come);
     while !over() {
         if may_retire && retires(member, &over) {
             sys::thread::detach_self();

@@ -29,10 +29,21 @@ impl Context {
 
     #[inline(never)]
     fn call_timed(self, task: &Task) {
-        let start = clock::rough_now();
-        task.call();
-        let took = (!task.has(Flags::FERTILE)).then(|| clock::rough_now().saturating_sub(start));
-        self.post.hub.get().inspect(|hub| hub.grains.learn(task.code.site, took, self.post.size.get()));
+        let batches = &self.runner.batches;
+        let took = if task.has(Flags::TINY) && batches.are_trusted() {
+            task.call();
+            batches.add(clock::rough_now)
+        } else {
+            let start = clock::rough_now();
+            task.call();
+            let end = clock::rough_now();
+            batches.timed_singly(end);
+            Some(end.saturating_sub(start))
+        };
+        if took.is_some() || task.has(Flags::FERTILE) {
+            let took = took.filter(|_| !task.has(Flags::FERTILE));
+            self.post.hub.get().inspect(|hub| hub.grains.learn(task.code.site, took, self.post.size.get()));
+        }
     }
 
     /// Whether the task's group or region has been cancelled.

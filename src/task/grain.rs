@@ -3,6 +3,7 @@
 //! Each construct has a credit. A task earns what running it at once saves, or loses what doing so would keep
 //! the rest of the team waiting. So a few long tasks among many short ones are enough to keep them all shared.
 
+use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// About what a hand-over costs its two threads in cache misses, in nanoseconds.
@@ -12,6 +13,9 @@ const MOST_CREDIT: i64 = 100_000;
 const TINY_FROM: i64 = 8 * HAND_OVER;
 const MOST_DEBT: i64 = -2_000_000;
 const SLOTS: usize = 16;
+const BATCH: u32 = 4;
+/// After a slow batch, one task is timed by itself for each of these that it took.
+const TIME_PER_SINGLE: u64 = 64;
 
 /// Each slot holds a construct's tag and its credit. Relaxed: an estimate, in which a lost update is noise.
 #[derive(Default)]
@@ -45,6 +49,39 @@ impl Grains {
     }
 }
 
+/// Reading the clock around a tiny task adds a fifth to its cost, so one thread's run of them is timed in batches.
+/// A slow batch may hold a long task, or only a gap between two, so the tasks after it are timed one by one.
+#[derive(Default)]
+pub(super) struct Batches {
+    start: Cell<u64>,
+    done: Cell<u32>,
+    singles_left: Cell<u32>,
+}
+
+impl Batches {
+    #[inline(always)]
+    pub(super) fn are_trusted(&self) -> bool {
+        self.singles_left.get() == 0
+    }
+
+    pub(super) fn timed_singly(&self, end: u64) {
+        self.singles_left.update(|count| count.saturating_sub(1));
+        self.start.set(end);
+        self.done.set(0);
+    }
+
+    /// Counts a task that was not timed. If it ends a slow batch, returns the time to charge it with.
+    #[inline(always)]
+    pub(super) fn add(&self, now: impl FnOnce() -> u64) -> Option<u64> {
+        self.done.update(|count| (count + 1) % BATCH);
+        let now = (self.done.get() == 0).then(now)?;
+        let took = Some(now.saturating_sub(self.start.replace(now)))
+            .filter(|&took| took > u64::from(BATCH) * HAND_OVER as u64)?;
+        self.singles_left.set((took.min(MOST_DEBT.unsigned_abs()) / TIME_PER_SINGLE) as u32);
+        Some(took.min(MOST_CREDIT as u64))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,6 +107,17 @@ mod tests {
     #[test]
     fn an_interrupt_does_not_end_the_credit() {
         assert_eq!(long_tasks_unshared(5000, 10_000), 100);
+    }
+
+    #[test]
+    fn a_long_task_ends_the_batches_and_the_credit_before_a_batch_more_has_run() {
+        let (grains, batches) = (Grains::default(), Batches::default());
+        (0..1000).for_each(|_| grains.learn(1, Some(100), 2));
+        assert!((1..=4002).all(|task| batches.add(|| 100 * task).is_none()) && batches.are_trusted());
+        let charge = (0..BATCH).find_map(|_| batches.add(|| 1_400_000));
+        grains.learn(1, Some(charge.unwrap()), 2);
+        assert!(!grains.is_tiny(1));
+        assert_eq!((0..).take_while(|_| !batches.are_trusted()).map(|end| batches.timed_singly(end)).count(), 15_625);
     }
 
     #[test]

@@ -36,6 +36,7 @@ pub struct Runner {
     inline_depth: Cell<u32>,
     /// Counts steps away from the thread's own number, to the queue that it tries next.
     victim: Cell<u32>,
+    batches: grain::Batches,
 }
 
 impl Runner {
@@ -47,6 +48,7 @@ impl Runner {
             current: Cell::new(core::ptr::null()),
             inline_depth: Cell::new(0),
             victim: Cell::new(0),
+            batches: grain::Batches::default(),
         }
     }
 

@@ -15,7 +15,7 @@ impl Context {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
     #[inline(always)]
     pub fn help_until(self, kind: WaitKind, done: impl Fn() -> bool) {
-        if !self.ends_soon(&done) {
+        if !done() {
             self.help(kind, None, None, &done);
         }
     }
@@ -23,14 +23,12 @@ impl Context {
     /// Like `help_until`, but `done` is also asked again at the deadline.
     #[inline(always)]
     pub fn idle_until(self, deadline: Option<u64>, done: impl Fn() -> bool) {
-        if !self.ends_soon(&done) {
-            self.help(WaitKind::Idle, None, deadline, &done);
-        }
+        self.help(WaitKind::Idle, None, deadline, &done);
     }
 
-    /// The shortest way through a wait in a busy team that has no tasks.
+    /// The shortest way through a wait in a busy team that has no tasks. If it says false, wait in full.
     #[inline(always)]
-    fn ends_soon(self, done: &impl Fn() -> bool) -> bool {
+    pub fn ends_soon(self, done: &impl Fn() -> bool) -> bool {
         self.runner.waiter.glance(done, || self.open_hub().is_some())
     }
 

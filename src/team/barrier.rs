@@ -34,6 +34,9 @@ impl Party for Seat {
     #[inline(always)]
     fn wait(&self, ready: impl Fn() -> bool) -> bool {
         let Self { member, team, kind } = *self;
+        if member.tasks().ends_soon(&ready) {
+            return true;
+        }
         // A task that this thread runs here may fork, and the child has no team to wait for.
         let gives_up = || {
             member.frame.team.get().is_none()
