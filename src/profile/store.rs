@@ -202,6 +202,8 @@ impl Chunk {
                 libc::madvise(self.whole.as_ptr().cast_mut().cast(), size_of_val(self.whole), libc::MADV_DONTNEED)
             };
         }
+        // SAFETY: this only faults the pages in, all in one call. An old kernel refuses, and faults them one by one.
+        unsafe { libc::madvise(words.as_ptr().cast_mut().cast(), size_of_val(words), libc::MADV_POPULATE_WRITE) };
         (self.whole, self.free) = (words, words);
         Some(())
     }
