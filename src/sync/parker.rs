@@ -1,7 +1,8 @@
 //! Where one thread sleeps until its team needs it.
 
 use crate::sys::atomic::{AtomicU32, Ordering::*, fence};
-use crate::sys::futex;
+use crate::sys::{clock, futex};
+use core::sync::atomic::AtomicU64;
 
 /// What a sleeper is worth waking for, in the terms of those who would wake it.
 pub type Sleep = core::num::NonZeroU32;
@@ -10,37 +11,50 @@ const AWAKE: u32 = 0;
 
 /// It is written only around a sleep, so looking for a sleeper is normally a cache hit.
 #[derive(Default)]
-pub struct Parker(AtomicU32);
+pub struct Parker {
+    state: AtomicU32,
+    /// When it was last woken, or 0. Relaxed: a hint that guards no other data.
+    roused_at: AtomicU64,
+}
 
 impl Parker {
     /// Announces the sleep, calls `last_look`, and sleeps unless that says true. Returns what it said.
     pub fn park(&self, sleep: Sleep, deadline: Option<u64>, last_look: impl FnOnce() -> bool) -> bool {
         // Relaxed, both stores: the fence orders the first, and a waker that misses the second wakes nobody.
-        self.0.store(sleep.get(), Relaxed);
+        self.state.store(sleep.get(), Relaxed);
         fence(SeqCst);
         let over = last_look();
         if !over {
-            futex::wait(&self.0, sleep.get(), futex::ANYONE, deadline);
+            futex::wait(&self.state, sleep.get(), futex::ANYONE, deadline);
         }
-        self.0.store(AWAKE, Relaxed);
+        self.state.store(AWAKE, Relaxed);
         over
+    }
+
+    /// How long the thread took to get back on a CPU, if another has just woken it.
+    pub fn lateness(&self) -> u64 {
+        match self.roused_at.swap(0, Relaxed) {
+            0 => 0,
+            time => clock::now().saturating_sub(time),
+        }
     }
 
     /// The caller has published what the sleeper waits for, and then made a SeqCst fence or SeqCst write.
     #[inline(always)]
     pub fn wake(&self) -> bool {
-        self.0.load(SeqCst) != AWAKE && self.rouse()
+        self.state.load(SeqCst) != AWAKE && self.rouse()
     }
 
     pub fn is_in(&self, sleep: Sleep) -> bool {
-        self.0.load(SeqCst) == sleep.get()
+        self.state.load(SeqCst) == sleep.get()
     }
 
     #[cold]
     fn rouse(&self) -> bool {
-        let slept = self.0.swap(AWAKE, SeqCst) != AWAKE;
+        let slept = self.state.swap(AWAKE, SeqCst) != AWAKE;
         if slept {
-            futex::wake(&self.0, 1, futex::ANYONE);
+            self.roused_at.store(clock::now(), Relaxed);
+            futex::wake(&self.state, 1, futex::ANYONE);
         }
         slept
     }

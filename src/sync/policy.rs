@@ -9,6 +9,9 @@ const USUAL_BUDGET: u64 = 40_000;
 const FIRST_BUDGET: u64 = 400_000;
 /// After a wait this long, a wake-up is a small share of the time.
 const LONGEST_BUDGET: u64 = 2_000_000;
+/// Unless it takes more than one part in this many, as on a crowded host. The budget may then go further.
+const WAKE_SHARE: u64 = 32;
+const SLOW_WAKE_BUDGET: u64 = 10_000_000;
 /// A thread that has a CPU to itself only checks now and then that this is still so.
 const FIRST_YIELD: u64 = 10_000;
 const LONGEST_YIELD_GAP: u64 = 100_000;
@@ -60,12 +63,12 @@ impl Budget {
         self.failed_pauses == 0 || self.within(limits) > SHORT_PAUSE
     }
 
-    /// A wait that spinning could have covered raises the budget; a longer one lowers it.
-    pub fn learn(&mut self, waited: u64, only_paused: bool) {
-        self.length = match waited {
-            0..=LONGEST_BUDGET => (2 * waited).clamp(USUAL_BUDGET, LONGEST_BUDGET).max(self.length),
-            _ => self.length / 2,
-        };
+    /// A wait that spinning could have covered raises the budget; a longer one lowers it. `lateness` is the part of
+    /// it that the thread took to wake. Counting that would let slow wake-ups keep a team asleep through short gaps.
+    pub fn learn(&mut self, waited: u64, lateness: u64, only_paused: bool) {
+        let (needed, longest) = (waited - lateness, (WAKE_SHARE * lateness).clamp(LONGEST_BUDGET, SLOW_WAKE_BUDGET));
+        self.length =
+            if needed <= longest { (2 * waited).clamp(USUAL_BUDGET, longest).max(self.length) } else { self.length / 2 };
         self.failed_pauses = if only_paused { 0 } else { self.failed_pauses.checked_add(1).unwrap_or(PAUSE_TRIES) };
     }
 }
@@ -173,11 +176,23 @@ mod tests {
     #[test]
     fn the_budget_covers_short_gaps_and_gives_up_on_long_ones() {
         let (mut budget, alone) = (Budget::new(), Neighbours::default());
-        budget.learn(600_000, true);
+        budget.learn(600_000, 0, true);
         assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(1_200_000));
         assert_eq!(time_to(Step::Sleep, 0, budget, Limits { ceiling: 40_000, ..LEARNT }, alone), Some(40_000));
-        (0..30).for_each(|_| budget.learn(20_000_000, false));
+        (0..30).for_each(|_| budget.learn(20_000_000, 0, false));
         assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(0));
+    }
+
+    #[test]
+    fn slow_wake_ups_do_not_make_a_short_gap_look_long() {
+        let spins_for = |waited, lateness| {
+            let mut budget = Budget::new();
+            (0..30).for_each(|_| budget.learn(waited, lateness, false));
+            budget.length
+        };
+        assert_eq!(spins_for(2_800_000, 2_000_000), 5_600_000);
+        assert_eq!(spins_for(2_800_000, 60_000), 0);
+        assert_eq!(spins_for(22_000_000, 2_000_000), 0);
     }
 
     #[test]
@@ -204,9 +219,9 @@ mod tests {
     fn a_short_pause_that_keeps_failing_is_tried_only_now_and_then() {
         let (mut budget, passive) = (Budget::new(), Limits { fixed: Some(0), ..LEARNT });
         let pauses = |budget| time_to(Step::Sleep, 0, budget, passive, Neighbours::default()) == Some(SHORT_PAUSE);
-        assert_eq!((0..800).filter(|_| (pauses(budget), budget.learn(50_000, false)).0).count(), 107);
+        assert_eq!((0..800).filter(|_| (pauses(budget), budget.learn(50_000, 0, false)).0).count(), 107);
         assert!(!budget.is_sure(passive) && budget.is_sure(LEARNT));
-        budget.learn(1_000, true);
+        budget.learn(1_000, 0, true);
         assert!(budget.is_sure(passive) && pauses(budget));
     }
 

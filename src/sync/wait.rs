@@ -54,6 +54,8 @@ pub struct Waiter {
     pace: AtomicU64,
     /// Set when there is a new pace to compare with theirs.
     pub is_restless: Cell<bool>,
+    /// Of the last wake-up, where the `sleep` that is passed to `until` can tell.
+    pub lateness: Cell<u64>,
     pub events: Source,
 }
 
@@ -68,6 +70,7 @@ impl Waiter {
             turns: Cell::default(),
             pace: AtomicU64::new(Pace::UNKNOWN.pack()),
             is_restless: Cell::new(false),
+            lateness: Cell::new(0),
             events: Source::new(),
         }
     }
@@ -137,7 +140,7 @@ impl Waiter {
             change(&self.neighbours, |neighbours| neighbours.held(spin.held(waited), only_paused, now));
             self.took_turn(now);
         }
-        change(budget, |budget| budget.learn(waited, only_paused));
+        change(budget, |budget| budget.learn(waited, self.lateness.take().min(waited), only_paused));
         self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(limits()));
     }
 

@@ -54,10 +54,12 @@ impl Context {
         let sleep = || {
             let hub = self.post.hub.get();
             parked.set(true);
-            self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), deadline, || {
+            let over = self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), deadline, || {
                 hub.inspect(|hub| hub.note_sleeper());
                 look(true)
-            })
+            });
+            self.runner.waiter.lateness.set(self.runner.parker.lateness());
+            over
         };
         loop {
             self.runner.waiter.until(kind, || look(false), sleep);
