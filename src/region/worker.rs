@@ -79,6 +79,7 @@ fn end_child() -> ! {
 
 #[inline(always)]
 fn work(member: Member, message: &Message) {
+    sys::prefetch(message.first_argument());
     let Member { thread, frame } = member;
     let Some((team, number, brief)) = thread.lease.get().and_then(|(team, n)| Some((team, n, team.brief.get()?)))
     else {

@@ -96,6 +96,12 @@ impl Message {
         self.body.function
     }
 
+    /// Usually the address of the region's shared variables, or of the first of them.
+    #[inline(always)]
+    pub fn first_argument(&self) -> *const u8 {
+        core::ptr::without_provenance({ self.body.words }[0])
+    }
+
     #[inline(always)]
     pub fn is_exit(&self) -> bool {
         self.convention == Convention::Nothing
