@@ -139,6 +139,7 @@ fn launch(member: Member, team: &'static Team, size: u32, message: &Message, bri
     member.frame.float.set(brief.float);
     member.frame.dialect.set(message.dialect);
     member.fork(team, &message.for_region(region, size));
+    member.frame.shared.set(message.first_argument());
 }
 
 #[cold]
@@ -208,6 +209,8 @@ fn end_in_general(member: Member) {
 #[inline(always)]
 fn join(member: Member, team: &'static Team) {
     let agreed = member.join(team);
+    // The caller is about to read its results.
+    crate::sys::prefetch_for_write(member.frame.shared.get());
     if member.frame.team.get().is_none() {
         // A task that ran during the join has forked, and this is the child.
         return member.frame.work.end_region(None);

@@ -67,8 +67,11 @@ impl Budget {
     /// it that the thread took to wake. Counting that would let slow wake-ups keep a team asleep through short gaps.
     pub fn learn(&mut self, waited: u64, lateness: u64, only_paused: bool) {
         let (needed, longest) = (waited - lateness, (WAKE_SHARE * lateness).clamp(LONGEST_BUDGET, SLOW_WAKE_BUDGET));
-        self.length =
-            if needed <= longest { (2 * waited).clamp(USUAL_BUDGET, longest).max(self.length) } else { self.length / 2 };
+        self.length = if needed <= longest {
+            (2 * waited).clamp(USUAL_BUDGET, longest).max(self.length)
+        } else {
+            self.length / 2
+        };
         self.failed_pauses = if only_paused { 0 } else { self.failed_pauses.checked_add(1).unwrap_or(PAUSE_TRIES) };
     }
 }

@@ -57,6 +57,8 @@ pub struct Frame {
     pub elastic: Cell<bool>,
     /// The primary's, at the start of the region.
     pub float: Cell<Controls>,
+    /// The primary's first argument, which workers may have written to.
+    pub shared: Cell<*const u8>,
     /// The task to go back to.
     suspended: Cell<*const Task>,
     pub(super) outer: Option<&'static Frame>,
@@ -81,6 +83,7 @@ impl Frame {
             reserved: Cell::new(0),
             elastic: Cell::new(false),
             float: Cell::default(),
+            shared: Cell::new(null()),
             suspended: Cell::new(null()),
             outer,
             inner: Cell::new(None),

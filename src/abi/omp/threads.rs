@@ -11,7 +11,7 @@ use core::ffi::c_int;
 /// A query that compilers put in every static loop. A second copy of the library never learns its TLS offset,
 /// so only the slow path has to look for a copy to forward to.
 macro_rules! hot_query {
-    ($name:literal, |$locals:ident| $answer:expr) => {
+    ($name:literal, $field:ident $(+ $more:literal)?) => {
         export_code!(
             [($name, ["OMP_1.0" "VERSION"]), (concat!($name, "_"), ["OMP_1.0" "VERSION"])], default "@@", missing "",
             extern "C" fn entry() -> u32 {
@@ -21,17 +21,19 @@ macro_rules! hot_query {
                     match FORWARD.target() {
                         // SAFETY: the slot holds this routine in another copy of the library.
                         Some(first) => unsafe { core::mem::transmute::<core::ptr::NonNull<libc::c_void>, extern "C" fn() -> u32>(first)() },
-                        None => (|$locals: &tls::Locals| $answer)(tls::locals()),
+                        None => tls::locals().$field.get() $(+ $more)?,
                     }
                 }
-                tls::static_locals().map_or_else(|| slowly(), |$locals| $answer)
+                // SAFETY: at most some no-ops. Across a 32-byte boundary, the routine takes half as long again.
+                unsafe { core::arch::asm!(".p2align 5", options(nomem, nostack, preserves_flags)) };
+                tls::static_word::<{ core::mem::offset_of!(tls::Locals, $field) }>().map_or_else(|| slowly(), |word| word $(+ $more)?)
             }
         );
     };
 }
 
-hot_query!("omp_get_thread_num", |locals| locals.number.get());
-hot_query!("omp_get_num_threads", |locals| locals.team_mates.get() + 1);
+hot_query!("omp_get_thread_num", number);
+hot_query!("omp_get_num_threads", team_mates + 1);
 
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.
 #[inline(always)]
