@@ -17,8 +17,9 @@ const FIRST_YIELD: u64 = 10_000;
 const LONGEST_YIELD_GAP: u64 = 100_000;
 /// Even a thread with no budget pauses this long, since that costs less than the sleep that it may save.
 const SHORT_PAUSE: u64 = 3_000;
-/// Once this many such pauses in a row have failed, only one wait in so many tries it again.
+/// Once this many such pauses in a row have failed, only one wait in a period pauses.
 const PAUSE_TRIES: u8 = 8;
+const RETRY_PERIOD: u8 = 64;
 /// The first pause also ends after one step for each of these, since some clocks move only with the scheduler's tick.
 const SHORTEST_STEP: u64 = 200;
 
@@ -56,6 +57,15 @@ impl Budget {
 
     fn within(self, limits: Limits) -> u64 {
         limits.fixed.unwrap_or(self.length.min(limits.ceiling))
+    }
+
+    fn first_pause(self) -> u64 {
+        match self.failed_pauses {
+            0..PAUSE_TRIES => SHORT_PAUSE,
+            // Threads that wake each other in turn stay out of step until one pauses through a whole wake-up.
+            failed if failed.is_multiple_of(RETRY_PERIOD) => USUAL_BUDGET,
+            _ => 0,
+        }
     }
 
     /// Whether the next wait should spin with no questions asked.
@@ -111,8 +121,7 @@ pub struct Spin {
 
 impl Spin {
     pub fn new(start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Self {
-        let tries = budget.failed_pauses < PAUSE_TRIES || budget.failed_pauses.is_multiple_of(PAUSE_TRIES);
-        let pause = if tries { SHORT_PAUSE } else { 0 };
+        let pause = if budget.within(limits) > SHORT_PAUSE { SHORT_PAUSE } else { budget.first_pause() };
         let longest_hold =
             if budget.within(limits) > SHORT_PAUSE { limits.fixed.unwrap_or(limits.ceiling) } else { pause };
         Self {
@@ -221,11 +230,12 @@ mod tests {
     #[test]
     fn a_short_pause_that_keeps_failing_is_tried_only_now_and_then() {
         let (mut budget, passive) = (Budget::new(), Limits { fixed: Some(0), ..LEARNT });
-        let pauses = |budget| time_to(Step::Sleep, 0, budget, passive, Neighbours::default()) == Some(SHORT_PAUSE);
-        assert_eq!((0..800).filter(|_| (pauses(budget), budget.learn(50_000, 0, false)).0).count(), 107);
+        let paused = |budget| time_to(Step::Sleep, 0, budget, passive, Neighbours::default()).unwrap();
+        let lengths = (0..200).map(|_| (paused(budget), budget.learn(50_000, 0, false)).0).filter(|&time| time != 0);
+        assert!(lengths.eq([SHORT_PAUSE; 8].into_iter().chain([USUAL_BUDGET; 3])));
         assert!(!budget.is_sure(passive) && budget.is_sure(LEARNT));
         budget.learn(1_000, 0, true);
-        assert!(budget.is_sure(passive) && pauses(budget));
+        assert!(budget.is_sure(passive) && paused(budget) == SHORT_PAUSE);
     }
 
     #[test]
