@@ -1,8 +1,11 @@
 //! The macros that declare exports. Each is declared once; its symbol versions, its Fortran twins, its
 //! forwarding to an earlier copy of the library and its row in the export table all follow from that.
 //!
+//! Each version of each name is a stub with a forwarding slot of its own (see `sys/stub.rs`), so a later release may
+//! give names that share a body here different ones, with more arguments.
+//!
 //! The table is the ELF section `monomp_exports`: packed records, each holding two 32-bit offsets (from the
-//! field itself to the code, and to the forwarding slot, which is 0 for data) and three C strings: the name,
+//! field itself to the code, and to the slots, one for each version, or 0 for data) and three C strings: the name,
 //! its versions with a space after each and the default first, and the missing feature (empty if it works).
 
 /// Declares entry points.
@@ -26,11 +29,12 @@ macro_rules! export {
     )*};
     (@one [$first:ident $versions:tt $($name:ident [$($version:literal)*])*] [$($twin:ident)*]
         $parameters:tt $result:tt $body:block) => {
-        export!(@c [$first $versions $($name [$($version)*])*] $parameters $result $body);
+        export!(@c $first [$first $versions $($name [$($version)*])*] $parameters $result $body);
         $(export!(@$twin $first $versions $parameters $result $body);)*
     };
-    (@c [$($name:ident [$($version:literal)*])+] $parameters:tt [$($result:ty)?] $body:block) => {
-        export_function!([$((stringify!($name), [$($version)* "VERSION"])),+], fn $parameters $(-> $result)? $body);
+    (@c $first:ident [$($name:ident [$($version:literal)*])+] $parameters:tt [$($result:ty)?] $body:block) => {
+        export_function!([$((stringify!($name), [$($version)* "VERSION"])),+], default "@@", missing "",
+            fn $first $parameters $(-> $result)? $body);
     };
     (@fortran $name:ident [$($version:literal)*] ($($parameter:ident: $type:ty),*) [$($result:ty)?] $body:block) => {
         export_function!(
@@ -58,20 +62,16 @@ macro_rules! export_function {
     ($names:tt, fn $($function:tt)*) => {
         export_function!($names, default "@@", missing "", fn $($function)*);
     };
+    ($names:tt, default $default:literal, missing $missing:expr, fn($($parameters:tt)*) $($rest:tt)*) => {
+        export_function!($names, default $default, missing $missing, fn entry($($parameters)*) $($rest)*);
+    };
     ($names:tt, default $default:literal, missing $missing:expr,
-        fn($($parameter:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {
-        export_code!($names, default $default, missing $missing,
-            unsafe extern "C" fn entry($($parameter: $type),*) $(-> $result)? {
+        fn $function:ident($($parameter:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {
+        export_code!($names, default $default, missing $missing, $function,
+            unsafe extern "C" fn $function($($parameter: $type),*) $(-> $result)? {
                 // SAFETY: the caller keeps this entry point's ABI, so its pointers are valid for what the body
-                // does with them. A forwarding slot holds the same entry point in another copy of the library.
-                unsafe {
-                    if let Some(first) = FORWARD.target() {
-                        $crate::sys::rarely();
-                        let first: unsafe extern "C" fn($($type),*) $(-> $result)? = core::mem::transmute(first);
-                        return first($($parameter),*);
-                    }
-                    $body
-                }
+                // does with them.
+                unsafe { $body }
             }
         );
     };
@@ -81,30 +81,38 @@ macro_rules! export_function {
 /// handler is an `extern "C" fn(Arguments)`.
 macro_rules! export_variadic {
     ($($name:ident $(@$version:literal)*)|+ => $handler:path) => {
-        export_code!([$((stringify!($name), [$($version)* "VERSION"])),+], default "@@", missing "",
+        export_code!([$((stringify!($name), [$($version)* "VERSION"])),+], default "@@", missing "", entry,
             #[unsafe(naked)]
             unsafe extern "C" fn entry() {
-                $crate::sys::call::receive_variadic!(FORWARD, $handler)
+                $crate::sys::call::receive_variadic!($handler)
             }
         );
     };
 }
 
-/// Exports the function `entry`, which must itself go to `FORWARD`'s target when there is one.
+/// Exports `$function`, which the item defines; backtraces show that name. `shortcut` is assembly that each stub
+/// begins with, and its operands.
 macro_rules! export_code {
-    ([$(($name:expr, $versions:tt)),+], default $default:literal, missing $missing:expr, $entry:item) => {
+    ($names:tt, default $default:literal, missing $missing:expr, $function:ident, $item:item) => {
+        export_code!($names, default $default, missing $missing, shortcut("",), $function, $item);
+    };
+    ([$(($name:expr, $versions:tt)),+], default $default:literal, missing $missing:expr,
+        shortcut($shortcut:expr, $($operands:tt)*), $function:ident, $item:item) => {
         const _: () = {
-            // An alias must be assembled with the code that it names, so both share a module.
-            #[allow(unused_unsafe, unused_imports, clippy::too_many_arguments, clippy::macro_metavars_in_unsafe)]
+            #[allow(unused_unsafe, unused_imports, non_snake_case)]
+            #[allow(clippy::too_many_arguments, clippy::macro_metavars_in_unsafe)]
             mod export {
                 use super::*;
-                static FORWARD: $crate::abi::export::Forward = $crate::abi::export::Forward::new();
-                $entry
+                $item
                 #[cfg(not(test))]
                 core::arch::global_asm!(
-                    $(export_symbol!($name, $versions, $default, "%function", "{forward} - .", $missing),)+
-                    target = sym entry,
-                    forward = sym FORWARD,
+                    ".pushsection .text.monomp_stubs, \"ax\", %progbits",
+                    ".cfi_startproc",
+                    $(export_symbol!(code $name, $versions, $default, $shortcut, $missing),)+
+                    ".cfi_endproc",
+                    ".popsection",
+                    target = sym $function,
+                    $($operands)*
                 );
             }
         };
@@ -115,13 +123,16 @@ macro_rules! export_code {
 macro_rules! export_data {
     ($name:expr, $type:ty, $value:expr) => {
         const _: () = {
+            // An alias must be assembled with the variable that it names, so both share a module.
             #[allow(unused_imports)]
             mod export {
                 use super::*;
                 static mut VALUE: $type = $value;
                 #[cfg(not(test))]
                 core::arch::global_asm!(
-                    export_symbol!($name, ["VERSION"], "@@", "%object", "0", ""),
+                    export_symbol!(declare concat!("\"", $name, "@@VERSION\""), "%object"),
+                    concat!(".set \"", $name, "@@VERSION\", {target}"),
+                    export_symbol!(row $name, ["VERSION"], "0", ""),
                     concat!(".size \"", $name, "@@VERSION\", {size}"),
                     target = sym VALUE,
                     size = const size_of::<$type>(),
@@ -140,48 +151,43 @@ macro_rules! unsupported {
     )+};
 }
 
-/// The assembly for one name: an alias of `{target}` for each version, and a row in the table.
+/// The assembly for one name: a stub and a slot for each version, and a row in the table.
 #[cfg(not(test))]
 macro_rules! export_symbol {
-    ($name:expr, [$first:literal $($version:literal)*], $default:literal, $kind:literal, $slot:literal, $missing:expr) => {
+    (code $name:expr, [$first:literal $($version:literal)*], $default:literal, $shortcut:expr, $missing:expr) => {
         concat!(
-            export_symbol!(@alias concat!("\"", $name, $default, $first, "\""), $kind),
-            $(export_symbol!(@alias concat!("\"", $name, "@", $version, "\""), $kind),)*
-            ".pushsection monomp_exports, \"aR\", %progbits\n",
-            ".long {target} - .\n.long ", $slot, "\n",
-            ".asciz \"", $name, "\"\n.asciz \"", $first, " ", $($version, " ",)* "\"\n.asciz \"", $missing, "\"\n",
-            ".popsection",
+            export_symbol!(slots "7:"),
+            export_symbol!(stub concat!("\"", $name, $default, $first, "\""), $shortcut),
+            $(export_symbol!(stub concat!("\"", $name, "@", $version, "\""), $shortcut),)*
+            export_symbol!(row $name, [$first $($version)*], "7b - .", $missing),
         )
     };
-    (@alias $symbol:expr, $kind:literal) => {
-        concat!(".globl ", $symbol, "\n.type ", $symbol, ", ", $kind, "\n.set ", $symbol, ", {target}\n")
+    (stub $symbol:expr, $shortcut:expr) => {
+        concat!(
+            export_symbol!(slots "8: .zero 8"),
+            export_symbol!(declare $symbol, "%function"),
+            // Across a 32-byte boundary, the shortest routines take half as long again.
+            ".p2align 5\n", $symbol, ":\n", $shortcut, $crate::sys::stub::jump!("8b", "{target}"),
+            ".size ", $symbol, ", . - ", $symbol, "\n",
+        )
+    };
+    (slots $line:literal) => {
+        concat!(".pushsection .bss.monomp_slots, \"aw\", %nobits\n.balign 8\n", $line, "\n.popsection\n")
+    };
+    (declare $symbol:expr, $kind:literal) => {
+        concat!(".globl ", $symbol, "\n.type ", $symbol, ", ", $kind, "\n")
+    };
+    (row $name:expr, [$($version:literal)+], $slots:literal, $missing:expr) => {
+        concat!(
+            ".pushsection monomp_exports, \"aR\", %progbits\n",
+            ".long {target} - .\n.long ", $slots, "\n",
+            ".asciz \"", $name, "\"\n.asciz \"", $($version, " ",)+ "\"\n.asciz \"", $missing, "\"\n",
+            ".popsection\n",
+        )
     };
 }
 
-use core::ffi::{c_int, c_void};
-use core::ptr::{NonNull, null_mut};
-use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-
-/// Where an entry point's calls go when another copy of the library was loaded first.
-#[repr(transparent)]
-pub struct Forward(AtomicPtr<c_void>);
-
-impl Forward {
-    pub const fn new() -> Self {
-        Self(AtomicPtr::new(null_mut()))
-    }
-
-    #[inline(always)]
-    pub fn target(&self) -> Option<NonNull<c_void>> {
-        // Relaxed: written only by `set`, while the loader's lock keeps every caller away.
-        NonNull::new(self.0.load(Relaxed))
-    }
-
-    pub fn set(&self, target: *mut c_void) {
-        // Relaxed: see `target`.
-        self.0.store(target, Relaxed);
-    }
-}
+use core::ffi::c_int;
 
 /// A Fortran `integer(8)` argument, clamped to the C routine's range.
 pub fn narrow(value: i64) -> c_int {

@@ -3,8 +3,8 @@
 //! The copies may be of different releases, so all that they share is the symbol `monomp_first_copy`. The loader
 //! keeps one instance of it per process, even under RTLD_LOCAL. It holds the first copy's `Lookup`.
 
-use super::export::Forward;
 use core::ffi::{CStr, c_char, c_void};
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
 
 /// The code of the export with this name and version, or null.
@@ -45,14 +45,20 @@ extern "C" fn load() {
 struct Row {
     offset: usize,
     code: *mut c_void,
-    slot: Option<&'static Forward>,
+    /// One for each version; null for data.
+    slots: *const AtomicPtr<c_void>,
     name: &'static CStr,
     versions: &'static [u8],
 }
 
 impl Row {
     fn versions(&self) -> impl Iterator<Item = &'static [u8]> {
-        self.versions.split(|&byte| byte == b' ')
+        self.versions.split(|&byte| byte == b' ').filter(|version| !version.is_empty())
+    }
+
+    fn slots(&self) -> &'static [AtomicPtr<c_void>] {
+        // SAFETY: `export_symbol!` reserved that many zeroed words there.
+        if self.slots.is_null() { &[] } else { unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) } }
     }
 }
 
@@ -74,7 +80,7 @@ fn rows_from(mut offset: usize) -> impl Iterator<Item = Row> {
             Row {
                 offset: core::mem::replace(&mut offset, next),
                 code: target(row).unwrap_or_default().cast_mut().cast(),
-                slot: target(row.add(4)).map(|slot| &*slot.cast()),
+                slots: target(row.add(4)).unwrap_or_default().cast(),
                 name,
                 versions: versions.to_bytes(),
             }
@@ -95,19 +101,25 @@ unsafe extern "C" fn lookup(name: *const c_char, version: *const c_char, version
     })
 }
 
+/// The loader's lock keeps every caller away from the stubs meanwhile.
 unsafe fn forward_to(first: Lookup) {
-    extern "C" fn too_new() {
-        fatal!("a call needs a newer monomp than the copy that was loaded first; replace that one");
-    }
     for row in rows_from(0) {
-        // Names that share a body share a slot, and any of them that the first copy knows will do.
-        let Some(slot) = row.slot.filter(|slot| slot.target().is_none_or(|set| set.as_ptr() == too_new as *mut c_void))
-        else {
-            continue;
-        };
-        let version = row.versions().next().unwrap_or_default();
         // SAFETY: the arguments are what `Lookup` takes.
-        let code = unsafe { first(row.name.as_ptr(), version.as_ptr().cast(), version.len()) };
-        slot.set(if code.is_null() { too_new as *mut c_void } else { code });
+        let find = |version: &[u8]| NonNull::new(unsafe { first(row.name.as_ptr(), version.as_ptr().cast(), version.len()) });
+        for (slot, version) in row.slots().iter().zip(row.versions()) {
+            // A row's versions share a body, so any of them stands in for one that the first copy lacks.
+            let code = find(version).or_else(|| row.versions().find_map(find));
+            slot.store(code.map_or(too_new as *mut c_void, NonNull::as_ptr), SeqCst);
+        }
     }
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn too_new() {
+    crate::sys::stub::receive_slot!(refuse_call)
+}
+
+extern "C" fn refuse_call(slot: *const AtomicPtr<c_void>) -> ! {
+    let name = rows_from(0).find(|row| row.slots().as_ptr_range().contains(&slot)).map_or(c"a call", |row| row.name);
+    fatal!("{} needs a newer monomp than the copy that was loaded first; replace that one", name.to_string_lossy());
 }

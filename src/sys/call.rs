@@ -23,40 +23,35 @@ impl Arguments {
     }
 }
 
-/// The body of a naked function that jumps to the address in `$forward` if there is one, and otherwise
-/// calls `$handler`, an `extern "C" fn(Arguments)`.
+/// The body of a naked function that calls `$handler`, an `extern "C" fn(Arguments)`.
 #[cfg(target_arch = "x86_64")]
 macro_rules! receive_variadic {
-    ($forward:path, $handler:path) => {
+    ($handler:path) => {
         core::arch::naked_asm!(
             ".cfi_startproc",
-            "mov r11, [rip + {forward}]", "test r11, r11", "jnz 2f",
             "sub rsp, 56", ".cfi_adjust_cfa_offset 56",
             "mov [rsp], rdi", "mov [rsp + 8], rsi", "mov [rsp + 16], rdx",
             "mov [rsp + 24], rcx", "mov [rsp + 32], r8", "mov [rsp + 40], r9",
             "mov rdi, rsp", "lea rsi, [rsp + 64]", "call {handler}",
             "add rsp, 56", ".cfi_adjust_cfa_offset -56", "ret",
-            "2: jmp r11",
             ".cfi_endproc",
-            forward = sym $forward, handler = sym $handler,
+            handler = sym $handler,
         )
     };
 }
 
 #[cfg(target_arch = "aarch64")]
 macro_rules! receive_variadic {
-    ($forward:path, $handler:path) => {
+    ($handler:path) => {
         core::arch::naked_asm!(
             ".cfi_startproc",
-            "adrp x16, {forward}", "ldr x16, [x16, :lo12:{forward}]", "cbnz x16, 2f",
             "stp x29, x30, [sp, -80]!", ".cfi_def_cfa_offset 80", ".cfi_offset x29, -80", ".cfi_offset x30, -72",
             "mov x29, sp",
             "stp x0, x1, [sp, 16]", "stp x2, x3, [sp, 32]", "stp x4, x5, [sp, 48]", "stp x6, x7, [sp, 64]",
             "add x0, sp, 16", "add x1, sp, 80", "bl {handler}",
             "ldp x29, x30, [sp], 80", ".cfi_def_cfa_offset 0", ".cfi_restore x29", ".cfi_restore x30", "ret",
-            "2: br x16",
             ".cfi_endproc",
-            forward = sym $forward, handler = sym $handler,
+            handler = sym $handler,
         )
     };
 }

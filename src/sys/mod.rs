@@ -10,13 +10,9 @@ pub mod float;
 pub mod futex;
 #[cfg(not(any(test, panic = "unwind")))]
 mod lang;
+pub mod stub;
 pub mod thread;
 pub mod tls;
-
-/// Marks the branch that calls it as seldom taken, so that the usual one is the straight line.
-#[cold]
-#[inline]
-pub fn rarely() {}
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.
 #[inline(always)]

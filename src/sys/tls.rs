@@ -5,7 +5,6 @@
 
 use core::arch::{asm, global_asm};
 use core::cell::Cell;
-use core::mem::offset_of;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// All zeros on a new thread.
@@ -34,7 +33,7 @@ global_asm!(
 );
 
 /// From the thread pointer to the block, if that is the same on every thread; otherwise 0.
-static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
+pub static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
 #[inline(always)]
 pub fn locals() -> &'static Locals {
@@ -47,25 +46,6 @@ pub fn static_locals() -> Option<&'static Locals> {
     let offset = STATIC_OFFSET.load(Relaxed);
     // SAFETY: the offset leads to this thread's block, and `Locals` cannot be sent to another.
     (offset != 0).then(|| unsafe { at(offset) })
-}
-
-/// The 32-bit field at `FIELD` bytes into `static_locals`, in one load where the processor allows.
-#[inline(always)]
-pub fn static_word<const FIELD: usize>() -> Option<u32> {
-    const { assert!(FIELD == offset_of!(Locals, number) || FIELD == offset_of!(Locals, team_mates)) };
-    // Relaxed: see `static_locals`.
-    let offset = Some(STATIC_OFFSET.load(Relaxed)).filter(|&offset| offset != 0)?;
-    // SAFETY: the offset leads to this thread's block, which has such a field.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        {
-            let word;
-            asm!("mov {:e}, fs:[{} + {}]", lateout(reg) word, in(reg) offset, const FIELD, options(nostack, readonly, pure, preserves_flags));
-            Some(word)
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        Some(core::ptr::from_ref(at(offset)).byte_add(FIELD).cast::<u32>().read())
-    }
 }
 
 #[cold]

@@ -8,31 +8,25 @@ use crate::team::{Member, Nest, Thread};
 use crate::{config, process};
 use core::ffi::c_int;
 
-/// A query that compilers put in every static loop. A second copy of the library never learns its TLS offset,
-/// so only the slow path has to look for a copy to forward to.
+/// A query that compilers put in every static loop, answered in its stub. A second copy of the library never
+/// learns its TLS offset, so its stubs go on to their slots.
 macro_rules! hot_query {
-    ($name:literal, $field:ident $(+ $more:literal)?) => {
+    ($name:literal, $field:ident + $plus:literal) => {
         export_code!(
             [($name, ["OMP_1.0" "VERSION"]), (concat!($name, "_"), ["OMP_1.0" "VERSION"])], default "@@", missing "",
-            extern "C" fn entry() -> u32 {
-                #[cold]
-                #[inline(never)]
-                extern "C" fn slowly() -> u32 {
-                    match FORWARD.target() {
-                        // SAFETY: the slot holds this routine in another copy of the library.
-                        Some(first) => unsafe { core::mem::transmute::<core::ptr::NonNull<libc::c_void>, extern "C" fn() -> u32>(first)() },
-                        None => tls::locals().$field.get() $(+ $more)?,
-                    }
-                }
-                // SAFETY: at most some no-ops. Across a 32-byte boundary, the routine takes half as long again.
-                unsafe { core::arch::asm!(".p2align 5", options(nomem, nostack, preserves_flags)) };
-                tls::static_word::<{ core::mem::offset_of!(tls::Locals, $field) }>().map_or_else(|| slowly(), |word| word $(+ $more)?)
-            }
+            shortcut(
+                $crate::sys::stub::return_local!(),
+                offset = sym tls::STATIC_OFFSET,
+                field = const core::mem::offset_of!(tls::Locals, $field),
+                plus = const $plus,
+            ),
+            entry,
+            extern "C" fn entry() -> u32 { tls::locals().$field.get() + $plus }
         );
     };
 }
 
-hot_query!("omp_get_thread_num", number);
+hot_query!("omp_get_thread_num", number + 0);
 hot_query!("omp_get_num_threads", team_mates + 1);
 
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.

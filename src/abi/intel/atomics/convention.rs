@@ -19,7 +19,7 @@ macro_rules! entry {
     };
     (result_by_pointer $($without_result:tt)+) => { entry!(plain $($without_result)+); };
     (long_double $name:expr, $($function:tt)+) => {
-        export_code!([($name, ["VERSION"])], default "@@", missing "", through_memory! { $($function)+ });
+        export_code!([($name, ["VERSION"])], default "@@", missing "", entry, through_memory! { $($function)+ });
     };
     (quad_pair $name:expr, $($function:tt)+) => {
         #[cfg(target_arch = "x86_64")]
@@ -69,11 +69,6 @@ macro_rules! shim {
     ($result:ty) => {
         core::arch::naked_asm!(
             ".cfi_startproc",
-            "mov rax, [rip + {forward}]",
-            "test rax, rax",
-            "jz 2f",
-            "jmp rax",
-            "2:",
             "lea r8, [rsp + 8]",
             "sub rsp, 56",
             ".cfi_adjust_cfa_offset 56",
@@ -91,7 +86,6 @@ macro_rules! shim {
             ".cfi_adjust_cfa_offset -56",
             "ret",
             ".cfi_endproc",
-            forward = sym FORWARD,
             body = sym body,
             parts = const size_of::<$result>() / size_of::<LongDouble>(),
         )
@@ -104,11 +98,6 @@ macro_rules! shim {
     ($result:ty) => {
         core::arch::naked_asm!(
             ".cfi_startproc",
-            "adrp x16, {forward}",
-            "ldr x16, [x16, :lo12:{forward}]",
-            "cbz x16, 2f",
-            "br x16",
-            "2:",
             "stp x29, x30, [sp, -48]!",
             ".cfi_def_cfa_offset 48",
             ".cfi_offset x29, -48",
@@ -124,7 +113,6 @@ macro_rules! shim {
             ".cfi_def_cfa_offset 0",
             "ret",
             ".cfi_endproc",
-            forward = sym FORWARD,
             body = sym body,
         )
     };

@@ -1,0 +1,51 @@
+//! The instructions of an export's stub. They touch no register or stack word that could hold an argument.
+#![cfg(not(test))]
+
+/// Jumps to the address in `$slot` if there is one, with the slot's own address in a scratch register, and
+/// otherwise to `$target`.
+#[cfg(target_arch = "x86_64")]
+macro_rules! jump {
+    ($slot:literal, $target:literal) => {
+        concat!("cmp qword ptr [rip + ", $slot, "], 0\nje ", $target, "\nlea r11, [rip + ", $slot, "]\njmp [r11]\n")
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! jump {
+    ($slot:literal, $target:literal) => {
+        concat!(
+            concat!("adrp x17, ", $slot, "\nadd x17, x17, :lo12:", $slot, "\nldr x16, [x17]\n"),
+            concat!("cbnz x16, 2f\nb ", $target, "\n2: br x16\n"),
+        )
+    };
+}
+
+/// The body of a naked function that a slot may lead to. It passes the slot's address to `$handler`.
+macro_rules! receive_slot {
+    ($handler:path) => {{
+        #[cfg(target_arch = "x86_64")]
+        core::arch::naked_asm!("mov rdi, r11", "jmp {}", sym $handler);
+        #[cfg(target_arch = "aarch64")]
+        core::arch::naked_asm!("mov x0, x17", "b {}", sym $handler);
+    }};
+}
+
+/// Returns the 32-bit word `{field}` bytes into the thread's `Locals`, plus `{plus}`, if `{offset}`, which is
+/// `tls::STATIC_OFFSET`, is known. Otherwise it falls through.
+#[cfg(target_arch = "x86_64")]
+macro_rules! return_local {
+    () => {
+        "mov rax, [rip + {offset}]\ntest rax, rax\njz 3f\nmov eax, fs:[rax + {field}]\n\
+         .if {plus}\nadd eax, {plus}\n.endif\nret\n3:\n"
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! return_local {
+    () => {
+        "adrp x16, {offset}\nldr x16, [x16, :lo12:{offset}]\ncbz x16, 3f\nmrs x17, tpidr_el0\nadd x16, x16, x17\n\
+         ldr w0, [x16, {field}]\nadd w0, w0, {plus}\nret\n3:\n"
+    };
+}
+
+pub(crate) use {jump, receive_slot, return_local};
