@@ -20,9 +20,9 @@ pub fn configure() {
     println!("cargo::rustc-env=MONOMP_VERSION_NODES={VERSION_NODES}");
 
     // No soname is set, so a program linked with -fopenmp records the peer's name that it found.
-    // nodelete: workers outlive a dlclose. initfirst: see the CPU mask before a shadowed libgomp narrows it.
+    // nodelete: workers outlive a dlclose.
     let mut arguments = vec![format!("-Wl,--version-script={}", script.display())];
-    arguments.extend(["-Wl,-z,nodelete", "-Wl,-z,initfirst", "-fuse-ld=lld"].map(String::from));
+    arguments.extend(["-Wl,-z,nodelete", "-fuse-ld=lld"].map(String::from));
     arguments.extend(bundled_lld().map(|directory| format!("-B{}", directory.display())));
     for argument in arguments {
         println!("cargo::rustc-cdylib-link-arg={argument}");

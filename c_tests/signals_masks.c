@@ -1,4 +1,4 @@
-// Workers take the signal mask of the thread that starts them: a program that blocks a signal to collect it with
+// Workers take the signal mask of the thread that starts or wakes them: a program that blocks a signal to collect it with
 // sigwait still gets it, and a fault on a worker still reaches the program's handler.
 #include "process.h"
 #include "work.h"
@@ -16,7 +16,57 @@ static bool faults(volatile char *address) {
     return false;
 }
 
+static bool is_blocked(int number) {
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    return sigismember(&mask, number);
+}
+
+static bool is_asleep(int thread) {
+    char text[512];
+    read_thread_file(thread, "stat", text, sizeof text);
+    return strrchr(text, ')')[2] == 'S';
+}
+
+// Enough threads that some get their region from another worker.
+enum { SIZE = 70 };
+
+static void run_and_let_sleep(int number, bool blocked) {
+    int ids[SIZE];
+#pragma omp parallel num_threads(SIZE)
+    {
+        ids[omp_get_thread_num()] = thread_id();
+        CHECK_EQ(is_blocked(number), blocked);
+        CHECK(!is_blocked(SIGINT));
+#pragma omp task
+        CHECK(!is_blocked(SIGINT));
+    }
+    // A worker may also be asleep on its way out of the region, so look until the state lasts.
+    for (int look = 0; look < 5; look++, sleep_us(20000))
+        for (int n = 1; n < SIZE; n++) WAIT_UNTIL(is_asleep(ids[n]));
+}
+
+static void blocked_after_the_pool_started(int number) {
+    sigset_t collected;
+    sigemptyset(&collected);
+    sigaddset(&collected, number);
+    run_and_let_sleep(number, false);
+    pthread_sigmask(SIG_BLOCK, &collected, NULL);
+    kill(getpid(), number);
+    run_and_let_sleep(number, true);
+    CHECK_EQ(sigwaitinfo(&collected, NULL), number);
+    pthread_sigmask(SIG_UNBLOCK, &collected, NULL);
+    run_and_let_sleep(number, false);
+}
+
+static void blocks_later(void) {
+    blocked_after_the_pool_started(SIGHUP);
+    blocked_after_the_pool_started(SIGRTMIN + 1);
+}
+
 int main(void) {
+    // Valgrind and qemu keep masks of their own, and threads that wait for them look asleep.
+    if (!is_slow()) CHECK_EQ(status_of(blocks_later), 0);
     sigset_t collected, after;
     sigemptyset(&collected);
     sigaddset(&collected, SIGTERM);

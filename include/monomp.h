@@ -11,8 +11,14 @@ extern "C" {
 /* The library's version, such as "0.1.0". */
 const char *monomp_version(void);
 
-/* Caps default teams and omp_get_max_threads for every thread of the process. 0 lifts the cap. */
+/* Caps default teams and omp_get_max_threads for every thread of the process. 0 lifts the cap.
+ * A lower cap holds at once. A higher one reaches the calling thread and new threads at once, and any other thread at
+ * its next safe point. */
 void monomp_set_max_threads(int count);
+
+/* Declares that the calling thread is between library calls, so that its teams may grow. Inside a region it does
+ * nothing. A thread's own call to set a size or the cap is a safe point too. */
+void monomp_safe_point(void);
 
 /* The cap, or 0 when there is none. */
 int monomp_get_max_threads(void);

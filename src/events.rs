@@ -74,11 +74,15 @@ pub fn are_heard() -> bool {
 }
 
 /// One thread's end of the seam.
-pub struct Source(Cell<*mut ()>);
+pub struct Source(Option<Cell<*mut ()>>);
 
 impl Source {
     pub const fn new() -> Self {
-        Self(Cell::new(null_mut()))
+        Self(Some(Cell::new(null_mut())))
+    }
+
+    pub const fn muted() -> Self {
+        Self(None)
     }
 
     #[inline(always)]
@@ -92,8 +96,8 @@ impl Source {
     #[inline(never)]
     fn deliver(&self, event: Event) {
         // SAFETY: `listen` never frees what it stores.
-        if let Some(listener) = unsafe { LISTENER.load(Ordering::SeqCst).as_ref() } {
-            listener.event(&self.0, event);
+        if let (Some(listener), Some(slot)) = (unsafe { LISTENER.load(Ordering::SeqCst).as_ref() }, &self.0) {
+            listener.event(slot, event);
         }
     }
 }

@@ -25,6 +25,7 @@ mod memory;
 mod places;
 mod process;
 mod profile;
+mod python;
 mod region;
 mod schedule;
 mod settings;

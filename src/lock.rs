@@ -134,14 +134,19 @@ pub enum Holder {
     Thread,
 }
 
+/// The bits of a stamp, and of the word beside it, that hold a part of the task's id.
+const TASK_IN_STAMP: u32 = (1 << 14) - 2;
+const DEPTH: u32 = (1 << 24) - 1;
+
 impl Holder {
-    /// An even number other than 0. Bit 1 keeps the two kinds apart.
-    fn stamp(self) -> u32 {
+    /// A stamp, and what goes beside the depth. Together they hold the thread's id and 21 bits of the task's.
+    fn marks(self) -> (u32, u32) {
         let thread = Thread::current();
-        match self {
-            Self::Task => thread.runner.task().id() << 2,
-            Self::Thread => thread.id << 2 | 2,
-        }
+        let task = match self {
+            Self::Task => thread.runner.task().id(),
+            Self::Thread => 0,
+        };
+        ((thread.id + 1) << 14 | task << 1 & TASK_IN_STAMP, task >> 13 << 24)
     }
 }
 
@@ -150,7 +155,7 @@ impl Holder {
 pub struct Nestable {
     /// Holds its holder's stamp.
     word: Word,
-    /// Relaxed: used only under the lock.
+    /// The depth, and the holder's second mark. Relaxed: used only under the lock.
     depth: AtomicU32,
 }
 
@@ -159,29 +164,44 @@ impl Nestable {
         Self { word: Word::new(), depth: AtomicU32::new(0) }
     }
 
+    /// Another task of the same thread cannot go on before this one does, so waiting for it would never end. The call
+    /// goes through instead, as it does in libomp, where the lock belongs to the thread.
     pub fn set(&self, holder: Holder) {
-        if self.test(holder) == 0 {
-            self.word.contend_among(&Thread::current().runner.waiter, holder.stamp());
-            self.depth.store(1, Relaxed);
+        let (stamp, mark) = holder.marks();
+        if (self.word.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
+            if !self.word.try_acquire_as(stamp) {
+                self.word.contend_among(&Thread::current().runner.waiter, stamp);
+            }
+            self.depth.store(mark, Relaxed);
         }
+        self.deepen();
     }
 
     /// The new depth, or 0 if another holds the lock.
     pub fn test(&self, holder: Holder) -> u32 {
-        let stamp = holder.stamp();
-        if self.word.stamp() != stamp && !self.word.try_acquire_as(stamp) {
-            return 0;
+        let (stamp, mark) = holder.marks();
+        if self.word.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
+            if !self.word.try_acquire_as(stamp) {
+                return 0;
+            }
+            self.depth.store(mark, Relaxed);
         }
-        let depth = self.depth.load(Relaxed) + 1;
-        self.depth.store(depth, Relaxed);
-        depth
+        self.deepen()
+    }
+
+    fn deepen(&self) -> u32 {
+        let before = self.depth.load(Relaxed);
+        if before & DEPTH == DEPTH {
+            fatal!("a nestable lock has been set {DEPTH} times over, which is the most that it can count");
+        }
+        self.depth.store(before + 1, Relaxed);
+        (before + 1) & DEPTH
     }
 
     pub fn unset(&self) {
-        let depth = self.depth.load(Relaxed).saturating_sub(1);
-        self.depth.store(depth, Relaxed);
-        if depth == 0 {
-            self.word.release();
+        match self.depth.load(Relaxed) {
+            before if before & DEPTH > 1 => self.depth.store(before - 1, Relaxed),
+            _ => self.word.release(),
         }
     }
 }

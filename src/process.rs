@@ -2,7 +2,7 @@
 
 use crate::icv::Icvs;
 use crate::sync::wait;
-use crate::sys::{errno::Errno, tls};
+use crate::sys::{errno::Errno, modules, tls};
 use crate::team::{Thread, pool};
 use crate::{config, lock, profile, region, threadprivate};
 use core::ffi::c_void;
@@ -11,15 +11,39 @@ use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 const NO_KEY: u32 = u32::MAX;
 /// Its destructor tells us that an application thread is ending.
 static THREAD_END: AtomicU32 = AtomicU32::new(NO_KEY);
+/// How long a thread that is ending waits for events. The program may never fulfil them, as on its way out of an error.
+const EVENT_PATIENCE_S: u64 = 10;
 static USED: AtomicBool = AtomicBool::new(false);
 
-/// Runs in the library's constructor. It starts nothing and reads no setting.
+/// Runs in the library's constructor, or at first use if another's constructor gets there before. It starts nothing.
 pub fn load() {
-    config::note_load();
+    static LOADED: AtomicBool = AtomicBool::new(false);
+    if LOADED.swap(true, SeqCst) {
+        return;
+    }
+    Errno::preserved(config::note_load);
     // SAFETY: the handlers are sound at any fork, and the library is never unloaded. They are registered now so
     // that no fork can fall between first use and their registration, and so that in a child they run before
     // those of libraries that call OpenMP routines from theirs.
     unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child)) };
+}
+
+/// Runs before the destructors of what was constructed before the first use, which tasks may need.
+extern "C" fn at_exit() {
+    if let Some(thread) = Thread::if_known().filter(|thread| thread.is_in_initial_task()) {
+        finish_tasks(thread);
+    }
+}
+
+/// Completes the tasks that a thread made outside any region. False if some are left.
+fn finish_tasks(thread: &'static Thread) -> bool {
+    let finished = thread.root().tasks().finish_initial_task(EVENT_PATIENCE_S * 1_000_000_000);
+    if !finished {
+        warn!(
+            "a thread ended with a detached task whose event did not come in {EVENT_PATIENCE_S} s; dropping its tasks"
+        );
+    }
+    finished
 }
 
 extern "C" fn before_fork() {
@@ -40,6 +64,7 @@ unsafe extern "C" fn after_fork_in_child() {
         region::reset_in_child();
     }
     lock::reset_in_child();
+    modules::reset_in_child();
     if let Some(thread) = Thread::if_known() {
         thread.isolate();
         Errno::preserved(|| thread.binding.undo_in_child());
@@ -72,10 +97,13 @@ fn identify() -> &'static Thread {
 #[inline(never)]
 pub extern "C" fn current_thread() -> &'static Thread {
     Thread::if_known().unwrap_or_else(|| {
+        load();
         let (thread, settings) = (identify(), &config::get().settings);
         pool::set_lending(settings.share_workers);
         if !USED.swap(true, SeqCst) {
             wait::set_policy(settings.wait);
+            // SAFETY: the handler is sound at any exit, and the library is never unloaded.
+            Errno::preserved(|| unsafe { libc::atexit(at_exit) });
             Errno::preserved(|| profile::start_from_settings(settings));
         }
         thread.attach(Icvs::initial(settings));
@@ -112,14 +140,11 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
         return watch_for_end(thread);
     }
     let used = Thread::if_known().is_some();
-    if used && !thread.is_outside_regions() {
-        // It called pthread_exit inside a region, whose workers may still be running.
+    // After pthread_exit inside a region its workers may still be running, and a late event would touch its state.
+    if used && !(thread.is_in_initial_task() && finish_tasks(thread)) {
         return;
     }
     threadprivate::end_thread(thread.id);
-    if used && !thread.root().tasks().abandon_initial_task() {
-        return;
-    }
     thread.detach();
     pool::recycle_caller(thread, used && !thread.is_ending.get());
 }

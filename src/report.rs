@@ -1,5 +1,6 @@
 //! One-line messages on stderr. They allocate nothing, so they work when memory has run out.
 
+use crate::sys::{errno::Errno, file};
 use core::fmt::{self, Write};
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -69,7 +70,7 @@ pub fn say(text: fmt::Arguments) {
     // `Line` never fails: it cuts what does not fit.
     let _ = write!(line, "monomp: {text}");
     line.bytes[line.length] = b'\n';
-    crate::sys::file::write_all(libc::STDERR_FILENO, &line.bytes[..=line.length]);
+    Errno::preserved(|| file::write_all(libc::STDERR_FILENO, &line.bytes[..=line.length]));
 }
 
 struct Line {

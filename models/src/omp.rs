@@ -67,6 +67,11 @@ pub fn task_after(uses: &[(Access, &Cell<u32>)], body: impl FnOnce() + Copy + 's
     start_after(new_task(Flags::NONE, body), uses);
 }
 
+pub fn fulfill(task: &Task) {
+    // SAFETY: the handle is the task's own.
+    assert!(unsafe { task.event().fulfill() });
+}
+
 pub fn taskwait() {
     Member::current().tasks().wait_for_children();
 }

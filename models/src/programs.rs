@@ -5,7 +5,7 @@ use crate::omp::{self, all_are, increment, parallel, shared, task, task_after, v
 use crate::process;
 use crate::runner::{ACTIVE, Model, PASSIVE, effort, setting};
 use crate::schedule::Method;
-use crate::task::{Access, Flags, fulfill};
+use crate::task::{Access, Flags};
 use crate::team::{Construct, Member, pool};
 use checker::model::kernel::{self, Gate};
 use checker::model::sampled::{self, Scheduler, random};
@@ -290,7 +290,7 @@ fn detached_tasks() {
             let detached = omp::new_task(Flags::DETACHED, || {});
             let outsider = kernel::spawn(move || {
                 increment(value);
-                fulfill(detached);
+                omp::fulfill(detached);
             });
             ended[member.number() as usize].set(Some(outsider));
             omp::start_after(detached, &[(Access::Out, value)]);
@@ -316,7 +316,7 @@ fn taskwait_under_a_lock() {
         0 => {
             let detached = omp::new_task(Flags::DETACHED | Flags::UNDEFERRED, || {});
             member.tasks().start(detached);
-            outsider.set(Some(kernel::spawn(|| (done.pass(), fulfill(detached)).1)));
+            outsider.set(Some(kernel::spawn(|| (done.pass(), omp::fulfill(detached)).1)));
             omp::taskwait();
         }
         6 => queued.pass(),

@@ -170,7 +170,7 @@ fn parker() {
 
 /// Threads take turns from the last to the first, each asleep under a key of its own.
 fn bell() {
-    let (bell, turn, total) = (shared(Bell::default()), shared(AtomicU32::new(0)), variable());
+    let (bell, turn, total) = (shared(Bell::new(3)), shared(AtomicU32::new(0)), variable());
     threads(3, |number| {
         let own = 2 - number;
         // Acquire: pairs with the Release below.

@@ -9,7 +9,6 @@ pub mod clock {
 }
 
 pub mod cpus {
-    use super::errno::Errno;
     pub use crate::real_sys::cpus::*;
     use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
@@ -19,9 +18,27 @@ pub mod cpus {
         (0..COUNT.load(SeqCst)).collect()
     }
 
-    pub unsafe fn confine(_: super::thread::Handle, _: &[u32]) -> Result<(), Errno> {
-        Ok(())
+    pub use allowed as allowed_to_process;
+}
+
+pub mod modules {
+    pub use crate::real_sys::modules::*;
+
+    pub fn containing<R>(_: usize, _: impl FnMut(&Module) -> R) -> Option<R> {
+        None
     }
+}
+
+pub mod signals {
+    pub use crate::real_sys::signals::*;
+
+    pub fn current() -> Mask {
+        Mask::MAX
+    }
+
+    pub use current as block_shared;
+
+    pub fn set(_: Mask) {}
 }
 
 pub mod file {
@@ -57,7 +74,11 @@ pub mod thread {
         unsafe { &*(thread as *const Gate) }.pass();
     }
 
-    pub fn detach_self() {}
+    pub unsafe fn detach(_: Handle) {}
+
+    pub fn id() -> i32 {
+        0
+    }
 
     pub fn name_self(_: &CStr) {}
 }

@@ -40,7 +40,7 @@ def info() -> Info:
     runtimes = _mapped.runtimes()
     return Info(
         version=described["version"],
-        active=_mapped.global_is_monomp(),
+        active=_mapped.monomp_is_in_charge(),
         library=next(runtime.path for runtime in runtimes if runtime.is_monomp),
         other_runtimes=[runtime.path for runtime in runtimes if not runtime.is_monomp],
         cpus=described["cpus"],

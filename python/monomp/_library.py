@@ -49,12 +49,18 @@ def directory() -> Path:
 @functools.cache
 def load() -> ctypes.CDLL:
     """The runtime. A copy that the process already has, from `monomp run` or `monomp adopt`, is preferred to ours."""
-    if _mapped.global_is_monomp():
+    if _mapped.monomp_is_in_charge():
         return ctypes.CDLL(None)
     for runtime in _mapped.runtimes():
         if runtime.is_monomp:
             return runtime.library
     return ctypes.CDLL(str(directory() / FILE_NAME))
+
+
+@functools.cache
+def load_holding_lock() -> ctypes.PyDLL:
+    """The same library, called without letting go of the interpreter's lock."""
+    return ctypes.PyDLL(None, handle=load()._handle)
 
 
 def version() -> str:

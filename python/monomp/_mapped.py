@@ -9,6 +9,9 @@ from typing import NamedTuple
 # Every runtime starts regions through one of these, whatever its file is called.
 _ENTRY_POINTS = ("GOMP_parallel_start", "__kmpc_fork_call")
 
+# `monomp run` preloads this, which has monomp's own routines and no others.
+_LAUNCHERS_LIBRARY = "/monomp-preload.so"
+
 
 class Runtime(NamedTuple):
     path: str
@@ -56,11 +59,11 @@ def runtimes() -> list[Runtime]:
     return list(found.values())
 
 
-def global_is_monomp() -> bool:
-    """Whether the first runtime in the global scope, which new libraries bind to, is monomp."""
+def monomp_is_in_charge() -> bool:
+    """Whether a library that is loaded now gets monomp: from the launcher, or as the global scope's first runtime."""
     scope = ctypes.CDLL(None)
-    owner = _owner(scope, _ENTRY_POINTS)
-    return owner is not None and owner == _owner(scope, ("monomp_version",))
+    monomp = _owner(scope, ("monomp_version",))
+    return monomp is not None and (monomp.endswith(_LAUNCHERS_LIBRARY) or monomp == _owner(scope, _ENTRY_POINTS))
 
 
 def _loaded_names() -> list[str]:

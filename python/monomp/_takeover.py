@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import warnings
 
 from . import _library, _mapped, _stubs
@@ -13,7 +14,18 @@ class ImportedTooLateWarning(RuntimeWarning):
 
 
 def take_over() -> None:
-    if _mapped.global_is_monomp():
+    # The library must not take today's variables for ones that were set around the loading of a user of OpenMP.
+    os.putenv("_MONOMP_LOADED_AHEAD", "1")
+    try:
+        _claim_process()
+        # Under the launcher, this is what loads the library.
+        _library.version()
+    finally:
+        os.unsetenv("_MONOMP_LOADED_AHEAD")
+
+
+def _claim_process() -> None:
+    if _mapped.monomp_is_in_charge():
         return
     if others := [runtime.path for runtime in _mapped.runtimes() if not runtime.is_monomp]:
         # A library that binds lazily could start a region in its own runtime and meet a barrier in ours, so do nothing.
@@ -22,7 +34,7 @@ def take_over() -> None:
             "Put `import monomp` before every other import (in a notebook, restart the kernel first), "
             "or start Python with `monomp run -- python`.",
             ImportedTooLateWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
         return
     # In the global scope it also wins the calls of a runtime that is opened later by its path.

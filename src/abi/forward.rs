@@ -36,6 +36,8 @@ extern "C" fn load() {
         match monomp_first_copy.compare_exchange(core::ptr::null_mut(), lookup as Lookup as *mut c_void, SeqCst, SeqCst)
         {
             Ok(_) => crate::process::load(),
+            // Another library's constructor has used this copy already, and what it set up must not be lost.
+            Err(_) if crate::team::pool::known_threads() > 0 => crate::process::load(),
             Err(first) => forward_to(core::mem::transmute::<*mut c_void, Lookup>(first)),
         }
     }
@@ -58,7 +60,11 @@ impl Row {
 
     fn slots(&self) -> &'static [AtomicPtr<c_void>] {
         // SAFETY: `export_symbol!` reserved that many zeroed words there.
-        if self.slots.is_null() { &[] } else { unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) } }
+        if self.slots.is_null() {
+            &[]
+        } else {
+            unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) }
+        }
     }
 }
 
@@ -103,9 +109,12 @@ unsafe extern "C" fn lookup(name: *const c_char, version: *const c_char, version
 
 /// The loader's lock keeps every caller away from the stubs meanwhile.
 unsafe fn forward_to(first: Lookup) {
+    // A stub that knew the offset would answer for itself.
+    crate::sys::tls::STATIC_OFFSET.store(0, SeqCst);
     for row in rows_from(0) {
         // SAFETY: the arguments are what `Lookup` takes.
-        let find = |version: &[u8]| NonNull::new(unsafe { first(row.name.as_ptr(), version.as_ptr().cast(), version.len()) });
+        let find =
+            |version: &[u8]| NonNull::new(unsafe { first(row.name.as_ptr(), version.as_ptr().cast(), version.len()) });
         for (slot, version) in row.slots().iter().zip(row.versions()) {
             // A row's versions share a body, so any of them stands in for one that the first copy lacks.
             let code = find(version).or_else(|| row.versions().find_map(find));

@@ -59,7 +59,7 @@ pub fn capture(format: &[u8], position: Position) -> Vec<u8> {
         Field::NativeThread => match position.dialect {
             // SAFETY: `pthread_self` has no preconditions.
             Dialect::Gnu => Value::Address(unsafe { libc::pthread_self() } as usize),
-            Dialect::Llvm => Value::Number(thread_id()),
+            Dialect::Llvm => Value::Number(crate::sys::thread::id().into()),
         },
         Field::Cpus => Value::Text(cpu_list::show(&cpus::allowed(), position.dialect).into_bytes()),
     })
@@ -91,9 +91,4 @@ fn host_name() -> Vec<u8> {
 pub(super) fn process_id() -> i64 {
     // SAFETY: `getpid` has no preconditions.
     unsafe { libc::getpid() }.into()
-}
-
-pub(super) fn thread_id() -> i64 {
-    // SAFETY: this call has no arguments and cannot fail. Its wrapper is newer than the oldest glibc we load on.
-    unsafe { libc::syscall(libc::SYS_gettid) }
 }

@@ -134,7 +134,7 @@ impl Binding {
             Err(_) if config.settings.affinity.quiet => {}
             Err(cause) => warn_once!("cannot bind a thread to CPUs {}: {cause}; it runs unbound", list()),
             Ok(()) if config.settings.affinity.verbose => {
-                let (pid, tid) = (display::process_id(), display::thread_id());
+                let (pid, tid) = (display::process_id(), crate::sys::thread::id());
                 let list = list();
                 crate::report::say(format_args!(
                     "KMP_AFFINITY: pid {pid} tid {tid} thread {number} bound to OS proc set {list}"
@@ -147,23 +147,13 @@ impl Binding {
     fn undo(&self) {
         self.asked.set(None);
         if let Some(made) = self.made.take().filter(|made| made.after == cpus::allowed()) {
-            // If those CPUs have all been taken away since, the thread may as well stay where it is.
-            let _ = cpus::confine_self(&made.before);
+            cpus::restore_self(&made.before);
         }
     }
 
     /// Sets a mask on the application's behalf, so that a fork leaves it alone.
     pub fn set_for_application(&self, cpus: &[u32]) -> Result<(), Errno> {
         cpus::confine_self(cpus).inspect(|()| self.made.set(None))
-    }
-
-    /// Gives a worker that has just been leased from the pool the mask that a new thread would inherit.
-    pub fn adopt_callers_mask(worker: libc::pthread_t) {
-        // Where regions set masks, the worker sets its own.
-        if !config::get().sets_masks() {
-            // SAFETY: a leased worker is alive. If the call fails, the worker keeps a mask that still works.
-            let _ = unsafe { cpus::confine(worker, &cpus::allowed()) };
-        }
     }
 
     /// Makes this fit for another OS thread.

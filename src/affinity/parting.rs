@@ -2,7 +2,8 @@
 
 use crate::config;
 use crate::sync::wait::Waiter;
-use crate::sys::{cpus, errno::Errno};
+use crate::sys::{cpus, errno::Errno, sandbox};
+use alloc::vec::Vec;
 
 /// Moves the calling thread to a CPU that its team does not use, if that should pay. `team` is in order of number.
 /// Only the higher-numbered of two threads moves, so never one of the application's own.
@@ -18,17 +19,13 @@ pub fn part_from_mates<'a>(waiter: &Waiter, number: u32, team: impl Iterator<Ite
 
 /// Narrows the thread's mask for as long as the move takes. If that fails, the thread just stays.
 fn leave(is_taken: impl Fn(u32) -> bool) {
-    if cpus::calls_are_filtered() {
+    if sandbox::is_present() {
         return;
     }
-    let (mut whole, mut seen) = ([0; cpus::KERNEL_WORDS], [0; cpus::KERNEL_WORDS]);
-    if !cpus::read_mask(&mut whole) {
-        return;
-    }
-    let mut narrow = whole;
-    cpus::numbers(&whole).filter(|&cpu| is_taken(cpu)).for_each(|cpu| narrow[cpu as usize / 64] &= !(1 << (cpu % 64)));
+    let whole = cpus::allowed();
+    let narrow: Vec<u32> = whole.iter().copied().filter(|&cpu| !is_taken(cpu)).collect();
     // Any other mask is one that somebody else has set meanwhile, and stands.
-    if cpus::write_mask(&narrow) && cpus::read_mask(&mut seen) && seen == narrow {
-        cpus::write_mask(&whole);
+    if !narrow.is_empty() && cpus::confine_self(&narrow).is_ok() && cpus::allowed() == narrow {
+        cpus::restore_self(&whole);
     }
 }

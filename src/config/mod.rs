@@ -5,32 +5,33 @@
 
 mod announce;
 mod environment;
+pub mod quota;
 mod shadowed;
 
 pub use announce::display_env;
 
 use crate::places::{self, Machine, Places, Quota};
 use crate::settings::{self, Entry, Reading, Settings, Summary};
-use crate::sys::{cpus, errno::Errno, file};
+use crate::sys::{self, cpus, errno::Errno, file};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ffi::c_char;
 use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicPtr, Ordering::Acquire, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Acquire, Ordering::SeqCst};
 
 #[derive(Clone)]
 pub struct Config {
     pub settings: Settings,
     /// The CPUs that threads may use, in ascending order: `mask`, unless a setting says otherwise.
     pub cpus: Vec<u32>,
-    /// The lowest cgroup quota, in thousandths of a CPU.
+    /// The lowest cgroup quota at first use, in thousandths of a CPU.
     pub quota: Option<u32>,
     /// The directory of the cgroup that sets `quota`.
     pub quota_directory: Option<String>,
-    /// The team size when nothing asks for one.
+    /// The default team of a thread that has all those CPUs, at first use.
     pub default_team: u32,
     /// Whether any region has to bind its threads or display their affinity.
     pub places_threads: bool,
-    /// The CPUs in the mask of the thread that first used the runtime, in ascending order.
+    /// The CPUs in the masks of the main thread and the one that first used the runtime, in ascending order.
     pub mask: Vec<u32>,
     /// Empty when threads are not bound.
     pub places: Places,
@@ -53,9 +54,13 @@ pub fn get() -> &'static Config {
     published(&CURRENT).unwrap_or_else(first_use)
 }
 
-/// Runs in the library's constructor, before libc's own: no environment, no heap, no files.
+/// Runs in the library's constructor, or at first use if another's constructor gets there before. It opens no file.
 pub fn note_load() {
-    shadowed::record_mask();
+    static NOTED: AtomicBool = AtomicBool::new(false);
+    if !NOTED.swap(true, SeqCst) {
+        sys::sandbox::note_load();
+        environment::note_load();
+    }
 }
 
 /// Makes the next `get` look at the machine again. Runs in a forked child, before any other thread exists.
@@ -82,19 +87,18 @@ fn publish(old: Option<&'static Config>, new: Config) -> Result<&'static Config,
 #[inline(never)]
 fn first_use() -> &'static Config {
     Errno::preserved(|| {
-        let quota = places::quota(&file::read);
+        note_load();
+        let quota = quota::read();
         if let Some(parents) = published(&INHERITED) {
-            let (config, _) = Config::new(parents.settings.clone(), cpus::allowed(), quota);
+            let (config, _) = Config::new(parents.settings.clone(), cpus::allowed_to_process(), quota);
             return publish(None, config).unwrap_or_else(|winner| winner);
         }
         let environment = environment::own();
         let reading = Reading::new(Settings::default(), &environment);
-        let mut mask = cpus::allowed();
-        if let Some(original) = shadowed::mask_before_pinning(&reading, &mask) {
-            // A failure leaves the thread as libgomp left it, and the first region binds it anyway.
-            let _ = cpus::confine_self(&original);
-            mask = original;
+        if let Some(original) = shadowed::mask_before_pinning(&reading, &cpus::allowed()) {
+            cpus::restore_self(&original);
         }
+        let mask = cpus::allowed_to_process();
         let (config, machine) = Config::new(reading.settings.clone(), mask, quota);
         let outcome = publish(None, config);
         outcome.inspect(|config| announce::all(config, &reading, &machine)).unwrap_or_else(|winner| winner)
@@ -108,7 +112,8 @@ impl Config {
         if settings.one_thread_per_cpu {
             settings.all_threads = machine.cpus.len() as u32;
         }
-        let (cpus, places, default_team) = (machine.cpus.clone(), machine.places.clone(), machine.default_team(quota));
+        let (cpus, places, default_team) =
+            (machine.cpus.clone(), machine.places.clone(), places::default_team(machine.cpus.len(), quota::latest()));
         let confines = cpus != mask;
         let mut config = Self {
             settings,
@@ -130,14 +135,19 @@ impl Config {
         self.places.count() > 0 || self.confines
     }
 
-    /// The size of the next worker's stack.
+    /// The default team of the calling thread: one thread for each of its CPUs, within the quota as it is now.
+    pub fn callers_default_team(&self) -> u32 {
+        // Where regions set masks, the caller's may be what it inherited from a thread that was bound.
+        places::default_team(if self.sets_masks() { self.cpus.len() } else { cpus::allowed().len() }, quota::recent())
+    }
+
+    /// The size of the next worker's stack, and one to make do with if that cannot be mapped.
+    pub fn stack_sizes(&self) -> [usize; 2] {
+        self.settings.stack_size.map_or_else(sys::thread::default_stack_sizes, |size| [size; 2])
+    }
+
     pub fn stack_size(&self) -> usize {
-        self.settings.stack_size.unwrap_or_else(|| {
-            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-            // SAFETY: the pointer is to a local of the right type.
-            unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) };
-            if limit.rlim_cur == libc::RLIM_INFINITY { 8 << 20 } else { limit.rlim_cur as usize }
-        })
+        self.stack_sizes()[0]
     }
 }
 
@@ -159,8 +169,7 @@ pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
         loop {
             let old = get();
             let reading = Reading::new(old.settings.clone(), entries);
-            let (mut new, machine) =
-                Config::new(reading.settings.clone(), old.mask.clone(), places::quota(&file::read));
+            let (mut new, machine) = Config::new(reading.settings.clone(), old.mask.clone(), quota::read());
             // Threads that are bound now have to be let go in their next region.
             new.places_threads |= old.places_threads;
             if let Ok(config) = if new.settings == old.settings { Ok(old) } else { publish(Some(old), new) } {
@@ -183,10 +192,9 @@ pub unsafe fn describe(environment: *const *const c_char) -> String {
         let mut reading = Reading::new(Settings::default(), &entries);
         // The caller may be bound to one place by now.
         let mask = published(&CURRENT).map(|config| config.mask.clone()).unwrap_or_else(|| {
-            let mask = cpus::allowed();
-            shadowed::mask_before_pinning(&reading, &mask).unwrap_or(mask)
+            shadowed::mask_before_pinning(&reading, &cpus::allowed()).unwrap_or_else(cpus::allowed_to_process)
         });
-        let (config, machine) = Config::new(reading.settings.clone(), mask, places::quota(&file::read));
+        let (config, machine) = Config::new(reading.settings.clone(), mask, quota::read());
         let problems = announce::shortfalls(&reading, &machine);
         let Config { cpus, quota, default_team, settings, .. } = config;
         reading.settings = settings;

@@ -43,11 +43,11 @@ impl Machine {
         let map = if affinity.verbose { map(&mut topology) } else { Vec::new() };
         Self { cpus: topology.cpus, places, shortfalls, map }
     }
+}
 
-    /// One thread for each CPU, but no more than the quota, rounded up.
-    pub fn default_team(&self, quota: Option<u32>) -> u32 {
-        (self.cpus.len() as u32).min(quota.map_or(u32::MAX, |quota| quota.div_ceil(1000))).max(1)
-    }
+/// One thread for each CPU, but no more than the quota, rounded up.
+pub fn default_team(cpus: usize, quota: Option<u32>) -> u32 {
+    (cpus as u32).min(quota.map_or(u32::MAX, |quota| quota.div_ceil(1000))).max(1)
 }
 
 fn map(topology: &mut Topology) -> Vec<String> {

@@ -14,7 +14,7 @@ mod topology;
 
 pub use assign::Policy;
 pub use list::Places;
-pub use machine::{Machine, Shortfall};
+pub use machine::{Machine, Shortfall, default_team};
 pub use quota::{Quota, quota};
 
 /// Gives the text of a file under /proc or /sys, so that tests can supply a machine.

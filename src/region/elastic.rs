@@ -83,7 +83,10 @@ impl State {
         }
         let peak = PEAK_CALLERS.swap(0, Relaxed).max(1);
         let callers = core::mem::replace(&mut self.last_peak, peak).max(peak);
-        SHARE.store((governor.cpus.min(config::get().default_team) / callers).max(1), Relaxed);
+        SHARE.store(
+            (crate::places::default_team(governor.cpus as usize, config::quota::recent()) / callers).max(1),
+            Relaxed,
+        );
         NEXT_SAMPLE.store(time + WINDOW_NS.max(WINDOW_PER_READ * (clock::now() - time)).min(20 * WINDOW_NS), Relaxed);
     }
 }

@@ -1,6 +1,6 @@
 //! The primary's side of a region. When warm it allocates nothing, takes no lock and makes no system call.
 
-use super::{Clauses, size};
+use super::{Clauses, known_libraries, size};
 use crate::config;
 use crate::dialect::Dialect;
 use crate::events::{self, Event};
@@ -47,7 +47,11 @@ pub unsafe fn run(thread: &'static Thread, message: &Message, clauses: Clauses, 
 #[inline(always)]
 pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
     let bare = !clauses.rare && extras.first_loop.is_none() && extras.group.is_none();
-    if bare && size::is_surely_one(thread, clauses.num_threads) && !events::are_heard() && !config::get().places_threads
+    if bare
+        && size::is_surely_one(thread, clauses.num_threads)
+        && !events::are_heard()
+        && !config::get().places_threads
+        && (clauses.num_threads == 1 || known_libraries::is_known_to_cope(thread, message.site()))
     {
         return begin_alone(thread, message.dialect);
     }
@@ -75,7 +79,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: 
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
     let (frame, mut icvs) = (member.frame, thread.icvs());
-    let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads);
+    let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads, message.site());
     icvs.descend();
     let team = (wanted > 1).then(|| staffed_team(thread, wanted)).flatten();
     let size = team.map_or(1, |(_, size)| size);
@@ -93,6 +97,8 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: 
         let brief = Brief {
             icvs,
             nest,
+            bounds: size::bounds(thread),
+            wait: thread.runner.waiter.own_policy.get(),
             float: Controls::current(),
             group,
             radix_bits,

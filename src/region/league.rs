@@ -129,7 +129,8 @@ pub unsafe fn run_teams(thread: &'static Thread, message: &Message, clauses: Tea
     teams.limit(&mut icvs);
     if message.dialect == Dialect::Llvm {
         let threads = size::promise(thread);
-        at_once = count.min(threads);
+        // Teams that run side by side would add to a reduction in any order.
+        at_once = if config::get().settings.deterministic_reduction { 1 } else { count.min(threads) };
         icvs.num_threads = (threads / at_once).max(1).min(icvs.thread_limit);
     }
     let mut work = Work { message, icvs, count, placement: thread.placement() };

@@ -2,6 +2,7 @@
 
 mod elastic;
 mod fork;
+mod known_libraries;
 mod league;
 pub mod size;
 mod worker;

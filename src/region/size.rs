@@ -1,10 +1,13 @@
 //! How many threads a region gets.
+//!
+//! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a lower cap holds at once,
+//! but a thread's teams grow again only at a *safe point*, where it is known to be between calls.
 
-use super::{Strict, elastic};
+use super::{Strict, elastic, known_libraries};
 use crate::config;
 use crate::icv::Icvs;
 use crate::settings::{MAX_THREADS, NO_LIMIT};
-use crate::team::{Frame, League, Thread};
+use crate::team::{Bounds, Frame, League, Thread};
 use core::sync::atomic::{AtomicU32, Ordering::*};
 
 /// Until the program sets the cap, MONOMP_MAX_THREADS does.
@@ -12,10 +15,16 @@ const UNSET: u32 = 0;
 /// Relaxed: a number that guards no other data.
 static CAP: AtomicU32 = AtomicU32::new(UNSET);
 
-/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use.
-pub fn set_cap(cap: u32) {
-    CAP.store(if cap == 0 { u32::MAX } else { cap }, Relaxed);
-    Thread::if_known().inspect(|thread| thread.promised_cap.set(u32::MAX));
+/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use. Returns whether it may have risen.
+pub fn set_cap(cap: u32) -> bool {
+    let cap = if cap == 0 { u32::MAX } else { cap };
+    let before = CAP.swap(cap, Relaxed);
+    if let Some(thread) = Thread::if_known() {
+        release_cap(thread);
+        // Inside a library's limit, the size that it saved has yet to be written back.
+        thread.capped_answer.update(|answer| answer.filter(|&(_, icv)| icv != thread.icvs().num_threads));
+    }
+    cap > before
 }
 
 /// `u32::MAX` if there is none.
@@ -27,17 +36,66 @@ pub fn cap() -> u32 {
     }
 }
 
-#[inline(always)]
-fn uncapped_default(icvs: &Icvs) -> u32 {
-    if icvs.num_threads == 0 { config::get().default_team } else { icvs.num_threads }
+fn release_cap(thread: &Thread) {
+    thread.bounds.update(|bounds| Bounds { cap: u32::MAX, ..bounds });
 }
 
-/// The answer to `omp_get_max_threads`. Callers size buffers by it, so it binds until they ask again.
+/// Declares that the calling thread is between library calls. Inside a region it is not.
+pub fn safe_point() {
+    if let Some(thread) = Thread::if_known().filter(|thread| thread.is_outside_regions()) {
+        release_cap(thread);
+    }
+}
+
+/// The thread's bounds, brought up to date.
+#[inline(always)]
+pub(super) fn bounds(thread: &Thread) -> Bounds {
+    let before = thread.bounds.get();
+    if before.default_team != 0 && before.cap <= cap() { before } else { tighten_bounds(thread) }
+}
+
+#[cold]
+fn tighten_bounds(thread: &Thread) -> Bounds {
+    thread.bounds.update(|Bounds { default_team, cap: before }| Bounds {
+        default_team: if default_team == 0 { config::get().callers_default_team() } else { default_team },
+        cap: before.min(cap()),
+    });
+    thread.bounds.get()
+}
+
+#[inline(always)]
+fn uncapped(bounds: Bounds, icvs: &Icvs) -> u32 {
+    if icvs.num_threads == 0 { bounds.default_team } else { icvs.num_threads }
+}
+
+/// The answer to `omp_get_max_threads`, which no default team exceeds before the thread's next safe point.
 #[inline(always)]
 pub fn promise(thread: &Thread) -> u32 {
-    let cap = cap();
-    thread.promised_cap.set(cap);
-    uncapped_default(&thread.icvs()).min(cap)
+    let (bounds, icvs) = (bounds(thread), thread.icvs());
+    let size = uncapped(bounds, &icvs);
+    if size > bounds.cap {
+        thread.capped_answer.set(Some((bounds.cap, icvs.num_threads)));
+    }
+    size.min(bounds.cap)
+}
+
+/// `omp_set_num_threads`. Libraries save the size and write it back, and a cap must not outlive its lifting that way.
+/// So writing the cap puts back the size that it hid, though still under that cap until the next safe point.
+pub fn set_default(thread: &Thread, size: u32) {
+    let (bounds, icvs) = (bounds(thread), thread.icvs());
+    let saved = thread.capped_answer.get().filter(|&(answer, _)| answer == size).map(|(_, hidden)| hidden);
+    // PyTorch writes on each thread what it has read on one.
+    match saved.or((size == bounds.cap && uncapped(bounds, &icvs) > size).then_some(icvs.num_threads)) {
+        Some(hidden) => {
+            thread.change_icvs(|icvs| icvs.num_threads = hidden);
+            thread.bounds.set(Bounds { cap: size, ..bounds });
+        }
+        None => {
+            thread.change_icvs(|icvs| icvs.num_threads = size);
+            thread.capped_answer.update(|answer| answer.filter(|&(answer, _)| size < answer));
+            safe_point();
+        }
+    }
 }
 
 #[inline(always)]
@@ -50,7 +108,8 @@ pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
 
 #[inline(always)]
 fn default_size(thread: &Thread, icvs: &Icvs) -> u32 {
-    uncapped_default(icvs).min(cap()).min(thread.promised_cap.get())
+    let bounds = bounds(thread);
+    uncapped(bounds, icvs).min(bounds.cap)
 }
 
 /// A size that the next region will not exceed, for a caller that must allocate for it beforehand.
@@ -66,17 +125,29 @@ pub fn at_most(thread: &'static Thread, asked: u32) -> u32 {
 
 /// The size to try for, of which all but one thread may have been counted in `inner.reserved`.
 #[inline(always)]
-pub(super) fn choose(thread: &'static Thread, outer: &Frame, inner: &Frame, icvs: &Icvs, asked: u32) -> u32 {
-    if is_surely_one(thread, asked) {
-        return 1;
+pub(super) fn choose(
+    thread: &'static Thread,
+    outer: &Frame,
+    inner: &Frame,
+    icvs: &Icvs,
+    asked: u32,
+    site: usize,
+) -> u32 {
+    let mut size = match asked {
+        _ if is_surely_one(thread, asked) => 1,
+        0 => default_size(thread, icvs),
+        asked => asked,
+    };
+    if asked == 0 && icvs.dynamic && size > 1 {
+        size = size.min(elastic::join_callers());
+        inner.elastic.set(true);
     }
-    let mut size = asked;
-    if asked == 0 {
-        size = default_size(thread, icvs);
-        if icvs.dynamic && size > 1 {
-            size = size.min(elastic::join_callers());
-            inner.elastic.set(true);
-        }
+    // A library that plans for the default size, or for one that it set itself, may have been overruled.
+    let is_cut =
+        size < asked || asked == 0 && (icvs.num_threads != 0 || size == 1 || size < bounds(thread).default_team);
+    if is_cut && !known_libraries::is_known_to_cope(thread, site) {
+        size = known_libraries::planned_size(thread, site)
+            .map_or(size, |planned| if asked == 0 { planned.max(size) } else { asked });
     }
     if icvs.thread_limit != NO_LIMIT || size > MAX_THREADS {
         size = reserve(outer.league(), size, icvs.thread_limit);

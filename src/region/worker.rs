@@ -4,7 +4,7 @@ use super::fork::{announce_work, take_place};
 use crate::config;
 use crate::events::Event;
 use crate::icv::Icvs;
-use crate::sys::{self, clock};
+use crate::sys;
 use crate::team::{Member, Message, Thread, pool};
 use core::ffi::c_void;
 
@@ -15,6 +15,7 @@ pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     // SAFETY: the pool passes a state, and states are never freed.
     let thread: &'static Thread = unsafe { &*state.cast() };
     sys::thread::name_self(c"monomp-worker");
+    thread.os_id.set(sys::thread::id());
     thread.attach(Icvs::initial(&config::get().settings));
     // The frame stays entered between regions, so that the worker can run tasks that are made after it joined.
     let member = Member { thread, frame: thread.root().frame.inner() };
@@ -38,7 +39,6 @@ fn next_message(member: Member) -> Option<Message> {
     member.tasks().ends_soon(&has_come);
     while !over() {
         if may_retire && retires(member, &over) {
-            sys::thread::detach_self();
             return None;
         }
         member.tasks().idle_until(None, || over() || pool::is_unattended());
@@ -56,8 +56,7 @@ fn next_message(member: Member) -> Option<Message> {
 #[inline(never)]
 fn retires(member: Member, over: &dyn Fn() -> bool) -> bool {
     loop {
-        let deadline = clock::coarse_now() + RETIRE_AFTER_NS;
-        member.tasks().idle_until(Some(deadline + RETIRE_AFTER_NS / 50), || over() || clock::coarse_now() >= deadline);
+        member.tasks().idle_until(Some(RETIRE_AFTER_NS), over);
         if let Some(verdict) = if over() { Some(false) } else { pool::may_retire(member.thread) } {
             return verdict;
         }
@@ -89,7 +88,10 @@ fn work(member: Member, message: &Message) {
     sys::prefetch_for_write(team.signals(number));
     frame.seat(Some(team), number, message.size.into(), message.region());
     frame.radix_bits.set(brief.radix_bits);
+    thread.runner.parker.signals.adopt();
     member.fork(team, message);
+    thread.bounds.set(brief.bounds);
+    thread.runner.waiter.own_policy.set(brief.wait);
     frame.nest.set(brief.nest);
     frame.dialect.set(message.dialect);
     thread.runner.switch_to(&thread.root().frame.implicit);

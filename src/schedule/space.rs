@@ -48,12 +48,14 @@ impl Space {
         Self { start: start.widen(), step, trips }
     }
 
-    /// From `first` as far as `last`.
+    /// From `first` as far as `last`. flang does not test whether a loop is empty, and passes the unsigned bounds 0
+    /// and `trips - 1`, so a count that wraps to 0 in the type is 0.
     #[inline(always)]
     pub fn inclusive<T: Index>(first: T, last: T, step: i64) -> Self {
         let (low, high) = if step >= 0 { (first, last) } else { (last, first) };
         let distance = high.widen().wrapping_sub(low.widen());
-        let trips = if low <= high { divide(distance, step.unsigned_abs()).saturating_add(1) } else { 0 };
+        let trips = if low <= high { divide(distance, step.unsigned_abs()).wrapping_add(1) } else { 0 };
+        let trips = trips & u64::MAX >> (64 - 8 * size_of::<T>());
         Self { start: first.widen(), step: step as u64, trips }
     }
 

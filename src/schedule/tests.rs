@@ -22,7 +22,7 @@ fn check_space<T: Index + Into<i128>>(from: u64, to: u64, step: i64) {
     let stride = i128::from(step).abs();
     let inclusive = if distance < 0 { 0 } else { distance / stride + 1 };
     let half_open = if distance <= 0 { 0 } else { (distance + stride - 1) / stride };
-    assert_eq!(i128::from(Space::inclusive(from, to, step).trips), inclusive.min(u64::MAX.into()));
+    assert_eq!(i128::from(Space::inclusive(from, to, step).trips), inclusive % (1 << (8 * size_of::<T>())));
     let space = Space::half_open(from, to, step as u64, step > 0);
     assert_eq!(i128::from(space.trips), half_open);
     if half_open > 0 {

@@ -1,39 +1,59 @@
-//! Sleeping until something happens whose doer does not know who waits for it.
+//! An event count with keys, for `ordered`, doacross and `copyprivate`, where the signaller does not know which
+//! thread waits.
 
 use super::wait::Waiter;
 use crate::events::WaitKind;
 use crate::sys::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use crate::sys::futex;
+use alloc::boxed::Box;
 
-const BUCKETS: usize = 16;
-/// A bucket holds one of these, or the one key that its sleepers wait for.
+/// Each thread waits for one key at most, so with this many buckets for each, a ring seldom wakes a second thread.
+const BUCKETS_PER_THREAD: usize = 4;
+/// A bucket's `awaited` holds one of these, or the one key that its sleepers wait for.
 const EMPTY: u64 = 0;
 const SEVERAL: u64 = u64::MAX;
 
-/// Sleepers give a key, such as an iteration number. A ring for a key that nobody awaits is only a load.
 #[derive(Default)]
-pub struct Bell {
-    awaited: [AtomicU64; BUCKETS],
+struct Bucket {
+    awaited: AtomicU64,
     rings: AtomicU32,
 }
 
-/// The key's bucket, and what stands for it there. Two keys may share both, which costs only a wake-up.
-#[inline(always)]
-fn locate(key: u64) -> (usize, u64) {
-    ((crate::hash::scatter(key) >> (u64::BITS - BUCKETS.ilog2())) as usize, key.saturating_add(1))
+impl Bucket {
+    fn wake(&self) {
+        // Whoever this erases has already read `rings`, so is woken or does not sleep.
+        self.awaited.swap(EMPTY, SeqCst);
+        self.rings.fetch_add(1, SeqCst);
+        futex::wake(&self.rings, u32::MAX);
+    }
 }
 
+/// Sleepers give a key, such as an iteration number. A ring for a key that nobody awaits is only a load.
+pub struct Bell(Box<[Bucket]>);
+
 impl Bell {
+    pub fn new(threads: u32) -> Self {
+        Self((0..(BUCKETS_PER_THREAD * threads as usize).next_power_of_two()).map(|_| Bucket::default()).collect())
+    }
+
+    /// The key's bucket, and what stands for it there. Two keys may share both, which costs only a wake-up.
+    #[inline(always)]
+    fn locate(&self, key: u64) -> (&Bucket, u64) {
+        let index = crate::hash::scatter(key) >> (u64::BITS - self.0.len().trailing_zeros());
+        (&self.0[index as usize], key.saturating_add(1))
+    }
+
     #[inline(always)]
     pub fn until(&self, waiter: &Waiter, key: u64, ready: impl Fn() -> bool) {
         waiter.until(WaitKind::Turn, &ready, || {
-            let (rings, (bucket, mark)) = (self.rings.load(SeqCst), locate(key));
+            let (bucket, mark) = self.locate(key);
+            let rings = bucket.rings.load(SeqCst);
             let joined = |others| Some(if others == EMPTY || others == mark { mark } else { SEVERAL });
-            let _ = self.awaited[bucket].fetch_update(SeqCst, SeqCst, joined);
+            let _ = bucket.awaited.fetch_update(SeqCst, SeqCst, joined);
             fence(SeqCst);
             let over = ready();
             if !over {
-                futex::wait(&self.rings, rings, 1 << bucket, None);
+                futex::wait(&bucket.rings, rings, None);
             }
             over
         });
@@ -42,23 +62,17 @@ impl Bell {
     /// Call after publishing.
     #[inline(always)]
     pub fn ring(&self, key: u64) {
-        let (bucket, mark) = locate(key);
+        let (bucket, mark) = self.locate(key);
         fence(SeqCst);
-        let awaited = self.awaited[bucket].load(SeqCst);
+        let awaited = bucket.awaited.load(SeqCst);
         if awaited == mark || awaited == SEVERAL {
-            // Whoever this erases has already read `rings`, so is woken or does not sleep.
-            self.awaited[bucket].swap(EMPTY, SeqCst);
-            self.wake(1 << bucket);
+            bucket.wake();
         }
     }
 
     /// Call after publishing something that ends every wait.
     pub fn ring_all(&self) {
-        self.wake(futex::ANYONE);
-    }
-
-    fn wake(&self, buckets: u32) {
-        self.rings.fetch_add(1, SeqCst);
-        futex::wake(&self.rings, u32::MAX, buckets);
+        fence(SeqCst);
+        self.0.iter().filter(|bucket| bucket.awaited.load(SeqCst) != EMPTY).for_each(Bucket::wake);
     }
 }

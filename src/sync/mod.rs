@@ -9,6 +9,7 @@ mod mailbox;
 mod neighbours;
 mod parker;
 mod policy;
+mod signals;
 pub mod tree;
 mod turns;
 pub mod wait;
@@ -18,6 +19,7 @@ pub use bell::Bell;
 pub use locked::Locked;
 pub use mailbox::Mailbox;
 pub use parker::{Parker, Sleep};
+use signals::IdleSignals;
 pub use word::Word;
 
 /// Keeps a value on cache lines of its own. Processors fetch lines in pairs, hence 128.

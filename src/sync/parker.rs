@@ -1,5 +1,6 @@
 //! Where one thread sleeps until its team needs it.
 
+use super::IdleSignals;
 use crate::sys::atomic::{AtomicU32, Ordering::*, fence};
 use crate::sys::{clock, futex};
 use core::sync::atomic::AtomicU64;
@@ -15,18 +16,17 @@ pub struct Parker {
     state: AtomicU32,
     /// When it was last woken, or 0. Relaxed: a hint that guards no other data.
     roused_at: AtomicU64,
+    pub signals: IdleSignals,
 }
 
 impl Parker {
-    /// Announces the sleep, calls `last_look`, and sleeps unless that says true. Returns what it said.
-    pub fn park(&self, sleep: Sleep, deadline: Option<u64>, last_look: impl FnOnce() -> bool) -> bool {
+    /// Announces the sleep, calls `last_look`, and sleeps unless that says true. True if it did say so, or if the
+    /// sleep lasted the whole `timeout`.
+    pub fn park(&self, sleep: Sleep, timeout: Option<u64>, last_look: impl FnOnce() -> bool) -> bool {
         // Relaxed, both stores: the fence orders the first, and a waker that misses the second wakes nobody.
         self.state.store(sleep.get(), Relaxed);
         fence(SeqCst);
-        let over = last_look();
-        if !over {
-            futex::wait(&self.state, sleep.get(), futex::ANYONE, deadline);
-        }
+        let over = last_look() || futex::wait(&self.state, sleep.get(), timeout);
         self.state.store(AWAKE, Relaxed);
         over
     }
@@ -54,7 +54,7 @@ impl Parker {
         let slept = self.state.swap(AWAKE, SeqCst) != AWAKE;
         if slept {
             self.roused_at.store(clock::now(), Relaxed);
-            futex::wake(&self.state, 1, futex::ANYONE);
+            futex::wake(&self.state, 1);
         }
         slept
     }

@@ -20,7 +20,8 @@ const SHORT_PAUSE: u64 = 3_000;
 /// Once this many such pauses in a row have failed, only one wait in a period pauses.
 const PAUSE_TRIES: u8 = 8;
 const RETRY_PERIOD: u8 = 64;
-/// The first pause also ends after one step for each of these, since some clocks move only with the scheduler's tick.
+/// A step counts for this long while the clock stands still: some move only with the scheduler's tick, and a faked
+/// one may never move.
 const SHORTEST_STEP: u64 = 200;
 
 /// A thread that runs for less than one part in this many is idle enough for its spinning to be most of its cost.
@@ -116,6 +117,8 @@ pub struct Spin {
     /// How long the wait pauses before it does anything else.
     first_pause: u64,
     only_paused: bool,
+    /// The clock's last reading, and the steps since it changed.
+    seen: u64,
     steps: u64,
 }
 
@@ -131,6 +134,7 @@ impl Spin {
             next_yield: FIRST_YIELD,
             first_pause: if neighbours.are_few() { pause } else { neighbours.hold(start).min(longest_hold) },
             only_paused: true,
+            seen: start,
             steps: 0,
         }
     }
@@ -138,6 +142,7 @@ impl Spin {
     /// After a wake-up that did not end the wait. More are likely to follow, and cost less if the thread is awake.
     pub fn restart(&mut self, now: u64) {
         (self.start, self.budget, self.next_yield) = (now, self.budget.min(USUAL_BUDGET), FIRST_YIELD);
+        (self.seen, self.steps) = (now, 0);
     }
 
     pub fn give_up(&mut self) {
@@ -154,9 +159,9 @@ impl Spin {
     }
 
     pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
-        let waited = now - self.start;
-        self.steps += 1;
-        let step = if self.only_paused && waited.max(self.steps * SHORTEST_STEP) < self.first_pause {
+        let waited = now.saturating_sub(self.start) + if now == self.seen { self.steps * SHORTEST_STEP } else { 0 };
+        (self.seen, self.steps) = (now, if now == self.seen { self.steps + 1 } else { 1 });
+        let step = if self.only_paused && waited < self.first_pause {
             Step::Pause
         } else if waited >= self.budget || self.may_sleep_early && neighbours.favour_sleep(now) {
             Step::Sleep
@@ -249,9 +254,10 @@ mod tests {
     }
 
     #[test]
-    fn the_first_pause_ends_though_the_clock_stands_still() {
+    fn a_wait_ends_in_sleep_though_the_clock_stands_still() {
         let (shared, now) = Neighbours::after_yields(&[6_000; 2]);
         let mut spin = Spin::new(now, Budget::new(), LEARNT, shared);
         assert!((0..1000).any(|_| spin.step(now, shared) == Step::Yield));
+        assert!((0..FIRST_BUDGET / SHORTEST_STEP).any(|_| spin.step(now, shared) == Step::Sleep));
     }
 }

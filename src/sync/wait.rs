@@ -26,7 +26,9 @@ pub fn set_policy(policy: WaitPolicy) {
 }
 
 pub fn policy() -> WaitPolicy {
-    limits().fixed.map_or(WaitPolicy::Adaptive, WaitPolicy::SpinFor)
+    Some(FIXED_BUDGET.load(Relaxed))
+        .filter(|&budget| budget != LEARNT)
+        .map_or(WaitPolicy::Adaptive, WaitPolicy::SpinFor)
 }
 
 /// Bounds every learnt budget, for a process whose CPU time is rationed.
@@ -34,17 +36,12 @@ pub fn set_ceiling(nanoseconds: u64) {
     CEILING.store(nanoseconds, Relaxed);
 }
 
-fn limits() -> Limits {
-    Limits {
-        fixed: Some(FIXED_BUDGET.load(Relaxed)).filter(|&budget| budget != LEARNT),
-        ceiling: CEILING.load(Relaxed),
-    }
-}
-
 /// One thread's experience of waiting.
 pub struct Waiter {
     /// Whether a wait may begin by looking, before it consults the policy.
     is_eager: Cell<bool>,
+    /// In place of the process's policy: what the thread, or its team's primary, set with `kmp_set_blocktime`.
+    pub own_policy: Cell<Option<WaitPolicy>>,
     neighbours: Cell<Neighbours>,
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
@@ -63,6 +60,7 @@ impl Waiter {
     pub fn new() -> Self {
         Self {
             is_eager: Cell::new(true),
+            own_policy: Cell::new(None),
             neighbours: Cell::default(),
             between_regions: Cell::new(Budget::new()),
             in_regions: Cell::new(Budget::new()),
@@ -73,6 +71,20 @@ impl Waiter {
             lateness: Cell::new(0),
             events: Source::new(),
         }
+    }
+
+    /// For one wait at an internal lock, which is no thread's business in a profile.
+    pub fn unheard() -> Self {
+        Self { events: Source::muted(), ..Self::new() }
+    }
+
+    pub fn policy(&self) -> WaitPolicy {
+        self.own_policy.get().unwrap_or_else(policy)
+    }
+
+    fn limits(&self) -> Limits {
+        let fixed = if let WaitPolicy::SpinFor(budget) = self.policy() { Some(budget) } else { None };
+        Limits { fixed, ceiling: CEILING.load(Relaxed) }
     }
 
     /// Returns once `ready` has said true. `sleep` announces the thread, looks again and sleeps; it returns
@@ -107,7 +119,7 @@ impl Waiter {
     fn linger(&self, kind: WaitKind, ready: &mut dyn FnMut() -> bool, sleep: &mut dyn FnMut() -> bool) {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
-        let (mut spin, mut now) = (Spin::new(start, budget.get(), limits(), self.neighbours.get()), start);
+        let (mut spin, mut now) = (Spin::new(start, budget.get(), self.limits(), self.neighbours.get()), start);
         if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
             spin.give_up();
         }
@@ -141,12 +153,12 @@ impl Waiter {
             self.took_turn(now);
         }
         change(budget, |budget| budget.learn(waited, self.lateness.take().min(waited), only_paused));
-        self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(limits()));
+        self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(self.limits()));
     }
 
     /// Then its team has only just been woken, and the program's throughput does not hang on this wait.
     fn is_mostly_idle(&self, now: u64) -> bool {
-        let may_choose = limits().fixed.is_none() && self.neighbours.get().are_few();
+        let may_choose = self.limits().fixed.is_none() && self.neighbours.get().are_few();
         may_choose && change(&self.duty, |duty| duty.is_light(now, clock::thread_cpu_time))
     }
 

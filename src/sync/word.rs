@@ -41,7 +41,7 @@ impl Word {
     #[cold]
     #[inline(never)]
     fn contend_anonymously(&self) {
-        self.contend(&Waiter::new(), PLAIN_STAMP);
+        self.contend(&Waiter::unheard(), PLAIN_STAMP);
     }
 
     /// Waits for the lock and takes it. Whoever holds it under another stamp is taken to be gone.
@@ -77,7 +77,7 @@ impl Word {
             }
             if self.0.compare_exchange(seen, seen | SLEEPERS, Relaxed, Relaxed).is_ok() {
                 flag.set(SLEEPERS);
-                futex::wait(&self.0, seen | SLEEPERS, futex::ANYONE, None);
+                futex::wait(&self.0, seen | SLEEPERS, None);
             }
             false
         });
@@ -86,7 +86,7 @@ impl Word {
     #[inline(always)]
     pub fn release(&self) {
         if self.0.swap(FREE, Release) & SLEEPERS != 0 {
-            futex::wake(&self.0, 1, futex::ANYONE);
+            futex::wake(&self.0, 1);
         }
     }
 

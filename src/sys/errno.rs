@@ -13,9 +13,10 @@ impl Errno {
     }
 
     /// Runs `call` and leaves errno as it was: the program does not expect a construct to change it.
+    /// Every slow path that calls libc comes through here, so this also keeps MemorySanitizer quiet.
     pub fn preserved<R>(call: impl FnOnce() -> R) -> R {
         let before = Self::last();
-        let result = call();
+        let result = super::sanitizer::unchecked(call);
         // SAFETY: libc gives each thread a valid errno.
         unsafe { *libc::__errno_location() = before.0 };
         result

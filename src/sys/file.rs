@@ -4,8 +4,11 @@ use super::errno::Errno;
 use alloc::{ffi::CString, string::String, vec::Vec};
 use core::ffi::c_int;
 
-/// The whole of a text file, such as one in /proc or /sys.
+/// The whole of a text file, such as one in /proc or /sys. None is opened once the program has confined itself.
 pub fn read(path: &str) -> Option<String> {
+    if super::sandbox::has_appeared() {
+        return None;
+    }
     let path = CString::new(path).ok()?;
     // SAFETY: the path is terminated.
     let file = unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) };

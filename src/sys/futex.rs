@@ -1,26 +1,24 @@
 //! Sleeping on a word. A wait may end early, by a signal for one, so every caller looks again.
 
 use super::atomic::AtomicU32;
-use super::{clock, errno::Errno};
-use core::ptr::null;
+use super::{clock, kernel};
 
-/// The mask that matches every sleeper.
-pub const ANYONE: u32 = u32::MAX;
-
-/// Sleeps while `word` holds `expected`, until a wake that shares a bit with `mask` or the `deadline`.
-pub fn wait(word: &AtomicU32, expected: u32, mask: u32, deadline: Option<u64>) {
-    let deadline = deadline.map(clock::timespec);
-    call(word, libc::FUTEX_WAIT_BITSET, expected, deadline.as_ref().map_or(null(), |time| time), mask);
+/// Sleeps while `word` holds `expected`, until a wake. True if the `timeout`, in nanoseconds, ended it instead.
+/// A timeout is relative, so that it also works for a program whose clocks are faked.
+pub fn wait(word: &AtomicU32, expected: u32, timeout: Option<u64>) -> bool {
+    let timeout = timeout.map(clock::timespec);
+    let time = timeout.as_ref().map_or(0, |time| (&raw const *time).expose_provenance());
+    call(word, libc::FUTEX_WAIT, expected, time) == Err(libc::ETIMEDOUT)
 }
 
 /// The word is only an address here: it may have been freed, as a lock is by the thread that takes it next.
-pub fn wake(word: *const AtomicU32, count: u32, mask: u32) {
-    call(word, libc::FUTEX_WAKE_BITSET, count.min(i32::MAX as u32), null(), mask);
+pub fn wake(word: *const AtomicU32, count: u32) {
+    let _ = call(word, libc::FUTEX_WAKE, count.min(i32::MAX as u32), 0);
 }
 
 #[inline(never)]
-fn call(word: *const AtomicU32, operation: i32, value: u32, time: *const libc::timespec, mask: u32) {
-    let operation = operation | libc::FUTEX_PRIVATE_FLAG;
+fn call(word: *const AtomicU32, operation: i32, value: u32, time: usize) -> Result<usize, i32> {
+    let operation = (operation | libc::FUTEX_PRIVATE_FLAG) as usize;
     // SAFETY: the kernel checks both pointers, and writes through neither.
-    Errno::preserved(|| unsafe { libc::syscall(libc::SYS_futex, word, operation, value, time, 0usize, mask) });
+    unsafe { kernel::call(libc::SYS_futex as usize, [word.expose_provenance(), operation, value as usize, time, 0, 0]) }
 }

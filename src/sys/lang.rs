@@ -13,12 +13,14 @@ const MALLOC_ALIGNMENT: usize = 16;
 unsafe impl GlobalAlloc for Malloc {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: a layout's alignment is a power of two. Some allocators align a small block only to its size.
-        unsafe {
+        let block = unsafe {
             match layout.align() {
                 ..=MALLOC_ALIGNMENT => libc::malloc(layout.pad_to_align().size()).cast(),
                 alignment => libc::memalign(alignment, layout.size()).cast(),
             }
-        }
+        };
+        super::sanitizer::mark_initialised(block, layout.size());
+        block
     }
 
     unsafe fn dealloc(&self, block: *mut u8, _: Layout) {

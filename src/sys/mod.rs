@@ -4,15 +4,22 @@ pub mod atomic;
 pub mod call;
 pub mod clock;
 pub mod cpus;
+mod elf;
 pub mod errno;
 pub mod file;
 pub mod float;
 pub mod futex;
+mod kernel;
 #[cfg(not(any(test, panic = "unwind")))]
 mod lang;
+pub mod modules;
+pub mod sandbox;
+pub mod sanitizer;
+pub mod signals;
 pub mod stub;
 pub mod thread;
 pub mod tls;
+mod weak;
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! Dependences among sibling tasks. Only their parent's thread uses the table; the nodes are shared.
 
 use super::blocks::{Blocks, Origin};
-use super::exclusion::Key;
+use super::exclusion::{Key, Siblings};
 use super::finish::Finisher;
 use super::{Context, Flags, Runner, Task};
 use alloc::boxed::Box;
@@ -16,6 +16,8 @@ const MOST_CHILDREN: i64 = 16_384;
 /// A producer looks at the shared count of its children only this often.
 const THROTTLE_PERIOD: u64 = 64;
 const SMALLEST_SWEEP: usize = 4096;
+/// A set of more tasks than this is joined in one node before another set comes after it.
+const SMALL_SET: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -44,7 +46,8 @@ pub(super) struct Node {
     /// One for the task until it completes, and one for the table while `mentions` is not 0.
     holders: AtomicU32,
     mentions: core::cell::Cell<u32>,
-    pub(super) task: &'static Task,
+    /// `None` in a node that only joins a set, and completes as soon as that has.
+    task: Option<&'static Task>,
     /// What it needs to itself while it runs, from `mutexinoutset`.
     pub(super) keys: Option<Box<[Key]>>,
     origin: Origin,
@@ -58,6 +61,29 @@ struct Edge {
 const FINISHED: *mut Edge = without_provenance_mut(1);
 
 impl Node {
+    /// A node with room for an edge from each of `edges` predecessors, and one mention.
+    fn new(
+        blocks: &'static Blocks,
+        task: Option<&'static Task>,
+        edges: usize,
+        keys: Option<Box<[Key]>>,
+    ) -> Option<&'static Self> {
+        let (block, origin) = blocks.take(size_of::<Node>() + edges * size_of::<Edge>())?;
+        let (successors, unmet, holders) = (AtomicPtr::default(), AtomicU32::new(edges as u32 + 1), AtomicU32::new(2));
+        // SAFETY: the block is fresh and large enough, and lives while it has a holder.
+        unsafe {
+            block.cast().write(Node { successors, unmet, holders, mentions: 1.into(), task, keys, origin });
+            Some(block.cast::<Node>().as_ref())
+        }
+    }
+
+    /// Adds the edges that `new` made room for. Returns what to take off `unmet` to let the node start.
+    fn follow(&self, predecessors: &[&Node]) -> u32 {
+        let edges = (&raw const *self).wrapping_add(1).cast::<Edge>().cast_mut();
+        let met = predecessors.iter().enumerate().filter(|(n, before)| !before.precede(edges.wrapping_add(*n), self));
+        met.count() as u32 + 1
+    }
+
     fn is_finished(&self) -> bool {
         self.successors.load(SeqCst) == FINISHED
     }
@@ -101,6 +127,21 @@ fn forget_finished(nodes: &mut Nodes, blocks: &Blocks) {
     nodes.retain(|node| !node.is_finished() || (forget(node, blocks), false).1);
 }
 
+/// Replaces a set with one node that follows it, so that the edges from one set to the next are not their product.
+fn join(set: &mut Nodes, blocks: &'static Blocks) -> Option<()> {
+    forget_finished(set, blocks);
+    let node = Node::new(blocks, None, set.len(), None)?;
+    let met = node.follow(set);
+    if node.unmet.fetch_sub(met, SeqCst) == met {
+        node.successors.store(FINISHED, SeqCst);
+        // SAFETY: nothing is left to complete the node, so its hold is given up here.
+        unsafe { Node::let_go(node, Some(blocks)) };
+    }
+    set.drain(..).for_each(|member| forget(member, blocks));
+    set.push(node);
+    Some(())
+}
+
 /// The last two sets of tasks to use an address. Those of one set may run together.
 struct Entry {
     address: usize,
@@ -127,28 +168,59 @@ pub(super) struct Table {
     all_memory: Nodes,
     /// Entries whose tasks have all completed are dropped when there are this many.
     sweep_at: usize,
+    /// Named at the first `mutexinoutset`.
+    siblings: Option<Siblings>,
 }
 
-/// Lists of predecessors, which borrow the table's mentions. `None` below means that memory has run out.
-type Predecessors = SmallVec<[&'static Node; 8]>;
+/// The nodes that a task must follow. The list counts as a mention of each.
+struct Predecessors {
+    nodes: SmallVec<[&'static Node; 8]>,
+    blocks: &'static Blocks,
+}
 
-impl Table {
-    fn predecessors(&self, dependences: &[Dependence], exclusive: bool, found: &mut Predecessors) -> Option<()> {
-        let mut add = |nodes: &Nodes| {
-            for &node in nodes.iter().filter(|node| !node.is_finished()) {
-                found.try_reserve(1).ok()?;
-                found.push(node);
+impl Predecessors {
+    /// Tasks that have ended leave the set, or each later task would pay to pass over them.
+    #[inline(always)]
+    fn add(&mut self, set: &mut Nodes) -> Option<()> {
+        if !set.is_empty() {
+            forget_finished(set, self.blocks);
+            self.nodes.try_reserve(set.len()).ok()?;
+            for &node in &*set {
+                node.mentions.update(|count| count + 1);
+                self.nodes.push(node);
             }
-            Some(())
-        };
-        add(&self.all_memory)?;
+        }
+        Some(())
+    }
+}
+
+impl Drop for Predecessors {
+    fn drop(&mut self) {
+        self.nodes.iter().for_each(|node| forget(node, self.blocks));
+    }
+}
+
+/// `None` below means that memory has run out.
+impl Table {
+    /// `exclusive` is for a task that cannot wait for its turn in a `mutexinoutset` set, and so follows all of it.
+    fn predecessors(&mut self, dependences: &[Dependence], exclusive: bool, found: &mut Predecessors) -> Option<()> {
+        let blocks = found.blocks;
+        found.add(&mut self.all_memory)?;
         for &Dependence { address, access } in dependences {
             if access == Access::AllMemory {
+                // Later tasks of this kind then pass over only the entries that are new.
+                self.sweep(blocks);
+                self.entries.shrink_to_fit(|entry| hash(entry.address));
                 // The earlier set of an entry precedes its latest.
-                self.entries.iter().try_for_each(|entry| add(&entry.latest).and(add(&entry.earlier)))?;
-            } else if let Some(entry) = self.entries.find(hash(address), |entry| entry.address == address) {
+                self.entries.iter_mut().try_for_each(|entry| found.add(&mut entry.latest))?;
+                self.entries.iter_mut().try_for_each(|entry| found.add(&mut entry.earlier))?;
+            } else if let Some(entry) = self.entries.find_mut(hash(address), |entry| entry.address == address) {
                 let joins = entry.admits(access) && !(exclusive && access == Access::MutexInOutSet);
-                add(if joins { &entry.earlier } else { &entry.latest })?;
+                let before = if joins { &mut entry.earlier } else { &mut entry.latest };
+                if before.len() > SMALL_SET && access != Access::Out {
+                    join(before, blocks)?;
+                }
+                found.add(before)?;
             }
         }
         Some(())
@@ -197,6 +269,7 @@ impl Table {
         self.sweep_at = SMALLEST_SWEEP.max(2 * self.entries.len()).max(self.entries.capacity() / 2);
     }
 
+    /// Forgets every task, but not the name of the siblings.
     fn clear(&mut self, blocks: &Blocks) {
         let entries = core::mem::take(&mut self.entries).into_iter();
         let nodes = entries.flat_map(|entry| entry.latest.into_iter().chain(entry.earlier));
@@ -243,7 +316,7 @@ impl Task {
 #[inline(never)]
 fn release_successors(node: &'static Node, finisher: Finisher) {
     if node.keys.is_some() {
-        finisher.hub().exclusions.leave(node).into_iter().for_each(|next| finisher.release(next.task));
+        finisher.hub().exclusions.leave(node).into_iter().for_each(|next| start(next, finisher));
     }
     let mut edges = node.successors.swap(FINISHED, SeqCst);
     // SAFETY: an edge lives in its successor, which cannot start before its count is lowered here.
@@ -252,11 +325,19 @@ fn release_successors(node: &'static Node, finisher: Finisher) {
         // SAFETY: as above.
         let successor = unsafe { &*successor };
         if successor.unmet.fetch_sub(1, SeqCst) == 1 && may_start(successor, finisher) {
-            finisher.release(successor.task);
+            start(successor, finisher);
         }
     }
     // SAFETY: this was the task's hold.
     unsafe { Node::let_go(node, finisher.blocks()) };
+}
+
+#[inline(always)]
+fn start(node: &'static Node, finisher: Finisher) {
+    match node.task {
+        Some(task) => finisher.release(task),
+        None => release_successors(node, finisher),
+    }
 }
 
 /// For a node with no unmet predecessor. If false, the holder of one of its keys releases it later.
@@ -265,14 +346,21 @@ fn may_start(node: &'static Node, finisher: Finisher) -> bool {
 }
 
 impl Context {
+    /// The unfinished siblings that a new task with these dependences must follow.
+    #[inline(always)]
+    fn predecessors(self, dependences: &[Dependence], exclusive: bool) -> Option<Predecessors> {
+        let (parent, mut found) =
+            (self.runner.task(), Predecessors { nodes: SmallVec::new(), blocks: &self.runner.blocks });
+        if !parent.table.get().is_null() {
+            parent.with_table(|table| table.predecessors(dependences, exclusive, &mut found))?;
+        }
+        Some(found)
+    }
+
     /// Waits until a task with these dependences could start.
     pub fn wait_for_dependences(self, dependences: &[Dependence]) {
-        let (parent, mut predecessors) = (self.runner.task(), Predecessors::new());
-        if parent.table.get().is_null() {
-            return;
-        }
-        match parent.with_table(|table| table.predecessors(dependences, true, &mut predecessors)) {
-            Some(()) => predecessors.iter().for_each(|node| self.help_descendants_until(|| node.is_finished())),
+        match self.predecessors(dependences, true) {
+            Some(found) => found.nodes.iter().for_each(|node| self.help_descendants_until(|| node.is_finished())),
             None => self.wait_for_children(),
         }
     }
@@ -288,48 +376,35 @@ impl Context {
                 return self.run_inline(task);
             }
         }
-        let (mut predecessors, exclusive) = (Predecessors::new(), task.has(Flags::UNDEFERRED));
         let at_once = !outlasts_its_body && self.runs_at_once(task);
-        let listed = parent.table.get().is_null()
-            || parent.with_table(|table| table.predecessors(dependences, exclusive, &mut predecessors)).is_some();
+        let predecessors = self.predecessors(dependences, task.has(Flags::UNDEFERRED));
+        let is_free = predecessors.as_ref().is_some_and(|found| found.nodes.is_empty());
         let excludes = dependences.iter().any(|dependence| dependence.access == Access::MutexInOutSet);
-        if listed && at_once && predecessors.is_empty() && (!excludes || parent.table.get().is_null()) {
+        if at_once && is_free && (!excludes || parent.table.get().is_null()) {
             // It ends before a sibling can ask for it, so the table need not hear of it.
             return self.run_inline(task);
         }
-        let keys = excludes.then(|| Key::all(parent, dependences));
-        let Some(node) = listed.then(|| self.new_node(task, predecessors.len(), keys)).flatten() else {
+        let keys =
+            || parent.with_table(|table| Some(table.siblings.get_or_insert_with(Siblings::new).keys(dependences)));
+        let node = predecessors.and_then(|found| {
+            let keys = if excludes { Some(keys()?) } else { None };
+            let node = Node::new(&self.runner.blocks, Some(task), found.nodes.len(), keys)?;
+            task.node.set(node);
+            self.count_as_child(task);
+            self.hub().open(self.post.region.get());
+            Some((node, node.follow(&found.nodes)))
+        });
+        let Some((node, met)) = node else {
             warn_once!("memory for task dependences has run out; running tasks in turn until there is more");
             self.wait_for_children();
             task.mark(Flags::UNDEFERRED);
             self.start(task);
             return self.wait_for_children();
         };
-        self.count_as_child(task);
-        self.link(node, &predecessors, dependences);
-    }
-
-    fn new_node(self, task: &'static Task, edges: usize, keys: Option<Box<[Key]>>) -> Option<&'static Node> {
-        let (block, origin) = self.runner.blocks.take(size_of::<Node>() + edges * size_of::<Edge>())?;
-        let (successors, unmet, holders) = (AtomicPtr::default(), AtomicU32::new(edges as u32 + 1), AtomicU32::new(2));
-        // SAFETY: the block is fresh and large enough, and lives while it has a holder.
-        let node = unsafe {
-            block.cast().write(Node { successors, unmet, holders, mentions: 1.into(), task, keys, origin });
-            block.cast::<Node>().as_ref()
-        };
-        task.node.set(node);
-        Some(node)
-    }
-
-    fn link(self, node: &'static Node, predecessors: &[&Node], dependences: &[Dependence]) {
-        let (parent, blocks) = (self.runner.task(), &self.runner.blocks);
-        self.hub().open(self.post.region.get());
-        let edges = (&raw const *node).wrapping_add(1).cast::<Edge>().cast_mut();
-        let met = predecessors.iter().enumerate().filter(|(n, before)| !before.precede(edges.wrapping_add(*n), node));
-        let met = met.count() as u32 + 1;
+        let blocks = &self.runner.blocks;
         let recorded = parent.with_table(|table| table.record(node, dependences, blocks)).is_some();
         if node.unmet.fetch_sub(met, SeqCst) == met && may_start(node, Finisher::Member(self)) {
-            self.launch(node.task);
+            self.launch(task);
         }
         forget(node, blocks);
         if !recorded {

@@ -2,7 +2,7 @@
 
 use super::blocks::Origin;
 use super::depend::{Node, Table};
-use super::{Group, Hub, Runner};
+use super::{EventHandle, Group, Runner};
 use crate::icv::Icvs;
 use core::cell::Cell;
 use core::ptr::{null, null_mut};
@@ -108,8 +108,8 @@ pub struct Task {
     /// The thread that runs it, for its children to wake.
     pub(super) runner: Cell<*const Runner>,
     pub(super) origin: Origin,
-    /// For a detached task: where its successors go, and how many of its body and its event are outstanding.
-    pub(super) hub: Cell<*const Hub>,
+    /// For a detached task: its event, and how many of its body and that event are outstanding.
+    pub(super) event: Cell<EventHandle>,
     pub(super) outstanding: AtomicU32,
     pub(super) id: Cell<u32>,
     /// The size of the compiler's data.
@@ -141,7 +141,7 @@ impl Task {
             balance: AtomicU64::new(0),
             runner: Cell::new(null()),
             origin,
-            hub: Cell::new(null()),
+            event: Cell::default(),
             outstanding: AtomicU32::new(0),
             id: Cell::new(0),
             size,
@@ -221,14 +221,20 @@ impl Task {
         self.subtrees.get().wrapping_add(self.balance.load(SeqCst)) as i64 <= 0
     }
 
-    pub(super) fn descends_from(&self, ancestor: &Task) -> bool {
+    /// Whether a thread that waits in `waiting` may run this task: it must be a descendant. Of the far ones, only
+    /// those are recognised that are in a group of `waiting`'s, since nobody else may be there to run those.
+    pub(super) fn may_run_under(&self, waiting: &Task) -> bool {
+        const NEAR: u32 = 64;
+        if self.depth.get() > waiting.depth.get().saturating_add(NEAR) {
+            return self.group().is_some_and(|group| core::ptr::eq(group.owner, waiting));
+        }
         let mut task = self;
-        while task.depth.get() > ancestor.depth.get()
+        while task.depth.get() > waiting.depth.get()
             && let Some(parent) = task.parent()
         {
             task = parent;
         }
-        core::ptr::eq(task, ancestor)
+        core::ptr::eq(task, waiting)
     }
 
     /// `disown_children`, for the task and its ancestors.

@@ -1,20 +1,30 @@
 //! `mutexinoutset`: tasks that may run in any order, but not at the same time.
 
 use super::depend::Node;
-use super::{Access, Dependence, Task};
+use super::{Access, Dependence};
 use crate::sync::Locked;
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
+use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use smallvec::SmallVec;
 
 /// An address, among the children of one task.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(usize, usize);
+pub(super) struct Key(Siblings, usize);
 
-impl Key {
-    pub(super) fn all(parent: &Task, dependences: &[Dependence]) -> Box<[Key]> {
+/// Names the children of one task. Its address would not do: they may outlive it, and another task take its memory.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Siblings(u64);
+
+impl Siblings {
+    pub(super) fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, SeqCst))
+    }
+
+    pub(super) fn keys(self, dependences: &[Dependence]) -> Box<[Key]> {
         let exclusive = dependences.iter().filter(|dependence| dependence.access == Access::MutexInOutSet);
-        exclusive.map(|dependence| Key((&raw const *parent).addr(), dependence.address)).collect()
+        exclusive.map(|dependence| Key(self, dependence.address)).collect()
     }
 }
 

@@ -23,6 +23,8 @@ impl Context {
         let suspended = self.enter(task);
         if task.has(Flags::MUST_RUN) || !self.is_cancelled(task) {
             if task.has(Flags::TIMED) { self.call_timed(task) } else { task.call() }
+        } else {
+            task.forgo_event();
         }
         self.leave(task, suspended);
     }
@@ -137,21 +139,9 @@ impl Finisher {
         match self {
             Self::Member(context) if context.enqueue(task) => {}
             Self::Member(context) => context.run(task),
-            Self::Outsider(hub) if hub.share(task) => hub.wake_all(hub.queues.len() as u32),
+            Self::Outsider(hub) if hub.common.insert(task, None) => hub.wake_all(hub.queues.len() as u32),
             Self::Outsider(_) => fatal!("no memory to queue a task whose event was fulfilled"),
         }
-    }
-}
-
-/// Fulfils a detached task's event. Any thread may call this.
-pub fn fulfill(task: &'static Task) {
-    // SAFETY: `expect_event` set it, and hubs are never freed.
-    let Some(hub) = (unsafe { task.hub.get().as_ref() }) else {
-        return warn!("omp_fulfill_event was given something that is not an event; ignoring it");
-    };
-    hub.detached.fetch_sub(1, SeqCst);
-    if task.outstanding.fetch_sub(1, SeqCst) == 1 {
-        complete(task, Finisher::Outsider(hub));
     }
 }
 
@@ -162,7 +152,7 @@ fn runner_of(parent: &Task) -> &'static Runner {
 }
 
 #[inline(always)]
-fn complete(mut task: &'static Task, finisher: Finisher) {
+pub(super) fn complete(mut task: &'static Task, finisher: Finisher) {
     task.release_successors(finisher);
     let mut to_wake = None;
     if let Some(parent) = task.parent().filter(|_| task.has(Flags::CHILD)) {

@@ -4,7 +4,7 @@ use super::blocks::{Blocks, Origin};
 use super::{Context, Privatised, Task};
 use core::cell::Cell;
 use core::ptr::null;
-use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// The reductions that a group's tasks take part in.
 #[derive(Clone, Copy)]
@@ -15,13 +15,23 @@ pub enum Reductions {
     Items(*const Privatised),
 }
 
+/// Grows each time that a group is cancelled while others are open inside it. Those others learn of it only by
+/// looking outwards, which they need not do again until this changes.
+static CANCELLATIONS: AtomicU64 = AtomicU64::new(0);
+
 pub struct Group {
     outer: *const Group,
+    /// The nearest group outside this one that has reductions.
+    outer_reducing: *const Group,
     /// Null for the group that carries a region's reductions, which counts nobody.
     pub(super) owner: *const Task,
     /// A group that only carries reductions is not one that `cancel taskgroup` can mean.
     written: bool,
     cancelled: AtomicBool,
+    /// `CANCELLATIONS` as of when no group outside this one was cancelled.
+    checked: AtomicU64,
+    /// Groups that are open directly inside this one. They are counted only while cancellation is on.
+    inner: AtomicU32,
     /// Set by the owner before it makes a task.
     pub reductions: Cell<Reductions>,
     pub(super) members: Cell<u64>,
@@ -36,11 +46,16 @@ impl Group {
     }
 
     fn new(outer: *const Group, owner: *const Task, written: bool, origin: Origin) -> Self {
+        // SAFETY: a group ends after those inside it.
+        let outer_reducing = unsafe { outer.as_ref() }.and_then(|outer| outer.reducing().next());
         Self {
             outer,
+            outer_reducing: outer_reducing.map_or(null(), |group| group),
             owner,
             written,
             cancelled: AtomicBool::new(false),
+            checked: AtomicU64::new(u64::MAX),
+            inner: AtomicU32::new(0),
             reductions: Cell::new(Reductions::None),
             members: Cell::new(0),
             members_done: AtomicU64::new(0),
@@ -48,7 +63,33 @@ impl Group {
         }
     }
 
-    pub fn outer(&self) -> Option<&'static Group> {
+    /// This group and those outside it, as far as they have reductions.
+    pub fn reducing(&'static self) -> impl Iterator<Item = &'static Group> {
+        // SAFETY: a group ends after those inside it.
+        let chain = core::iter::successors(Some(self), |group| unsafe { group.outer_reducing.as_ref() });
+        chain.filter(|group| !matches!(group.reductions.get(), Reductions::None))
+    }
+
+    /// Looks outwards as far as the first group that is cancelled, or that has looked since the last cancellation,
+    /// and leaves the answer in those on the way.
+    fn is_cancelled(&'static self) -> bool {
+        let cancellations = CANCELLATIONS.load(SeqCst);
+        let knows = |group: &Group| group.cancelled.load(SeqCst) || group.checked.load(SeqCst) == cancellations;
+        let outwards = || core::iter::successors(Some(self), |group| group.outer());
+        let unknown = outwards().take_while(|group| !knows(group)).count();
+        let is_cancelled = outwards().nth(unknown).is_some_and(|group| group.cancelled.load(SeqCst));
+        for group in outwards().take(unknown) {
+            if is_cancelled { group.cancelled.store(true, SeqCst) } else { group.checked.store(cancellations, SeqCst) }
+        }
+        is_cancelled
+    }
+
+    /// The enclosing group, if it counts the groups inside it.
+    fn counting_outer(&self) -> Option<&'static Group> {
+        self.outer().filter(|_| crate::config::get().settings.cancellation)
+    }
+
+    fn outer(&self) -> Option<&'static Group> {
         // SAFETY: a group ends after those inside it.
         unsafe { self.outer.as_ref() }
     }
@@ -64,18 +105,21 @@ impl Group {
 
 impl Task {
     /// From the innermost outwards.
-    pub fn groups(&self) -> impl Iterator<Item = &'static Group> + use<> {
+    pub(super) fn groups(&self) -> impl Iterator<Item = &'static Group> + use<> {
         core::iter::successors(self.group(), |group| group.outer())
     }
 
     pub fn cancel_group(&self) {
         if let Some(group) = self.groups().find(|group| group.written) {
-            group.cancelled.store(true, SeqCst);
+            // A group that is counted after this load has not yet looked outwards.
+            if !group.cancelled.swap(true, SeqCst) && group.inner.load(SeqCst) != 0 {
+                CANCELLATIONS.fetch_add(1, SeqCst);
+            }
         }
     }
 
     pub fn group_is_cancelled(&self) -> bool {
-        self.groups().any(|group| group.cancelled.load(SeqCst))
+        self.group().is_some_and(Group::is_cancelled)
     }
 }
 
@@ -90,6 +134,9 @@ impl Context {
             group.write(Group::new(task.group.get(), task, written, origin));
             group.as_ref()
         };
+        if let Some(outer) = group.counting_outer() {
+            outer.inner.fetch_add(1, SeqCst);
+        }
         task.group.set(group);
         group
     }
@@ -102,6 +149,9 @@ impl Context {
         };
         self.help_descendants_until(|| group.is_done());
         task.group.set(group.outer);
+        if let Some(outer) = group.counting_outer() {
+            outer.inner.fetch_sub(1, SeqCst);
+        }
         last_use(group);
         // SAFETY: every task that could name the group has ended.
         unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *group).cast_mut().cast(), group.origin) };

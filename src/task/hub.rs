@@ -2,6 +2,7 @@
 
 use super::exclusion::Exclusions;
 use super::grain::Grains;
+use super::priorities::PriorityQueue;
 use super::queue::Queue;
 use super::{Runner, Task};
 use crate::sync::{Padded, Sleep, wait::Waiter};
@@ -20,8 +21,7 @@ pub struct Hub {
     runners: Box<[AtomicPtr<Runner>]>,
     /// False only if no thread of the team sleeps.
     someone_sleeps: Padded<AtomicBool>,
-    /// Tasks with a priority, highest first, and those made ready from outside the team.
-    pub(super) common: Queue<Ready>,
+    pub(super) common: PriorityQueue,
     /// Tasks whose event is not yet fulfilled.
     pub(super) detached: AtomicU32,
     pub(super) exclusions: Exclusions,
@@ -36,7 +36,7 @@ impl Hub {
             queues: (0..capacity).map(|_| Queue::new()).collect(),
             runners: (0..capacity).map(|_| AtomicPtr::default()).collect(),
             someone_sleeps: Padded::default(),
-            common: Queue::new(),
+            common: PriorityQueue::new(),
             detached: AtomicU32::new(0),
             exclusions: Exclusions::new(),
             grains: Padded::default(),
@@ -95,7 +95,7 @@ impl Hub {
     }
 
     pub(super) fn has_tasks(&self, size: u32) -> bool {
-        self.common.len() != 0 || self.queues[..size as usize].iter().any(|queue| queue.len() != 0)
+        !self.common.is_empty() || self.queues[..size as usize].iter().any(|queue| queue.len() != 0)
     }
 
     pub(super) fn wake_all(&self, size: u32) {
@@ -134,10 +134,5 @@ impl Hub {
             // Others may sleep on. Whoever saw the flag down meanwhile relies on the woken thread to pass it on.
             self.someone_sleeps.store(true, SeqCst);
         }
-    }
-
-    /// Queues a task where the whole team looks first. False if there is no memory for it.
-    pub(super) fn share(&self, task: Ready) -> bool {
-        self.common.insert(task, |other| other.priority.get() >= task.priority.get())
     }
 }

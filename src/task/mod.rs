@@ -6,11 +6,13 @@
 mod blocks;
 mod depend;
 mod descriptor;
+mod event;
 mod exclusion;
 mod finish;
 mod grain;
 mod group;
 mod hub;
+mod priorities;
 mod queue;
 mod reduction;
 mod spawn;
@@ -18,7 +20,7 @@ mod wait;
 
 pub use depend::{Access, Dependence, Dependences};
 pub use descriptor::{Code, Flags, Task};
-pub use finish::fulfill;
+pub use event::EventHandle;
 pub use group::{Group, Reductions};
 pub use hub::Hub;
 pub use reduction::{Item, Privatised, no_such_reduction};
@@ -30,6 +32,7 @@ use core::cell::Cell;
 pub struct Runner {
     pub parker: Padded<Parker>,
     blocks: blocks::Blocks,
+    records: event::Records,
     pub waiter: Waiter,
     current: Cell<*const Task>,
     /// How many tasks are on the stack because they were run at once.
@@ -44,6 +47,7 @@ impl Runner {
         Self {
             parker: Padded::default(),
             blocks: blocks::Blocks::new(),
+            records: event::Records::new(),
             waiter: Waiter::new(),
             current: Cell::new(core::ptr::null()),
             inline_depth: Cell::new(0),

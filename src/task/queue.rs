@@ -42,11 +42,6 @@ impl<T: Copy> Queue<T> {
         self.with(|tasks| tasks.try_reserve(1).map(|()| tasks.push_back(task)).is_ok())
     }
 
-    /// Puts the task behind all for which `stays_ahead` holds. False if there is no memory for it.
-    pub fn insert(&self, task: T, stays_ahead: impl Fn(&T) -> bool) -> bool {
-        self.with(|tasks| tasks.try_reserve(1).map(|()| tasks.insert(tasks.partition_point(stays_ahead), task)).is_ok())
-    }
-
     /// The newest task, if it is wanted.
     #[inline(always)]
     pub fn pop(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {

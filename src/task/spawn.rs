@@ -11,7 +11,6 @@ const LONG_QUEUE: u32 = 256;
 /// Deep in a tree of tasks a short queue is enough, since each of its tasks will make more.
 const DEEP: u32 = 4;
 const SHORT_QUEUE: u32 = 6;
-const LONG_COMMON_QUEUE: u32 = 4096;
 /// Past this many tasks on the stack, more are queued however long the queue.
 const DEEPEST_INLINE: u32 = 100;
 
@@ -43,18 +42,6 @@ impl Context {
             self.expect_event(task);
         }
         task
-    }
-
-    /// Makes a task that has not started complete only when `fulfill` is called for it too.
-    pub fn expect_event(self, task: &Task) {
-        if task.hub.get().is_null() {
-            let hub = self.hub();
-            hub.detached.fetch_add(1, SeqCst);
-            hub.open(self.post.region.get());
-            task.hub.set(hub);
-            task.outstanding.store(2, SeqCst);
-            task.mark(Flags::DETACHED);
-        }
     }
 
     #[inline(always)]
@@ -127,7 +114,7 @@ impl Context {
         }
         let Some(hub) = self.post.hub.get().filter(|_| size > 1) else { return true };
         if task.priority.get() != 0 {
-            return hub.common.len() >= LONG_COMMON_QUEUE;
+            return hub.common.is_full();
         }
         let limit = if task.depth.get() < DEEP { LONG_QUEUE } else { SHORT_QUEUE };
         hub.queues[self.post.number.get() as usize].len() >= limit + size
@@ -138,9 +125,10 @@ impl Context {
     pub(super) fn enqueue(self, task: Ready) -> bool {
         let hub = self.hub();
         hub.open(self.post.region.get());
-        let queued = match task.priority.get() {
-            0 => hub.queues[self.post.number.get() as usize].push(task),
-            _ => hub.share(task),
+        let number = self.post.number.get();
+        let queued = match task.priority.get() != 0 && !hub.common.is_full() {
+            true => hub.common.insert(task, Some(number)),
+            false => hub.queues[number as usize].push(task),
         };
         hub.advertise(self.post.size.get());
         queued

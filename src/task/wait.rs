@@ -3,6 +3,7 @@
 use super::hub::{Hub, Ready};
 use super::{Context, Task};
 use crate::events::WaitKind;
+use crate::sys::clock;
 use core::cell::Cell;
 
 /// Queues tried in one look, so that a look stays short in a large team.
@@ -20,10 +21,20 @@ impl Context {
         }
     }
 
-    /// Like `help_until`, but `done` is also asked again at the deadline.
+    /// A worker's wait between regions. It also ends after about `timeout`, in nanoseconds.
     #[inline(always)]
-    pub fn idle_until(self, deadline: Option<u64>, done: impl Fn() -> bool) {
-        self.help(WaitKind::Idle, None, deadline, &done);
+    pub fn idle_until(self, timeout: Option<u64>, done: impl Fn() -> bool) {
+        match timeout {
+            None => self.help(WaitKind::Idle, None, None, &done),
+            Some(timeout) => self.help_for(WaitKind::Idle, timeout, &done),
+        }
+    }
+
+    /// A thread that never sleeps goes by the clock, and one whose clock stands still by its sleep.
+    #[cold]
+    fn help_for(self, kind: WaitKind, timeout: u64, done: &dyn Fn() -> bool) {
+        let deadline = clock::coarse_now() + timeout;
+        self.help(kind, None, Some(timeout), &|| done() || clock::coarse_now() >= deadline);
     }
 
     /// The shortest way through a wait in a busy team that has no tasks. If it says false, wait in full.
@@ -41,7 +52,7 @@ impl Context {
     }
 
     #[inline(never)]
-    fn help(self, kind: WaitKind, ancestor: Option<&Task>, deadline: Option<u64>, done: &dyn Fn() -> bool) {
+    fn help(self, kind: WaitKind, ancestor: Option<&Task>, timeout: Option<u64>, done: &dyn Fn() -> bool) {
         let (found, looks, parked) = (Cell::new(None), Cell::new(0u32), Cell::new(false));
         let look = |last: bool| {
             done()
@@ -54,7 +65,10 @@ impl Context {
         let sleep = || {
             let hub = self.post.hub.get();
             parked.set(true);
-            let over = self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), deadline, || {
+            if kind == WaitKind::Idle {
+                self.runner.parker.signals.block();
+            }
+            let over = self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), timeout, || {
                 hub.inspect(|hub| hub.note_sleeper());
                 look(true)
             });
@@ -69,10 +83,9 @@ impl Context {
             if parked.take() {
                 self.pass_on_wake();
             }
-            match found.take() {
-                Some(task) => self.run_queued(task),
-                None => return,
-            }
+            let Some(task) = found.take() else { return };
+            self.runner.parker.signals.restore();
+            self.run_queued(task);
         }
     }
 
@@ -107,10 +120,10 @@ impl Context {
     fn find(self, hub: &Hub, ancestor: Option<&Task>, thorough: bool) -> Option<Ready> {
         let (number, size) = (self.post.number.get(), self.post.size.get());
         let phases = self.post.region.get()..=self.post.phase.get();
-        let wanted = |task: &Ready| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.descends_from(a));
+        let wanted = |task: &Ready| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.may_run_under(a));
         let own = &hub.queues[number as usize];
-        if hub.common.len() != 0
-            && let Some(task) = hub.common.search(wanted)
+        if !hub.common.is_empty()
+            && let Some(task) = hub.common.take(number, wanted, thorough)
         {
             return Some(task);
         }
@@ -166,11 +179,16 @@ impl Context {
         self.help_until(WaitKind::Tasks, || task.subtree_is_done());
     }
 
-    /// Ends an initial task without waiting. False if tasks are left, whose events could still touch it.
-    pub fn abandon_initial_task(self) -> bool {
-        while self.yield_to_task() {}
-        self.runner.task().forget_dependences(self.runner);
-        self.runner.task().subtree_is_done()
+    /// Runs what is left of the tasks that were made outside any region, and waits up to `timeout` for their events.
+    /// False if tasks are still left then, whose events could yet touch the initial task.
+    pub fn finish_initial_task(self, timeout: u64) -> bool {
+        let task = self.runner.task();
+        if !task.subtree_is_done() {
+            while self.yield_to_task() {}
+            self.help_for(WaitKind::Tasks, timeout, &|| task.subtree_is_done());
+        }
+        task.forget_dependences(self.runner);
+        task.subtree_is_done()
     }
 
     /// Ends an implicit task.

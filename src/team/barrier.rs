@@ -3,6 +3,7 @@
 use super::{Member, Message, Team};
 use crate::events::WaitKind;
 use crate::sync::tree::{Node, Party, Signals};
+use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
 /// What a `cancel` directive names.
@@ -60,9 +61,14 @@ impl Member {
     /// Passes the region on to this thread's children in the tree.
     #[inline(always)]
     pub fn fork(self, team: &'static Team, message: &Message) {
+        let mut mask = None;
         self.node().fork(&Seat { member: self, team, kind: WaitKind::Join }, |child| {
+            let Some(worker) = team.member(child) else { return };
+            if worker.runner.parker.signals.wants_offer() {
+                worker.runner.parker.signals.offer(*mask.get_or_insert_with(signals::current));
+            }
             // SAFETY: the worker read its last message before it joined, and its primary saw that join.
-            team.member(child).inspect(|worker| unsafe { worker.mailbox.post(*message) });
+            unsafe { worker.mailbox.post(*message) };
         });
     }
 
@@ -108,7 +114,10 @@ impl Member {
         }
         match (construct, self.frame.team.get()) {
             (Construct::Taskgroup, _) => self.thread.runner.task().cancel_group(),
-            (Construct::Workshare, Some(team)) => team.cancelled_construct.store(self.frame.post.phase.get(), SeqCst),
+            (Construct::Workshare, Some(team)) => {
+                team.cancelled_construct.store(self.frame.post.phase.get(), SeqCst);
+                team.bell.ring_all();
+            }
             (Construct::Parallel, Some(team)) => {
                 team.hub.cancel(self.frame.post.region.get(), self.size());
                 team.bell.ring_all();

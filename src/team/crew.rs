@@ -1,9 +1,9 @@
 //! A team, which its primary keeps, workers and all, from one region to the next.
 
-use super::{Nest, Thread, pool};
+use super::{Bounds, Nest, Thread, pool};
 use crate::icv::Icvs;
 use crate::places::Placement;
-use crate::settings::ProcBind;
+use crate::settings::{ProcBind, WaitPolicy};
 use crate::sync::tree::Signals;
 use crate::sync::{Bell, Padded};
 use crate::sys::float::Controls;
@@ -18,6 +18,9 @@ use core::sync::atomic::{AtomicU32, AtomicU64};
 pub struct Brief {
     pub icvs: Icvs,
     pub nest: Nest,
+    pub bounds: Bounds,
+    /// The primary's own way of waiting, if it has one.
+    pub wait: Option<WaitPolicy>,
     pub float: Controls,
     /// Carries the region's task reductions, or null.
     pub group: *const Group,
@@ -50,7 +53,9 @@ pub struct Team {
     pub hub: Hub,
     pub ring: Padded<Ring>,
     pub singles: Padded<AtomicU32>,
-    pub bell: Padded<Bell>,
+    pub bell: Bell,
+    /// Whose turn it is in a deterministic reduction.
+    pub reduction_turn: Padded<AtomicU64>,
     /// The phase in which a loop or sections construct was last cancelled.
     pub(super) cancelled_construct: AtomicU64,
 }
@@ -66,7 +71,8 @@ impl Team {
             hub: Hub::new(capacity),
             ring: Padded(Ring::new()),
             singles: Padded::default(),
-            bell: Padded::default(),
+            bell: Bell::new(capacity),
+            reduction_turn: Padded::default(),
             cancelled_construct: AtomicU64::new(0),
         }))
     }

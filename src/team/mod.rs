@@ -6,6 +6,7 @@
 mod barrier;
 mod crew;
 mod frame;
+mod heritage;
 mod message;
 pub mod pool;
 mod thread;
@@ -14,4 +15,4 @@ pub use barrier::Construct;
 pub use crew::{Brief, Team};
 pub use frame::{Frame, League, Member, Nest};
 pub use message::Message;
-pub use thread::Thread;
+pub use thread::{Bounds, Thread};

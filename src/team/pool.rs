@@ -3,13 +3,13 @@
 //! A worker stays with the thread that leased it until that thread ends, because compilers keep threadprivate
 //! data in the OS thread. Only MONOMP_SHARE_WORKERS brings it back after each region.
 
+use super::heritage::Heritage;
 use super::{Message, Team, Thread};
-use crate::affinity::Binding;
 use crate::config;
 use crate::events::Event;
 use crate::sync::{Locked, wait};
 use crate::sys::errno::Errno;
-use crate::sys::{self, clock};
+use crate::sys::{self, clock, signals};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, Ordering::SeqCst, fence};
 
@@ -138,23 +138,55 @@ pub(super) fn staff(leader: &'static Thread, team: Option<&'static Team>, wanted
         }
     };
     let size = || team.leadership.workers.get() + 1;
-    let kept = size();
-    POOL.with(|pool| (kept..wanted).map_while(|n| Some((n, pool.workers.pop()?))).for_each(|(n, w)| team.seat(n, w)));
-    if !lends_workers() {
-        (kept..size())
-            .filter_map(|n| team.member(n))
-            .for_each(|worker| Binding::adopt_callers_mask(worker.handle.get()));
-    }
-    while size() < wanted
-        && let Some(worker) = hire(leader, size(), wanted)
-    {
-        team.seat(size(), worker);
+    if size() < wanted {
+        // A borrower comes here for every region, so it asks the kernel only once.
+        let heritage = leader.heritage.get().filter(|_| lends_workers()).unwrap_or_else(Heritage::of_caller);
+        if lends_workers() {
+            leader.heritage.set(Some(heritage));
+        }
+        while size() < wanted
+            && let Some(worker) = reuse(heritage).or_else(|| hire(leader, heritage, size(), wanted))
+        {
+            team.seat(size(), worker);
+        }
     }
     (team, size().min(wanted))
 }
 
+/// A worker from the pool that is as good as a new one.
+fn reuse(heritage: Heritage) -> Option<&'static Thread> {
+    if lends_workers() {
+        // Those that do not suit are other borrowers'.
+        return POOL.with(|pool| {
+            let position = pool.workers.iter().rposition(|worker| worker.heritage.get() == Some(heritage))?;
+            Some(pool.workers.remove(position))
+        });
+    }
+    loop {
+        let worker = POOL.with(|pool| pool.workers.pop())?;
+        if Heritage::of_worker(worker) == Some(heritage) {
+            worker.runner.parker.signals.offer(signals::current());
+            return Some(worker);
+        }
+        // SAFETY: the worker has left the pool, so nobody else joins or detaches it. It is not waited for, because
+        // its destructors may need a lock that the caller holds.
+        unsafe { sys::thread::detach(dismiss(worker)) };
+    }
+}
+
+/// Tells a worker that has been taken out of the pool to end. The caller must join or detach it.
+fn dismiss(worker: &Thread) -> sys::thread::Handle {
+    let handle = worker.handle.get();
+    WORKERS.fetch_sub(1, SeqCst);
+    // SAFETY: an idle worker has read its last message.
+    unsafe { worker.mailbox.post(Message::EXIT) };
+    fence(SeqCst);
+    worker.runner.parker.wake();
+    handle
+}
+
 /// Starts a worker, unless a limit or the system forbids it.
-fn hire(leader: &Thread, have: u32, wanted: u32) -> Option<&'static Thread> {
+fn hire(leader: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&'static Thread> {
     let config = config::get();
     if clock::now() < HOLIDAY_UNTIL.load(SeqCst) {
         return None;
@@ -162,13 +194,18 @@ fn hire(leader: &Thread, have: u32, wanted: u32) -> Option<&'static Thread> {
     let threads =
         WORKERS.fetch_update(SeqCst, SeqCst, |n| (n + 1 < config.settings.all_threads).then_some(n + 1)).ok()? + 2;
     let worker = state_from(|pool| pool.worker_states.pop());
-    match start(worker, config.stack_size()) {
+    worker.heritage.set(Some(heritage));
+    match start(worker, heritage.stack_sizes) {
         Ok(handle) => {
             worker.handle.set(handle);
             leader.runner.waiter.events.emit(|| Event::ThreadCreated);
-            if let Some(quota) = config.quota.filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
-                wait::set_ceiling(if 1000 * threads <= quota { RATIONED_SPIN_NS } else { OVERDRAWN_SPIN_NS });
-            }
+            wait::set_ceiling(
+                match config::quota::latest().filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
+                    None => u64::MAX,
+                    Some(quota) if 1000 * threads <= quota => RATIONED_SPIN_NS,
+                    Some(_) => OVERDRAWN_SPIN_NS,
+                },
+            );
             Some(worker)
         }
         Err(cause) if config.settings.strict_threads => {
@@ -187,8 +224,10 @@ fn hire(leader: &Thread, have: u32, wanted: u32) -> Option<&'static Thread> {
     }
 }
 
-fn start(worker: &'static Thread, stack_size: usize) -> Result<sys::thread::Handle, Errno> {
-    let spawn = || sys::thread::spawn(crate::region::worker_main, (&raw const *worker).cast_mut().cast(), stack_size);
+fn start(worker: &'static Thread, [stack, smaller]: [usize; 2]) -> Result<sys::thread::Handle, Errno> {
+    let spawn_with =
+        |size| sys::thread::spawn(crate::region::worker_main, (&raw const *worker).cast_mut().cast(), size);
+    let spawn = || spawn_with(stack).or_else(|cause| if smaller < stack { spawn_with(smaller) } else { Err(cause) });
     (1..CREATE_TRIES).fold(spawn(), |result, _| {
         result.or_else(|_| {
             Errno::preserved(|| clock::nap(CREATE_PAUSE_NS));
@@ -210,6 +249,9 @@ pub fn may_retire(worker: &'static Thread) -> Option<bool> {
         let surplus = pool.workers.len() > keep;
         if surplus {
             pool.workers.remove(position);
+            WORKERS.fetch_sub(1, SeqCst);
+            // SAFETY: the worker has left the pool, so nobody else joins or detaches it.
+            unsafe { sys::thread::detach(worker.handle.get()) };
         }
         Some(surplus)
     })
@@ -218,8 +260,8 @@ pub fn may_retire(worker: &'static Thread) -> Option<bool> {
 /// A worker's last act.
 pub fn recycle_worker(worker: &'static Thread) {
     worker.runner.trim();
+    worker.runner.parker.signals.forget();
     worker.detach();
-    WORKERS.fetch_sub(1, SeqCst);
     POOL.with(|pool| {
         pool.disband(worker);
         pool.worker_states.push(worker);
@@ -233,14 +275,8 @@ pub fn end_workers(caller: &Thread) {
         core::mem::take(&mut pool.workers)
     });
     for worker in workers {
-        let handle = worker.handle.get();
-        // SAFETY: an idle worker has read its last message. It detaches itself only after leaving the pool.
-        unsafe {
-            worker.mailbox.post(Message::EXIT);
-            fence(SeqCst);
-            worker.runner.parker.wake();
-            sys::thread::join(handle);
-        }
+        // SAFETY: the worker has left the pool, so nobody else joins or detaches it.
+        unsafe { sys::thread::join(dismiss(worker)) };
     }
 }
 

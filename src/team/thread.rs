@@ -1,5 +1,6 @@
 //! The state of one OS thread.
 
+use super::heritage::Heritage;
 use super::{Frame, Member, Message, Team};
 use crate::affinity::{Binding, Position};
 use crate::icv::Icvs;
@@ -10,6 +11,20 @@ use crate::sys::{self, tls};
 use crate::task::Runner;
 use alloc::boxed::Box;
 use core::cell::Cell;
+
+/// What bounds an application thread's default teams. Its workers take these from it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Bounds {
+    /// The size when nothing asks for one, or 0 until that is first needed. It then stays, since the thread may have
+    /// sized buffers by it.
+    pub default_team: u32,
+    /// The lowest that the process-wide cap has been seen to be since the thread's last safe point.
+    pub cap: u32,
+}
+
+impl Bounds {
+    const UNKNOWN: Self = Self { default_team: 0, cap: u32::MAX };
+}
 
 /// Other threads use only the mailbox and the runner's parker and free lists, and the lease while they hold it.
 pub struct Thread {
@@ -25,13 +40,20 @@ pub struct Thread {
     /// What the compiler has pushed for the next region.
     pub clauses: Cell<Clauses>,
     pub rare_clauses: Cell<RareClauses>,
-    /// The process-wide cap as of the thread's last `omp_get_max_threads`, which its teams must not exceed.
-    pub promised_cap: Cell<u32>,
+    pub bounds: Cell<Bounds>,
+    /// The last answer of `omp_get_max_threads` that the cap decided, and the ICV that it stood in for.
+    pub capped_answer: Cell<Option<(u32, u32)>>,
+    /// The start and length of code that `region::known_libraries` has lately had no concern with.
+    pub ordinary_code: Cell<[(usize, usize); 4]>,
     /// Set up again by a destructor, after the runtime's own. It may never hear of its end, so it keeps no workers.
     pub is_ending: Cell<bool>,
     /// Small, dense and constant: the `gtid` of the LLVM ABI.
     pub id: u32,
     pub(super) handle: Cell<sys::thread::Handle>,
+    /// The kernel's id for a worker.
+    pub os_id: Cell<i32>,
+    /// For a worker, what it inherited. For an application thread that borrows workers, what they would.
+    pub(super) heritage: Cell<Option<Heritage>>,
     pub binding: Binding,
 }
 
@@ -50,10 +72,14 @@ impl Thread {
             messages_read: Cell::new(0),
             clauses: Cell::default(),
             rare_clauses: Cell::default(),
-            promised_cap: Cell::new(u32::MAX),
+            bounds: Cell::new(Bounds::UNKNOWN),
+            capped_answer: Cell::new(None),
+            ordinary_code: Cell::default(),
             is_ending: Cell::new(false),
             id,
             handle: Cell::new(0),
+            os_id: Cell::new(0),
+            heritage: Cell::new(None),
             binding: Binding::default(),
         }))
     }
@@ -84,7 +110,9 @@ impl Thread {
         self.is_ending.set(locals.ending.get());
         self.clauses.take();
         self.rare_clauses.take();
-        self.promised_cap.set(u32::MAX);
+        self.bounds.set(Bounds::UNKNOWN);
+        self.capped_answer.set(None);
+        self.runner.waiter.own_policy.set(None);
         self.root.found_league(0, 1, false);
         self.root.placement.take();
         self.root.implicit.begin_implicit(&self.runner, icvs, core::ptr::null());
@@ -95,6 +123,7 @@ impl Thread {
     pub fn detach(&self) {
         self.set_frame(self.root);
         self.binding.forget();
+        self.heritage.set(None);
         let locals = tls::locals();
         locals.thread.set(core::ptr::null());
         locals.identified.set(core::ptr::null());
@@ -111,6 +140,11 @@ impl Thread {
 
     pub fn is_outside_regions(&self) -> bool {
         core::ptr::eq(self.frame.get(), self.root)
+    }
+
+    /// Outside any region or explicit task.
+    pub fn is_in_initial_task(&self) -> bool {
+        core::ptr::eq(self.runner.task_pointer(), &self.root.implicit)
     }
 
     #[inline(always)]
@@ -178,6 +212,8 @@ impl Thread {
     pub fn isolate(&self) {
         self.idle_team.set(None);
         self.lease.set(None);
+        self.heritage.set(None);
+        self.bounds.update(|bounds| Bounds { default_team: 0, ..bounds });
         self.runner.task().disown_lineage();
         core::iter::successors(Some(self.frame.get()), |frame| frame.outer).for_each(Frame::isolate);
         self.set_frame(self.frame.get());

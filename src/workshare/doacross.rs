@@ -57,6 +57,13 @@ impl Member {
         self.frame.work.doacross.set(Some(Box::new(Grid { dimensions, by_rows, words })));
     }
 
+    pub(super) fn is_in_doacross(self) -> bool {
+        let grid = self.frame.work.doacross.take();
+        let is_in = grid.is_some();
+        self.frame.work.doacross.set(grid);
+        is_in
+    }
+
     pub fn end_doacross(self) {
         self.frame.work.doacross.take();
     }

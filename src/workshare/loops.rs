@@ -1,7 +1,7 @@
 //! Handing out a loop's chunks, and taking turns at its ordered part.
 
-use super::ring::{STRIPES, Slot};
-use super::stripes::{Draw, Stripes};
+use super::ring::Slot;
+use super::stripes::{GATE, MOST_STRIPES, Stripes};
 use crate::dialect::Dialect;
 use crate::events::Event;
 use crate::schedule::{self, Method, Plan, Space};
@@ -75,7 +75,7 @@ impl Chunks {
         let ticket = self.counter.get().ok_or(None)?.fetch_add(1, Relaxed);
         let chunk = self.stripes.chunk_of(ticket);
         if !self.stripes.is_ordinary(chunk) {
-            return Err(Some(chunk));
+            return Err(Some(ticket));
         }
         // The next draw waits for this arithmetic, so it is a single multiplication.
         let first = self.stripe_start.get().wrapping_add(ticket.wrapping_mul(self.stripe_step.get()));
@@ -86,7 +86,7 @@ impl Chunks {
         let (space, chunk) = (self.space.get(), self.chunk.get());
         self.counter.set(Some(counter));
         self.chunk_width.set(chunk.wrapping_mul(space.step));
-        self.stripe_start.set(space.at(chunk * u64::from(self.stripes.stripe())));
+        self.stripe_start.set(space.at(chunk.wrapping_mul(self.stripes.chunk_of(0))));
         self.stripe_step.set(self.chunk_width.get().wrapping_mul(self.stripes.count().into()));
     }
 
@@ -109,25 +109,19 @@ impl Chunks {
         (start < trips).then(|| start..trips.min(start.saturating_add(self.chunk.get())))
     }
 
-    fn draw_dynamic(&self, mut drawn: Option<u64>) -> Option<Range<u64>> {
+    fn draw_dynamic(&self, ticket: Option<u64>) -> Option<Range<u64>> {
         let slot = self.slot.get()?;
-        loop {
-            let counter = slot.counter(self.stripes.stripe());
-            let chunk = drawn.take().unwrap_or_else(|| self.stripes.chunk_of(counter.fetch_add(1, Relaxed)));
-            match self.stripes.settle(chunk) {
-                Draw::Chunk(chunk) => {
-                    if !self.ordered.get() {
-                        self.prepare_quick_draws(counter);
-                    }
-                    return Some(self.range(chunk));
+        match self.stripes.draw(|stripe| slot.counter(stripe), ticket) {
+            Some(chunk) if self.stripes.is_ordinary(chunk) => {
+                if !self.ordered.get() && self.stripes.stripe() != GATE {
+                    self.prepare_quick_draws(slot.counter(self.stripes.stripe()));
                 }
-                Draw::MovedOn => {}
-                ending => {
-                    self.counter.set(None);
-                    self.source.set(Source::Exhausted);
-                    let start = self.stripes.last_chunk() * self.chunk.get();
-                    return (ending == Draw::Last).then(|| start..self.space.get().trips);
-                }
+                Some(self.range(chunk))
+            }
+            last => {
+                self.counter.set(None);
+                self.source.set(Source::Exhausted);
+                Some(last? * self.chunk.get()..self.space.get().trips)
             }
         }
     }
@@ -176,10 +170,12 @@ impl Member {
                 return state.begin_static(start..start.saturating_add(chunk), size.saturating_mul(chunk));
             }
             Method::Dynamic => {
-                let stripes = if plan.monotonic { 1 } else { STRIPES.min(size as u32) };
+                // Most iterations of a doacross loop wait for the one before, so stripes would gain nothing.
+                let in_order = plan.monotonic || self.is_in_doacross();
+                let stripes = if in_order { 1 } else { MOST_STRIPES.min(size as u32) };
                 state.stripes.begin(if chunk == 1 { trips } else { trips.div_ceil(chunk) }, stripes, number as u32);
                 state.source.set(Source::Dynamic);
-                state.slot.get().filter(|_| stripes > 1).inspect(|slot| slot.prefetch_next(state.stripes.stripe()));
+                state.slot.get().filter(|_| stripes > 1).inspect(|slot| slot.prefetch_next(state.stripes.home()));
             }
             Method::Guided => {
                 // LLVM's runtime starts from chunks half the size, and its users have tuned for that.

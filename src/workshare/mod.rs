@@ -30,6 +30,8 @@ pub struct Progress {
     /// Where the winner of a `single` will publish its variables.
     broadcast: Cell<Option<Slot>>,
     reducing: Cell<reduce::Stage>,
+    /// A phase, and the deterministic reductions that the thread has begun in it.
+    reductions: Cell<(u64, u64)>,
 }
 
 impl Progress {
@@ -58,6 +60,7 @@ impl Progress {
         self.slots.set(0);
         self.doacross.take();
         self.scratch.take();
+        self.reductions.take();
         if let Some(team) = primary_of {
             team.ring.continue_from(cursor);
             if singles != 0 {

@@ -1,8 +1,8 @@
 //! Reductions in which the runtime chooses how the threads' values are combined.
 
 use crate::lock::Critical;
-use crate::team::Member;
-use core::sync::atomic::Ordering::Relaxed;
+use crate::team::{Construct, Member};
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// Up to this size, every thread updating the result beats going through the tree twice.
 const SMALL_TEAM: u32 = 8;
@@ -24,6 +24,8 @@ pub(super) enum Stage {
     #[default]
     Unguarded,
     Locked,
+    /// Locked, and with this turn to pass on.
+    InTurn(u64),
 }
 
 impl Member {
@@ -44,8 +46,12 @@ impl Member {
         if size == 1 && !self.frame.leads_concurrent_team() {
             return Contribution::Plain;
         }
+        let settings = &crate::config::get().settings;
+        if settings.deterministic_reduction {
+            return self.reduce_in_turn(lock);
+        }
         // A thread cannot leave the tree while its values may be read, which `nowait` and cancellation would need.
-        let tree = blocking && size > SMALL_TEAM && !values.is_null() && !crate::config::get().settings.cancellation;
+        let tree = blocking && size > SMALL_TEAM && !values.is_null() && !settings.cancellation;
         if let Some(combine) = combine.filter(|_| tree) {
             // SAFETY: by the contract above.
             return unsafe { self.reduce_in_tree(values, combine) };
@@ -55,6 +61,26 @@ impl Member {
         }
         lock.acquire();
         self.frame.work.reducing.set(Stage::Locked);
+        Contribution::Plain
+    }
+
+    /// Threads add their values in the order of their numbers, so a team of a given size always gets the same sum.
+    /// Turns are counted from the last barrier, by which every earlier reduction has ended or been cancelled.
+    #[cold]
+    fn reduce_in_turn(self, lock: &Critical) -> Contribution {
+        let (work, phase) = (&self.frame.work, self.frame.post.phase.get());
+        let before = Some(work.reductions.get()).filter(|&(last, _)| last == phase).map_or(0, |(_, count)| count);
+        let position = before * u64::from(self.size()) + u64::from(self.number());
+        let turn = phase.rotate_left(32).wrapping_add(position);
+        if let Some(team) = self.frame.team.get() {
+            work.reductions.set((phase, before + 1));
+            // Counted, so that the end of the region forgets the phase, which another team may have too.
+            work.slots.update(|count| count.wrapping_add(1).max(1));
+            let has_come = || position == 0 || team.reduction_turn.load(SeqCst) == turn;
+            self.await_turn(turn, || has_come() || self.is_cancelled(Construct::Workshare));
+        }
+        lock.acquire();
+        work.reducing.set(Stage::InTurn(turn));
         Contribution::Plain
     }
 
@@ -78,8 +104,13 @@ impl Member {
 
     #[inline(always)]
     pub fn end_reduction(self, blocking: bool, lock: &Critical) {
-        if let Stage::Locked = self.frame.work.reducing.take() {
+        let stage = self.frame.work.reducing.take();
+        if !matches!(stage, Stage::Unguarded) {
             lock.release();
+        }
+        if let (Stage::InTurn(turn), Some(team)) = (stage, self.frame.team.get()) {
+            team.reduction_turn.store(turn.wrapping_add(1), SeqCst);
+            team.bell.ring(turn.wrapping_add(1));
         }
         if blocking {
             self.barrier();

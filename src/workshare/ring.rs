@@ -9,7 +9,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ptr::null_mut;
 
 /// Counters per slot, each on a line of its own.
-pub const STRIPES: u32 = 8;
+const COUNTERS: usize = super::stripes::GATE as usize + 1;
 const SLOTS: usize = 16;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Common {
 
 #[derive(Default)]
 struct Block {
-    counters: [Padded<[AtomicU64; SLOTS]>; STRIPES as usize],
+    counters: [Padded<[AtomicU64; SLOTS]>; COUNTERS],
     common: [Common; SLOTS],
     next: AtomicPtr<Block>,
     left: AtomicU32,
@@ -53,7 +53,7 @@ impl Slot {
     #[inline(always)]
     pub fn counter(self, stripe: u32) -> &'static AtomicU64 {
         // Successive slots use a stripe's two lines in turn, so that one can be fetched while the other is in use.
-        &self.block.counters[(stripe % STRIPES) as usize][(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
+        &self.block.counters[stripe as usize][(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
     }
 
     /// Starts to fetch the stripe's counter for the next construct.
@@ -77,7 +77,8 @@ pub struct Cursor {
 
 #[derive(Default)]
 struct Stock {
-    all: Vec<&'static Block>,
+    /// The start of the chain of blocks that are in use.
+    oldest: Option<&'static Block>,
     spare: Vec<&'static Block>,
 }
 
@@ -115,7 +116,11 @@ impl Ring {
             // AcqRel among these: every thread's use of the block comes before the wipe.
             if block.left.fetch_add(1, AcqRel) + 1 == team_size {
                 block.wipe();
-                self.stock.with(|stock| stock.spare.push(block));
+                // This thread has yet to leave the next block, so blocks come here in the chain's order.
+                self.stock.with(|stock| {
+                    stock.spare.push(block);
+                    stock.oldest = Some(next);
+                });
             }
             (block, cursor.index) = (next, 0);
         }
@@ -130,11 +135,8 @@ impl Ring {
         linked().unwrap_or_else(|| {
             self.stock.with(|stock| {
                 linked().unwrap_or_else(|| {
-                    let block = stock.spare.pop().unwrap_or_else(|| {
-                        let block = &*Box::leak(Box::default());
-                        stock.all.push(block);
-                        block
-                    });
+                    let block = stock.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
+                    stock.oldest.get_or_insert(block);
                     link.store((&raw const *block).cast_mut(), Release);
                     block
                 })
@@ -154,12 +156,14 @@ impl Ring {
     /// After a join in which they had not. `settle` hears of memory on which holds are still owed.
     pub fn reset(&self, settle: impl Fn(*mut u8, u32)) {
         self.stock.with(|stock| {
-            for block in &stock.all {
+            while let Some(block) = stock.oldest {
+                // SAFETY: blocks are never freed.
+                stock.oldest = unsafe { block.next.load(SeqCst).as_ref() };
                 let owing = block.common.iter().filter(|common| common.owed.load(SeqCst) != 0);
                 owing.for_each(|common| settle(common.published.load(SeqCst), common.owed.load(SeqCst)));
                 block.wipe();
+                stock.spare.push(block);
             }
-            stock.spare.clone_from(&stock.all);
         });
         self.first.store(null_mut(), SeqCst);
         self.first_index.store(0, SeqCst);

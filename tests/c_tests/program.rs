@@ -28,7 +28,7 @@ pub fn test(source: &Path, compiler: Compiler) -> Result<Completion, Failed> {
         let (outcome, runtimes) = run(&files, variant)?;
         if outcome.status.code() == Some(CANNOT_SET_UP) {
             completion = Completion::ignored_with(outcome.stdout.trim());
-        } else if let Err(fault) = judge(&outcome, variant).and_then(|()| check_loaded(&runtimes)) {
+        } else if let Err(fault) = judge(&outcome, variant).and_then(|()| check_loaded(&runtimes, &outcome)) {
             failures.push(format!("{fault}\n{outcome}"));
         }
     }
@@ -99,10 +99,12 @@ fn is_runtime(library: &Path) -> bool {
     name.split(['.', '-', '_']).next().is_some_and(|stem| ["libgomp", "libomp", "libiomp5"].contains(&stem))
 }
 
-fn check_loaded(runtimes: &[PathBuf]) -> Result<(), String> {
+fn check_loaded(runtimes: &[PathBuf], outcome: &Outcome) -> Result<(), String> {
     match runtimes.iter().find(|runtime| !setup::is_monomp(runtime)) {
         _ if setup::on_peer() => Ok(()),
         Some(peer) => Err(format!("loaded {}, which is not monomp", peer.display())),
+        // Another library's constructor may meet a fatal error before monomp's own has run.
+        None if outcome.stderr.starts_with("monomp: ") => Ok(()),
         None if runtimes.is_empty() => Err("loaded no OpenMP runtime".to_owned()),
         None => Ok(()),
     }

@@ -11,7 +11,6 @@ const LOCAL_WORDS: usize = 32;
 struct Sleeper {
     thread: usize,
     address: usize,
-    mask: u32,
 }
 
 #[derive(Default)]
@@ -52,13 +51,13 @@ impl Gate {
     pub fn open(&self) {
         // Release: pairs with the Acquire in `pass`.
         self.0.store(1, Release);
-        wake(&self.0, u32::MAX, u32::MAX);
+        wake(&self.0, u32::MAX);
     }
 
     pub fn pass(&self) {
         // An exchange reads the newest value, which spares the search a stale one.
         while self.0.compare_exchange(2, 2, Acquire, Acquire) != Err(1) {
-            wait(&self.0, 0, u32::MAX, None);
+            wait(&self.0, 0, None);
         }
     }
 }
@@ -105,26 +104,27 @@ fn peek(word: *const AtomicU32) -> u64 {
     super::access(Operation { word, change: Change::Peek, order: Relaxed, failure: Relaxed }, Location::caller())
 }
 
-/// A wait with a deadline reaches it.
-pub fn wait(word: &AtomicU32, expected: u32, mask: u32, deadline: Option<u64>) {
+/// A wait with a timeout lasts that long.
+pub fn wait(word: &AtomicU32, expected: u32, timeout: Option<u64>) -> bool {
     let sleeps = peek(word) == u64::from(expected);
     outside(|engine, thread| {
         world(|world| world.stutters[thread].end());
         engine.system_call(thread, 0);
-        if let Some(deadline) = deadline {
+        if let Some(timeout) = timeout {
             engine.yield_now(thread);
-            world(|world| world.kernel.now = world.kernel.now.max(deadline));
+            world(|world| world.kernel.now += timeout);
         } else if sleeps && !engine.interrupts() {
-            world(|world| world.kernel.sleepers.push(Sleeper { thread, address: word.as_ptr().addr(), mask }));
+            world(|world| world.kernel.sleepers.push(Sleeper { thread, address: word.as_ptr().addr() }));
             engine.block(thread);
         }
     });
+    timeout.is_some()
 }
 
-pub fn wake(word: *const AtomicU32, count: u32, mask: u32) {
+pub fn wake(word: *const AtomicU32, count: u32) {
     peek(word);
     outside(|engine, thread| {
-        let chosen = |sleeper: &mut Sleeper| sleeper.address == word.addr() && sleeper.mask & mask != 0;
+        let chosen = |sleeper: &mut Sleeper| sleeper.address == word.addr();
         let woken: Vec<_> = world(|world| world.kernel.sleepers.extract_if(.., chosen).take(count as usize).collect());
         engine.system_call(thread, woken.len().max(1));
         woken.iter().for_each(|sleeper| engine.unblock(sleeper.thread));

@@ -72,7 +72,7 @@ pub unsafe fn begin_for_workshare(member: Member, record: *mut usize) {
 
 /// The calling thread's copy, and the original, of the variable that `address` is the original or a copy of.
 unsafe fn find(member: Member, address: usize) -> Option<(usize, Option<usize>)> {
-    let groups = member.thread.runner.task().groups();
+    let groups = member.thread.runner.task().group()?.reducing();
     let firsts = groups
         .filter_map(|group| if let Reductions::Record(first) = group.reductions.get() { Some(first) } else { None });
     // SAFETY: a record outlasts its group, and is followed by its variables.

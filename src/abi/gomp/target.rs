@@ -15,6 +15,7 @@ const DEFAULT_DEVICE: c_int = -1;
 const HOST_FALLBACK: c_int = -2;
 const NOWAIT: u32 = 1;
 const FIRSTPRIVATE: u16 = 0x0c;
+const ATTACH: u16 = 0x50;
 
 /// Ends the program if the construct may not fall back to the host.
 fn check_device(device: c_int) {
@@ -89,6 +90,21 @@ impl Maps {
         }
         (end, strictest)
     }
+
+    /// gfortran passes a firstprivate allocatable as its descriptor, its data, and an entry that names the
+    /// descriptor's slot in the list. This points each descriptor's copy in `own` to its data's copy.
+    unsafe fn attach_copies(&self, own: *const *mut u8) {
+        // SAFETY: each array has `count` entries, and the attaching entry's size is an offset in the descriptor.
+        unsafe {
+            let is = |index: usize, kind| index < self.count && *self.kinds.add(index) & 0xff == kind;
+            for index in (1..self.count).filter(|&index| is(index, ATTACH) && is(index - 1, FIRSTPRIVATE)) {
+                let slot = (*self.addresses.add(index)).addr().wrapping_sub(self.addresses.addr()) / size_of::<usize>();
+                if is(slot, FIRSTPRIVATE) && !(*own.add(slot)).is_null() {
+                    (*own.add(slot)).add(*self.sizes.add(index)).cast::<*mut u8>().write_unaligned(*own.add(index - 1));
+                }
+            }
+        }
+    }
 }
 
 fn deferred_only_with(flags: u32) -> Flags {
@@ -111,6 +127,7 @@ export! {
             task.data().add(offset).copy_from_nonoverlapping(*addresses.add(index), size);
             *own.add(index) = task.data().add(offset);
         });
+        maps.attach_copies(own);
         tasks::start_after(context, task, dependences)
     }
     fn GOMP_target @"GOMP_4.0" (device: c_int, body: Outlined, _table: usize, _count: usize, addresses: *mut u8) {

@@ -2,7 +2,7 @@
 
 use super::{Outlined, depend, reductions};
 use crate::schedule::{self, Grain, Space};
-use crate::task::{Code, Context, Dependences, Flags, Task};
+use crate::task::{Code, Context, Dependences, EventHandle, Flags, Task};
 use crate::team::Member;
 use core::ffi::{c_int, c_long};
 
@@ -93,7 +93,7 @@ export! {
     /// Older compilers pass fewer arguments, so the last three mean something only under their flags.
     fn GOMP_task @"GOMP_2.0" (
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: bool, flags: u32,
-        dependences: *const usize, priority: c_int, event: *mut *const Task
+        dependences: *const usize, priority: c_int, event: *mut EventHandle
     ) {
         let context = Member::current().tasks();
         let task = Pattern { body, data, copier, size, alignment }.instantiate(context, flags, condition);
@@ -101,9 +101,9 @@ export! {
             task.set_priority(priority);
         }
         if flags & DETACH != 0 {
-            *event = task;
+            *event = task.event();
             if size as usize >= size_of::<usize>() {
-                *task.data().cast() = &raw const *task;
+                *task.data().cast() = task.event();
             }
         }
         if flags & DEPEND != 0 { start_after(context, task, dependences) } else { context.start(task) }

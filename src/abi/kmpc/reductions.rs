@@ -91,7 +91,7 @@ export! {
     /// Searches outwards from `group`, or with null from the task's innermost.
     fn __kmpc_task_reduction_get_th_data(_id: Id, group: *const Group, address: *mut u8) -> *mut u8 {
         let number = Member::current().number();
-        core::iter::successors(group.as_ref().or_else(innermost_group), |group| group.outer())
+        group.as_ref().or_else(innermost_group).into_iter().flat_map(Group::reducing)
             .find_map(|group| match group.reductions.get() {
                 Reductions::Items(items) => (*items).copy_of(address, number),
                 _ => None,

@@ -3,7 +3,7 @@
 use super::depend::{self, Info};
 use super::{At, Id};
 use crate::schedule::{self, Grain, Space};
-use crate::task::{self, Code, Context, Dependences, Flags, Task};
+use crate::task::{Code, Context, Dependences, EventHandle, Flags, Task};
 use crate::team::{Member, Thread};
 use core::ffi::c_int;
 
@@ -55,7 +55,9 @@ unsafe extern "C" fn run(data: *mut u8) {
     unsafe {
         let (head, member) = (data.cast::<Head>(), Member::current());
         let task = task_of(head);
-        if !(task.has(Flags::MUST_RUN) && member.tasks().is_cancelled(task)) {
+        if task.has(Flags::MUST_RUN) && member.tasks().is_cancelled(task) {
+            task.forgo_event();
+        } else {
             (*head).routine.inspect(|routine| _ = routine(member.thread.id as Id, head));
         }
         finish(head);
@@ -224,12 +226,11 @@ export! {
         }
     }
 
-    fn __kmpc_task_allow_completion_event(_at: At, _id: Id, head: *mut Head) -> *const Task {
-        Member::current().tasks().expect_event(task_of(head));
-        task_of(head)
+    fn __kmpc_task_allow_completion_event(_at: At, _id: Id, head: *mut Head) -> EventHandle {
+        Member::current().tasks().expect_event(task_of(head))
     }
-    fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task::fulfill(task_of(head)) }
-    fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task::fulfill(task_of(head)) }
+    fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task_of(head).event().fulfill(); }
+    fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task_of(head).event().fulfill(); }
     /// The offload library asks these two before it makes a target task asynchronous; here none is.
     fn __kmpc_omp_has_task_team() -> bool { false }
     fn __kmpc_omp_get_target_async_handle_ptr() -> *mut *mut u8 { core::ptr::null_mut() }

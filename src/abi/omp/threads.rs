@@ -3,7 +3,7 @@
 use crate::region::{Teams, size};
 use crate::settings::MAX_ACTIVE_LEVELS;
 use crate::sys::{clock, tls};
-use crate::task::{self, Flags, Task};
+use crate::task::{self, EventHandle, Flags};
 use crate::team::{Member, Nest, Thread};
 use crate::{config, process};
 use core::ffi::c_int;
@@ -48,7 +48,7 @@ fn set_num_threads(count: c_int) {
     if count < 1 {
         warn_once!("omp_set_num_threads was given {count}, but needs a positive number; using 1");
     }
-    Thread::current().change_icvs(|icvs| icvs.num_threads = count.max(1) as u32);
+    size::set_default(Thread::current(), count.max(1) as u32);
 }
 
 fn set_max_active_levels(levels: c_int) {
@@ -116,10 +116,10 @@ export! {
     fn omp_in_explicit_task @"OMP_5.2" () -> c_int as fortran { task_has(Flags::EXPLICIT) }
     fn omp_get_max_task_priority @"OMP_4.5" () -> c_int as fortran { config::get().settings.max_task_priority as c_int }
     /// Fortran passes the event by value too.
-    fn omp_fulfill_event @"OMP_5.0.1" | omp_fulfill_event_ @"OMP_5.0.1" (event: *const Task) {
-        match event.as_ref() {
-            Some(task) => task::fulfill(task),
-            None => warn!("omp_fulfill_event was given a null event; ignoring it"),
+    fn omp_fulfill_event @"OMP_5.0.1" | omp_fulfill_event_ @"OMP_5.0.1" (event: EventHandle) {
+        // The event of a task that was cancelled is no longer awaited, through no fault of the caller's.
+        if !event.fulfill() && !config::get().settings.cancellation {
+            warn!("omp_fulfill_event was given a null event, or one that was already fulfilled; ignoring it");
         }
     }
 

@@ -4,7 +4,7 @@ use super::strings::{from_c, from_fortran};
 use crate::icv::Icvs;
 use crate::settings::{Entry, WaitPolicy, checked_stack_size};
 use crate::sync::wait;
-use crate::team::{Thread, pool};
+use crate::team::{Bounds, Thread, pool};
 use crate::{config, report};
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
@@ -18,7 +18,7 @@ const MILLISECOND: u64 = 1_000_000;
 /// What the program last passed to `kmp_set_library`; 0 leaves it to the settings.
 static MODE: AtomicI32 = AtomicI32::new(0);
 
-/// The policy in force. First use sets it, so that has to come before any change.
+/// The process's policy. First use sets it, so that has to come before any change.
 fn wait_policy() -> WaitPolicy {
     Thread::current();
     wait::policy()
@@ -32,17 +32,20 @@ fn milliseconds(policy: WaitPolicy) -> c_int {
     }
 }
 
+/// For the calling thread and its teams.
 fn set_block_time(time: c_int) {
-    let configured = config::get().settings.wait;
-    let policy = match time {
+    Thread::current().runner.waiter.own_policy.set(match time {
         // Libraries save the time, change it and put it back, which has to restore the policy too.
-        _ if time == milliseconds(configured) => configured,
-        c_int::MAX => WaitPolicy::SpinFor(u64::MAX),
-        _ => WaitPolicy::SpinFor(time.max(0) as u64 * MILLISECOND),
-    };
-    if policy != wait_policy() {
-        wait::set_policy(policy);
-    }
+        _ if time == milliseconds(wait_policy()) => None,
+        c_int::MAX => Some(WaitPolicy::SpinFor(u64::MAX)),
+        _ => Some(WaitPolicy::SpinFor(time.max(0) as u64 * MILLISECOND)),
+    });
+}
+
+/// For the process, and in place of the calling thread's own.
+fn set_wait_policy(policy: WaitPolicy) {
+    Thread::current().runner.waiter.own_policy.set(None);
+    wait::set_policy(policy);
 }
 
 fn mode() -> c_int {
@@ -58,9 +61,9 @@ fn set_mode(new: c_int) {
     let (thread, old, settings) = (Thread::current(), mode(), &config::get().settings);
     match new {
         SERIAL => thread.change_icvs(|icvs| icvs.num_threads = 1),
-        TURNAROUND => wait::set_policy(WaitPolicy::SpinFor(u64::MAX)),
-        THROUGHPUT if settings.wait == WaitPolicy::SpinFor(u64::MAX) => wait::set_policy(WaitPolicy::Adaptive),
-        THROUGHPUT => wait::set_policy(settings.wait),
+        TURNAROUND => set_wait_policy(WaitPolicy::SpinFor(u64::MAX)),
+        THROUGHPUT if settings.wait == WaitPolicy::SpinFor(u64::MAX) => set_wait_policy(WaitPolicy::Adaptive),
+        THROUGHPUT => set_wait_policy(settings.wait),
         _ => return warn!("kmp_set_library({new}) is not valid: expected 1, 2 or 3; using {old}"),
     }
     if old == SERIAL && new != SERIAL {
@@ -85,13 +88,16 @@ fn set_defaults(text: &[u8]) {
     let sets = |names: &[&str]| names.iter().any(|name| reading.sets(name));
     let settings = &config::get().settings;
     if sets(&["OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "KMP_BLOCKTIME", "KMP_LIBRARY"]) {
-        wait::set_policy(settings.wait);
+        set_wait_policy(settings.wait);
     }
     if sets(&["KMP_LIBRARY"]) {
         MODE.store(0, SeqCst);
     }
     if sets(&["MONOMP_SHARE_WORKERS"]) {
         pool::set_lending(settings.share_workers);
+    }
+    if sets(&["KMP_HW_SUBSET", "KMP_AFFINITY"]) {
+        thread.bounds.update(|bounds| Bounds { default_team: 0, ..bounds });
     }
     let (initial, serial) = (Icvs::initial(settings), settings.serial && sets(&["KMP_LIBRARY"]));
     let is_list = |name, length: usize| length > 1 && sets(&[name]);
@@ -131,7 +137,7 @@ export! {
     fn kmp_get_stacksize_s() -> usize as fortran { config::get().stack_size() }
 
     fn kmp_set_blocktime | kmpc_set_blocktime (time: c_int) as fortran { set_block_time(time) }
-    fn kmp_get_blocktime() -> c_int as fortran { milliseconds(wait_policy()) }
+    fn kmp_get_blocktime() -> c_int as fortran { milliseconds(Thread::current().runner.waiter.policy()) }
 
     fn kmp_set_library | kmpc_set_library (mode: c_int) as fortran { set_mode(mode) }
     fn kmp_set_library_serial() as fortran { set_mode(SERIAL) }

@@ -1,7 +1,7 @@
 use super::sysfs::{Seat, Tree};
 use super::{laws, survey};
 use crate::dialect::Dialect;
-use crate::places::{Machine, Shortfall, cpu_list};
+use crate::places::{Machine, Shortfall, cpu_list, default_team};
 use crate::settings::tests::{read, seeded};
 use alloc::{string::String, vec::Vec};
 use core::cell::Cell;
@@ -81,7 +81,7 @@ fn hardware_subsets() {
     assert_eq!(subset(&tree, "2nx1cx1t"), "0,2,4,6");
     assert_eq!(subset(&tree, "4s,99c,1t"), "0-7");
     let machine = survey(&tree, &["KMP_HW_SUBSET=1s,1t", "OMP_PLACES=sockets"]);
-    assert_eq!((machine.default_team(None), machine.places.cpus(0)), (4, Some(&[0, 1, 2, 3][..])));
+    assert_eq!((default_team(machine.cpus.len(), None), machine.places.cpus(0)), (4, Some(&[0, 1, 2, 3][..])));
     let machine = survey(&tree, &["KMP_HW_SUBSET=1s@2"]);
     assert_eq!((machine.cpus, machine.shortfalls), (tree.cpus, vec![Shortfall::EmptySubset]));
 }
@@ -112,7 +112,7 @@ fn more_than_1024_cpus() {
     let reads = Cell::new(0);
     let counted = |path: &str| tree.read(path).inspect(|_| reads.set(reads.get() + 1));
     let machine = Machine::survey(&counted, &tree.cpus, &read(&["OMP_PLACES=cores"]).affinity);
-    assert_eq!((machine.default_team(None), machine.places.count()), (1536, 768));
+    assert_eq!((default_team(machine.cpus.len(), None), machine.places.count()), (1536, 768));
     assert_eq!(machine.places.cpus(767), Some(&[767, 1535][..]));
     assert_eq!(reads.get(), 768 + 8 + 1 + 16, "one file for each core, socket and node, and the list of nodes");
     assert_eq!(places(&tree, "OMP_PLACES={1020:8},{1535}"), "1020-1027 1535");
@@ -143,7 +143,10 @@ fn an_old_kernel_without_caches_or_nodes() {
 #[test]
 fn nothing_is_read_unless_places_are_asked_for() {
     let machine = Machine::survey(&|path| panic!("read {path}"), &[0, 1, 2], &read(&["OMP_NUM_THREADS=2"]).affinity);
-    assert_eq!([None, Some(1), Some(1001), Some(9000)].map(|quota| machine.default_team(quota)), [3, 1, 2, 3]);
+    assert_eq!(
+        [None, Some(1), Some(1001), Some(9000)].map(|quota| default_team(machine.cpus.len(), quota)),
+        [3, 1, 2, 3]
+    );
 }
 
 #[test]

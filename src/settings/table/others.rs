@@ -40,6 +40,11 @@ pub const CONSTRUCTS: &[Variable] = &[
         show: |settings| settings.schedule.map(scalars::show_schedule),
     },
     switch!("OMP_CANCELLATION", cancellation, "whether `cancel` has any effect"),
+    switch!(
+        "KMP_DETERMINISTIC_REDUCTION",
+        deterministic_reduction,
+        "whether the reductions of Clang's, flang's and Intel's code add up in the order of the threads"
+    ),
     Variable {
         name: "OMP_MAX_TASK_PRIORITY",
         sets: "the highest task priority",

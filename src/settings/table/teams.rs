@@ -29,7 +29,7 @@ pub const TEAMS: &[Variable] = &[
         name: "OMP_NUM_THREADS",
         sets: "the default team size",
         expects: "a number from 1 to 32768, or a list with one for each level of nesting",
-        default: "the CPUs in the mask, capped by the cgroup quota",
+        default: "the CPUs in each thread's mask, capped by the cgroup quota",
         loses_to: &["KMP_LIBRARY"],
         parse: Words(|text, settings| {
             settings.num_threads = scalars::per_level(text, team_size)?;

@@ -82,7 +82,7 @@ const STACK: Variable = Variable {
     name: "OMP_STACKSIZE",
     sets: "each worker's stack size",
     expects: "a size up to 1T, such as `16M`; a bare number is in kilobytes",
-    default: "the limit from `ulimit -s`, or 8M if there is none",
+    default: "the limit from `ulimit -s` (64M if there is none), or the C library's default if that is larger",
     loses_to: &["KMP_STACKSIZE"],
     parse: Words(|text, settings| scalars::stack_size(text, 1024).map(|bytes| settings.stack_size = Some(bytes))),
     show: |settings| settings.stack_size.map(scalars::show_size),

@@ -1,0 +1,94 @@
+//! Safe points in Python 3.9 to 3.11: a trace function that removes itself.
+//!
+//! A thread's own trace function is called in its place meanwhile, and `sys.gettrace` does not change.
+
+use super::api::{Api, Object, ThreadState};
+use crate::region::size;
+use crate::sys::modules;
+use alloc::vec::Vec;
+use core::ffi::c_int;
+
+type Trace = unsafe extern "C" fn(Object, Object, c_int, Object) -> c_int;
+
+const CALL: c_int = 0;
+const RETURN: c_int = 3;
+
+struct Request {
+    thread: ThreadState,
+    replaced: Option<Trace>,
+    /// The frames that the thread has entered, and not left, since the request.
+    depth: u32,
+}
+
+/// The interpreter's lock guards this.
+static mut REQUESTS: Vec<Request> = Vec::new();
+
+/// # Safety
+/// The caller holds the interpreter's lock, and runs no Python code while it has the result.
+unsafe fn requests() -> &'static mut Vec<Request> {
+    let requests = &raw mut REQUESTS;
+    // SAFETY: by the contract above.
+    unsafe { &mut *requests }
+}
+
+/// `c_tracefunc`, whose place in a thread's state is fixed for each of these releases.
+fn slot(api: &Api, thread: ThreadState) -> *mut Option<Trace> {
+    thread.wrapping_byte_add(if api.minor_version() == 11 { 72 } else { 64 }).cast()
+}
+
+/// # Safety
+/// The caller holds the lock of a Python from 3.9 to 3.11.
+pub unsafe fn request(api: &Api) {
+    let Some(set_trace) = modules::symbol("_PyEval_SetTrace") else { return };
+    // SAFETY: by the contract above. No state is removed from the list while the lock is held, and the audit hooks
+    // that `_PyEval_SetTrace` runs may let go of it, so the list is walked anew for each thread.
+    unsafe {
+        let set_trace =
+            core::mem::transmute::<usize, unsafe extern "C" fn(ThreadState, Trace, Object) -> c_int>(set_trace);
+        let threads = || {
+            let first = (api.PyInterpreterState_ThreadHead)((api.PyInterpreterState_Get)());
+            let some = |thread: ThreadState| (!thread.is_null()).then_some(thread);
+            core::iter::successors(some(first), move |&thread| some((api.PyThreadState_Next)(thread)))
+        };
+        let is_asked = |thread| (*slot(api, thread)).is_some_and(|found| core::ptr::fn_addr_eq(found, trace as Trace));
+        let mut all: Vec<ThreadState> = threads().collect();
+        all.sort_unstable();
+        requests().retain(|request| all.binary_search(&request.thread).is_ok() && is_asked(request.thread));
+        for thread in all.into_iter().filter(|&thread| thread != (api.PyGILState_GetThisThreadState)()) {
+            if threads().any(|live| live == thread) && !is_asked(thread) {
+                let replaced = *slot(api, thread);
+                requests().push(Request { thread, replaced, depth: 0 });
+                match replaced {
+                    Some(_) => *slot(api, thread) = Some(trace),
+                    None if set_trace(thread, trace, core::ptr::null_mut()) < 0 => (api.PyErr_Clear)(),
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn trace(object: Object, frame: Object, event: c_int, argument: Object) -> c_int {
+    let Some(api) = Api::get() else { return 0 };
+    // SAFETY: the interpreter calls this with its lock held, on the thread whose slot holds it.
+    unsafe {
+        let thread = (api.PyThreadState_Get)();
+        let Some(position) = requests().iter().rposition(|request| request.thread == thread) else { return 0 };
+        let Request { replaced, depth, .. } = &mut requests()[position];
+        let replaced = *replaced;
+        match event {
+            CALL => *depth += 1,
+            RETURN if *depth > 0 => *depth -= 1,
+            _ if *depth > 0 => {}
+            _ => {
+                requests().swap_remove(position);
+                size::safe_point();
+                match replaced {
+                    Some(_) => *slot(api, thread) = replaced,
+                    None => (api.PyEval_SetTrace)(0, core::ptr::null_mut()),
+                }
+            }
+        }
+        replaced.map_or(0, |replaced| replaced(object, frame, event, argument))
+    }
+}

@@ -1,0 +1,105 @@
+//! The events of detached tasks.
+//!
+//! A cancelled task is discarded, and completes without its event. The program may fulfil that event later, or
+//! never. So a handle names a record, whose memory is never given back, and one use of that record.
+
+use super::blocks::{Blocks, LINE, Origin};
+use super::finish::{Finisher, complete};
+use super::{Context, Flags, Hub, Task};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+/// The bits of a handle that hold the record's address. The other 22 count the records that its thread has used.
+const ADDRESS: usize = (1 << 48) - LINE;
+
+/// An `omp_event_handle_t`. 0 is none.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct EventHandle(usize);
+
+#[repr(C)]
+struct Record {
+    /// A free block keeps its link here.
+    _link: usize,
+    /// The handle that may still be fulfilled, or 0.
+    handle: AtomicUsize,
+    task: &'static Task,
+    /// Where the task's successors go.
+    hub: &'static Hub,
+    origin: Origin,
+}
+
+/// One thread's records.
+pub(super) struct Records {
+    blocks: Blocks,
+    used: Cell<usize>,
+}
+
+impl Records {
+    pub(super) fn new() -> Self {
+        Self { blocks: Blocks::new(), used: Cell::new(0) }
+    }
+}
+
+impl Context {
+    /// Makes a task that has not started complete only when its event is fulfilled too.
+    pub fn expect_event(self, task: &'static Task) -> EventHandle {
+        if task.event.get() == EventHandle::default() {
+            let (records, hub) = (&self.runner.records, self.hub());
+            let Some((block, origin)) = records.blocks.take(size_of::<Record>()) else {
+                fatal!("no memory for the event of a detached task");
+            };
+            let (record, serial) = (block.cast::<Record>().as_ptr(), records.used.replace(records.used.get() + 1));
+            let handle = record.expose_provenance() | (serial % LINE) | (serial / LINE) << 48;
+            // SAFETY: the block is ours and large enough. The holder of a stale handle touches only the atomic field.
+            unsafe {
+                (&raw mut (*record).task).write(task);
+                (&raw mut (*record).hub).write(hub);
+                (&raw mut (*record).origin).write(origin);
+                (*record).handle.store(handle, SeqCst);
+            }
+            hub.detached.fetch_add(1, SeqCst);
+            hub.open(self.post.region.get());
+            task.event.set(EventHandle(handle));
+            task.outstanding.store(2, SeqCst);
+            task.mark(Flags::DETACHED);
+        }
+        task.event.get()
+    }
+}
+
+impl EventHandle {
+    /// Any thread may call this. False if the event is no longer awaited.
+    ///
+    /// # Safety
+    /// The handle is 0, or came from `expect_event`.
+    pub unsafe fn fulfill(self) -> bool {
+        let record = core::ptr::with_exposed_provenance_mut::<Record>(self.0 & ADDRESS);
+        // SAFETY: records are never unmapped. Whoever clears the handle has the rest of the record to itself.
+        let (task, hub) = unsafe {
+            if record.is_null() || (*record).handle.compare_exchange(self.0, 0, SeqCst, SeqCst).is_err() {
+                return false;
+            }
+            let found = ((*record).task, (*record).hub);
+            Blocks::free(None, record.cast(), (*record).origin);
+            found
+        };
+        hub.detached.fetch_sub(1, SeqCst);
+        if task.outstanding.fetch_sub(1, SeqCst) == 1 {
+            complete(task, Finisher::Outsider(hub));
+        }
+        true
+    }
+}
+
+impl Task {
+    pub fn event(&self) -> EventHandle {
+        self.event.get()
+    }
+
+    /// For a running task whose body is skipped, and so cannot hand its event to anyone.
+    pub fn forgo_event(&self) {
+        // SAFETY: only `expect_event` sets the field.
+        unsafe { self.event.get().fulfill() };
+    }
+}
