@@ -5,6 +5,9 @@
 mod embed;
 #[path = "build/link.rs"]
 mod link;
+#[cfg(feature = "cli")]
+#[path = "build/soname.rs"]
+mod soname;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");

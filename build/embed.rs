@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs};
 
 const LIBRARY_NAME: &str = "libgomp-monomp.so.0";
-/// Room in the stub for any file name.
+/// Room for any file name.
 const PLACEHOLDER_LENGTH: usize = 255;
 
 pub fn build() {
@@ -38,9 +38,10 @@ fn build_library(out: &Path) -> PathBuf {
     let target = target();
     let directory = out.join("nested");
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.args(["build", "--lib", "--no-default-features", "--profile", "runtime", "--target", &target]);
+    cargo.args(["rustc", "--lib", "--no-default-features", "--profile", "runtime", "--target", &target]);
     // The outer build holds the lock on its own directories.
     cargo.arg("--target-dir").arg(&directory).env("CARGO_BUILD_BUILD_DIR", &directory);
+    cargo.arg("--").arg(format!("-Clink-arg=-Wl,-soname,{}", placeholder("MONOMP_SONAME")));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CLIPPY_ARGS");
     for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_FEATURE_")) {
         cargo.env_remove(name);
@@ -67,8 +68,11 @@ fn build_library(out: &Path) -> PathBuf {
     }
     outcome.unwrap_or_else(|message| panic!("{message}"));
 
+    let mut bytes =
+        fs::read(directory.join(target).join("runtime/libgomp_monomp.so")).expect("cannot read the library");
+    crate::soname::vacate(&mut bytes, LIBRARY_NAME).expect("the library has no placeholder for a soname");
     let library = out.join(LIBRARY_NAME);
-    fs::copy(directory.join(target).join("runtime/libgomp_monomp.so"), &library).expect("cannot copy the library");
+    fs::write(&library, bytes).expect("cannot write the library");
     library
 }
 
@@ -92,7 +96,6 @@ fn build_auditor(out: &Path, name: &str) -> PathBuf {
 /// A library with no code: a soname, the version nodes, and a dependency on the real library.
 fn build_stub(out: &Path) -> PathBuf {
     let stub = out.join("stub.so");
-    let placeholder = |label: &str| format!("{label:#<PLACEHOLDER_LENGTH$}");
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.current_dir(out).args(["-shared", "-nostdlib", "-s", "-o"]).arg(&stub);
     linker.args(["-Wl,--version-script=versions.map", "-Wl,-z,noexecstack", "-Wl,--enable-new-dtags"]);
@@ -101,6 +104,10 @@ fn build_stub(out: &Path) -> PathBuf {
     linker.args(["-Wl,--no-as-needed", "-L.", &format!("-l:{LIBRARY_NAME}")]);
     attempt(&mut linker).unwrap_or_else(|message| panic!("{message}"));
     stub
+}
+
+fn placeholder(label: &str) -> String {
+    format!("{label:#<PLACEHOLDER_LENGTH$}")
 }
 
 fn attempt(command: &mut Command) -> Result<(), String> {

@@ -19,7 +19,7 @@ pub fn configure() {
     fs::write(&script, nodes).expect("cannot write the version script");
     println!("cargo::rustc-env=MONOMP_VERSION_NODES={VERSION_NODES}");
 
-    // No soname is set, so a program linked with -fopenmp records the peer's name that it found.
+    // No soname is set: the library stands in for runtimes of several. See src/bin/monomp/runtime/soname.rs.
     // nodelete: workers outlive a dlclose. initfirst: see the CPU mask before a shadowed libgomp narrows it.
     let mut arguments = vec![format!("-Wl,--version-script={}", script.display())];
     arguments.extend(["-Wl,-z,nodelete", "-Wl,-z,initfirst", "-fuse-ld=lld"].map(String::from));

@@ -1,6 +1,8 @@
 //! `monomp install`, `uninstall`, `completions` and `man`.
 
 mod common;
+#[path = "loading/probe.rs"]
+mod probe;
 #[path = "adopt/trees.rs"]
 mod trees;
 
@@ -96,12 +98,56 @@ fn pkg_config_gives_all_the_flags() {
 }
 
 #[test]
+fn what_is_linked_against_the_peer_directory_runs_without_it() {
+    let prefix = common::scratch();
+    install(&prefix);
+    for compiler in Compiler::C {
+        let program = prefix.join("program");
+        probe::link(compiler, &[format!("-L{}/lib/monomp", prefix.display())], &program);
+        probe::assert_asks_for(&program, &probe::peer(compiler).0);
+        probe::assert_one_pool(&common::command(&program).run(), 1);
+    }
+}
+
+#[test]
+fn dependencies_bring_no_other_runtime() {
+    let scratch = common::scratch();
+    let prefix = scratch.join("a prefix");
+    install(&prefix);
+    let dependencies = Compiler::C
+        .map(|compiler| probe::copy(probe::library(compiler), scratch.join(format!("libby-{}.so", compiler.name()))));
+    let (source, program) = (common::root().join(probe::SOURCE), scratch.join("pi"));
+    for compiler in Compiler::C {
+        let mut shell = common::command("sh");
+        shell.args(["-c", r#"eval "\"\$@\" $(pkg-config --cflags --libs monomp)""#, "sh"]).arg(compiler.path());
+        shell.args(["-DPROGRAM", "-Wl,--no-as-needed"]).arg(&source).args(&dependencies).arg("-Wl,--as-needed");
+        shell.arg("-o").arg(&program).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).run().success();
+        probe::assert_on_monomp_alone(&common::command(&program).run(), 1);
+    }
+    let ways = [
+        ("find_package(monomp)", "monomp::monomp", [format!("-DCMAKE_PREFIX_PATH={}", prefix.display())]),
+        ("find_package(OpenMP)", "OpenMP::OpenMP_C", switch(&prefix)),
+    ];
+    for (find, target, options) in ways {
+        let [gnu, llvm] = &dependencies;
+        let project = project(&format!(
+            "{find}\nadd_executable(pi {source:?})\ntarget_compile_definitions(pi PRIVATE PROGRAM)\n\
+             target_link_libraries(pi -Wl,--no-as-needed {gnu:?} {llvm:?} -Wl,--as-needed {target})"
+        ));
+        let printed = cmake(&project, Compiler::Gcc, &options);
+        let runtimes = printed.lines().filter(|line| line.contains("/libgomp") || line.contains("/libomp"));
+        assert!(runtimes.map(|line| line.ends_with("libgomp-monomp.so.0")).eq([true]), "{printed}");
+    }
+}
+
+#[test]
 fn the_peers_names_stay_in_their_own_directories() {
     let prefix = common::scratch();
     let library = install(&prefix);
     assert_eq!(fs::read(&library).unwrap(), fs::read(common::library()).unwrap());
     for name in common::RUNTIME_NAMES {
-        assert_eq!(fs::canonicalize(prefix.join("lib/monomp").join(name)).unwrap(), library);
+        let mut host = common::command(probe::host());
+        probe::assert_on_monomp_alone(&host.arg(prefix.join("lib/monomp").join(name)).run(), 0);
         assert!(!prefix.join("lib").join(name).exists());
     }
     assert!(prefix.join("include/monomp/omp.h").exists() && !prefix.join("include/omp.h").exists());

@@ -26,6 +26,9 @@ use std::{env, fs};
 pub const RUNTIME_NAMES: [&str; 6] =
     ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
 
+/// Those of them that are plain links to the library. The rest are for linkers.
+pub const LOADER_NAMES: [&str; 3] = ["libgomp.so.1", "libgomp.so.1.0.0", "libomp.so.5"];
+
 /// The top of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -44,7 +44,7 @@ fn set_mode(path: &Path, mode: u32) {
 fn assert_complete(libdir: &Path) {
     let library = libdir.join("libgomp-monomp.so.0");
     assert!(fs::read(&library).unwrap() == fs::read(common::library()).unwrap(), "{library:?} differs");
-    for name in common::RUNTIME_NAMES {
+    for name in common::LOADER_NAMES {
         assert_eq!(libdir.join(name).canonicalize().unwrap(), library);
     }
     for path in library.ancestors().take(4) {
@@ -104,14 +104,14 @@ fn a_cache_that_others_can_write_is_not_used() {
 #[test]
 fn concurrent_first_runs_share_one_file() {
     let user = User::new("home");
-    let script = "cd \"$(dirname \"${LD_PRELOAD}\")\" && stat -L -c %i libomp.so";
+    let script = "cd \"$(dirname \"${LD_PRELOAD}\")\" && stat -L -c %i libomp.so.5";
     let inodes: Vec<_> = std::thread::scope(|scope| {
         let runs = [(); 12].map(|()| scope.spawn(|| user.run(launch("sh").args(["-c", script]))));
         runs.map(|run| run.join().unwrap()).map(|outcome| outcome.stdout + &outcome.stderr).into()
     });
     let libdir = user.libdir();
     assert_complete(&libdir);
-    assert_eq!(inodes, vec![format!("{}\n", libdir.join("libomp.so").metadata().unwrap().ino()); 12]);
+    assert_eq!(inodes, vec![format!("{}\n", libdir.join("libomp.so.5").metadata().unwrap().ino()); 12]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod linking;
 mod probe;
 
 use common::{Compiler, Run};
@@ -46,9 +47,11 @@ fn symlinked_in_place_of_bundled_runtimes() {
 
 #[test]
 fn every_name_gives_the_same_instance() {
-    let mut command = common::command(probe::host());
-    command.args(common::RUNTIME_NAMES).args(Compiler::C.map(probe::library));
-    assert_on_monomp_alone(&command.on_monomp().run(), 2);
+    for first in common::RUNTIME_NAMES {
+        let mut command = common::command(probe::host());
+        command.arg(first).args(common::RUNTIME_NAMES).args(Compiler::C.map(probe::library));
+        assert_on_monomp_alone(&command.on_monomp().run(), 2);
+    }
 }
 
 #[test]

@@ -14,6 +14,8 @@
 
 long worker(void) {
     long id = 0;
+    // libgomp and libomp give this routine no version in common.
+    if (omp_get_max_teams() < 0) return 0;
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 1) id = syscall(SYS_gettid);
     return id;

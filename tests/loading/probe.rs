@@ -36,6 +36,19 @@ pub fn peer(compiler: Compiler) -> (String, PathBuf) {
     (name, path.canonicalize().unwrap())
 }
 
+/// Builds the program with `-fopenmp` after `flags`.
+pub fn link(compiler: Compiler, flags: &[String], output: &Path) {
+    let flags = flags.iter().map(String::as_str).chain(["-DPROGRAM", "-fopenmp", "-ldl"]);
+    compiler.build_to(SOURCE.as_ref(), &flags.collect::<Vec<_>>(), output);
+}
+
+/// Checks that this is the only runtime among a file's DT_NEEDED entries.
+#[track_caller]
+pub fn assert_asks_for(file: &Path, runtime: &str) {
+    let needed = common::command("patchelf").arg("--print-needed").arg(file).run().success().stdout;
+    assert_eq!(needed.lines().filter(|name| name.contains("omp")).collect::<Vec<_>>(), [runtime]);
+}
+
 /// Each library that an `ldd` command finds.
 pub fn ldd(command: &mut std::process::Command) -> Vec<(String, PathBuf)> {
     let listing = command.run().success().stdout;

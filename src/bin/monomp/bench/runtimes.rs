@@ -87,7 +87,7 @@ fn candidates() -> Vec<PathBuf> {
 /// monomp, then the runtimes named, then those found.
 pub fn gather(named: &[PathBuf], search: bool) -> Result<Vec<Runtime>> {
     let mut gathered = Gathered::default();
-    let own = runtime::libdir()?.join(runtime::FILE_NAME);
+    let own = runtime::Unpacked::get()?.library();
     gathered.files.insert(FileId::from(&fs::metadata(&own)?));
     gathered.runtimes.push((Vendor::Monomp, own));
     for path in named {

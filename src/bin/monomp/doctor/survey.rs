@@ -6,7 +6,7 @@ use super::loader::{Closure, Loaded, Loader};
 use super::python::Interpreter;
 use super::scan::{self, Found, Outside, Skipped};
 use crate::launch::program::Program;
-use crate::runtime::names::is_runtime_name;
+use crate::runtime::names::{FILE_NAME, is_runtime_name};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
@@ -127,8 +127,9 @@ impl Survey {
     pub fn add_closure(&mut self, closure: &Closure, source: Source) {
         let mut met = Vec::new();
         for (index, file) in closure.files.iter().enumerate() {
-            if let Some(runtime) = file.object.runtime {
-                let sighting = self.sighting(file, runtime, &met);
+            let holder = if file.object.is_link_library() { closure.answering(FILE_NAME.as_ref()) } else { Some(file) };
+            if let (Some(runtime), Some(holder)) = (file.object.runtime, holder) {
+                let sighting = self.sighting(holder, runtime, &met);
                 self.runtimes[sighting].note(closure, index);
                 met.push(sighting);
             }
@@ -205,7 +206,7 @@ impl Sighting {
         let file = &closure.files[index];
         let base_name = |name: &OsString| Path::new(name).file_name().map(OsString::from);
         self.names.extend(file.names.iter().filter_map(base_name));
-        for user in &closure.files {
+        for user in closure.files.iter().filter(|user| !user.object.is_link_library()) {
             for name in user.object.needed.iter().filter(|name| file.answers_to(name)) {
                 self.needed_by.insert(tidy(&user.path));
                 self.asked_as.extend(base_name(name));

@@ -4,6 +4,7 @@ pub mod files;
 mod payload;
 pub mod receipt;
 
+use crate::runtime::LinkOptions;
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
 use std::collections::BTreeSet;
@@ -23,6 +24,8 @@ pub struct Install {
     /// The directory for libraries, below the prefix
     #[arg(long, value_name = "DIR", default_value = "lib")]
     libdir: PathBuf,
+    #[command(flatten)]
+    link: LinkOptions,
 }
 
 /// Remove what `monomp install` put under a prefix
@@ -64,7 +67,7 @@ impl Install {
             files::descends(libdir),
             "--libdir must be a directory below the prefix, such as lib64, not {libdir:?}"
         );
-        let payload = payload::list(&prefix, libdir)?;
+        let payload = payload::list(&prefix, libdir, self.link.libomp())?;
         let mut receipt = Receipt::read(&root)?.unwrap_or_else(Receipt::empty);
         for (path, _) in &payload {
             let place = root.join(path);

@@ -1,7 +1,8 @@
 //! The files of an installation.
 
 use super::files::Content;
-use crate::runtime;
+use crate::runtime::soname::Libomp;
+use crate::runtime::{self, link_library};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
@@ -23,19 +24,28 @@ const TEMPLATES: [(&str, &str); 4] = [
 ];
 
 /// Each file, by its path below `prefix`. The library comes before the links to it.
-pub fn list(prefix: &Path, libdir: &Path) -> Result<Vec<(PathBuf, Content)>> {
+pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf, Content)>> {
     let mut files =
         vec![(libdir.join(runtime::FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
     files.push((libdir.join(LINK_NAME), Content::Link(runtime::FILE_NAME.into())));
     // The peers' names and omp.h stay off every default search path.
-    for name in runtime::PEER_NAMES {
-        files.push((libdir.join("monomp").join(name), Content::Link(Path::new("..").join(runtime::FILE_NAME))));
+    let peers = libdir.join("monomp");
+    for name in runtime::LOADER_NAMES {
+        files.push((peers.join(name), Content::Link(Path::new("..").join(runtime::FILE_NAME))));
+    }
+    // The full path serves a link or a copy that is made elsewhere.
+    let runpath = [b"$ORIGIN/..:", prefix.join(libdir).as_os_str().as_encoded_bytes()].concat();
+    for (name, peer) in libomp.link_names() {
+        let file = link_library::file_name(&peer);
+        files.push((peers.join(&file), Content::File { bytes: link_library::build(&peer, &runpath)?, mode: 0o755 }));
+        files.push((peers.join(name), Content::Link(file.into())));
     }
     files.extend(HEADERS.map(|(name, text)| (Path::new("include/monomp").join(name), Content::text(text))));
 
     let values = [
         ("@VERSION@", env!("CARGO_PKG_VERSION").to_owned()),
         ("@LINK_NAME@", LINK_NAME.to_owned()),
+        ("@PEER_OPTIONS@", peer_options(libomp)),
         ("@LIBDIR_TO_PREFIX@", vec![".."; libdir.components().count()].join("/")),
         ("@LIBDIR@", for_pkg_config(libdir)?),
         ("@PREFIX@", for_pkg_config(prefix)?),
@@ -45,6 +55,13 @@ pub fn list(prefix: &Path, libdir: &Path) -> Result<Vec<(PathBuf, Content)>> {
         files.push((libdir.join(path), Content::text(text)));
     }
     Ok(files)
+}
+
+/// Linker options that make a program ask for gcc's and clang's runtimes, though it calls neither. Only the program's
+/// own RUNPATH leads to monomp, so it must ask before a dependency does.
+fn peer_options(libomp: Libomp) -> String {
+    let [gnu, llvm, _] = libomp.link_names().map(|(_, peer)| link_library::file_name(&peer));
+    format!("--push-state,--no-as-needed,-l:{gnu},-l:{llvm},--pop-state")
 }
 
 fn for_pkg_config(path: &Path) -> Result<String> {

@@ -1,7 +1,8 @@
 //! Writes the embedded files to the cache, and checks every byte of them on each use.
 
 use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, WATCH_FILE};
-use super::{LIBRARY, PEER_NAMES, cache, stub};
+use super::soname::Libomp;
+use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
@@ -26,14 +27,31 @@ pub struct Unpacked {
 impl Unpacked {
     pub fn get() -> Result<Self> {
         // The loader splits its lists at colons and expands dollars, and has no way to quote either.
-        Self::avoiding(":$")
+        Self::avoiding(":$", RELEASE)
+    }
+
+    /// A copy that also has the names that linkers look for.
+    pub fn get_for_linking(libomp: Libomp) -> Result<Self> {
+        // Builds with the two kinds of clang may run at once, so neither changes the other's libomp.so.
+        let suffix = if libomp == Libomp::Upstream { "-llvm" } else { "" };
+        let unpacked = Self::avoiding(":$", &format!("{RELEASE}{suffix}"))?;
+        let libdir = unpacked.libdir();
+        // The full path serves a link or a copy that is made elsewhere.
+        let runpath = [b"$ORIGIN:", libdir.as_os_str().as_encoded_bytes()].concat();
+        for (name, peer) in libomp.link_names() {
+            let file = link_library::file_name(&peer);
+            place_file(&libdir.join(&file), &link_library::build(&peer, &runpath)?)?;
+            place_link(&libdir.join(name), &file)?;
+        }
+        Ok(unpacked)
     }
 
     /// A copy that LD_PRELOAD can name, since that list is also split at spaces.
     pub fn get_without_spaces() -> Result<Self> {
-        Self::avoiding(":$ ")
+        Self::avoiding(":$ ", RELEASE)
     }
 
+    /// Only [`Self::get_for_linking`] puts libgomp.so, libomp.so and libiomp5.so in it.
     pub fn libdir(&self) -> PathBuf {
         self.root.join(LIBRARY_DIRECTORY)
     }
@@ -67,11 +85,11 @@ impl Unpacked {
         is_stub || path.ends_with(FILE_NAME) || path.ends_with(AUDIT_FILE)
     }
 
-    fn avoiding(characters: &str) -> Result<Self> {
+    fn avoiding(characters: &str, name: &str) -> Result<Self> {
         let mut refusals = String::new();
         for candidate in cache::candidates() {
-            let directory = candidate.prepare(|path| check_name(path, characters));
-            match directory.and_then(|directory| Self::fill(directory.join(RELEASE))) {
+            let directory = candidate.prepare(|path| check_name(&path.join(name), characters));
+            match directory.and_then(|directory| Self::fill(directory.join(name))) {
                 Ok(unpacked) => return Ok(unpacked),
                 Err(error) => refusals += &format!("\n  {}: {error:#}", candidate.path().display()),
             }
@@ -85,8 +103,8 @@ impl Unpacked {
             cache::make_own_directory(directory)?;
         }
         place_file(&unpacked.library(), LIBRARY)?;
-        for name in PEER_NAMES {
-            place_link(&unpacked.libdir().join(name))?;
+        for name in LOADER_NAMES {
+            place_link(&unpacked.libdir().join(name), FILE_NAME)?;
         }
         // The Python package makes its stubs from this.
         place_file(&unpacked.libdir().join("stub-template"), stub::TEMPLATE)?;
@@ -98,8 +116,8 @@ impl Unpacked {
     }
 }
 
-fn check_name(directory: &Path, characters: &str) -> Result<()> {
-    let path = directory.join(RELEASE).join(AUDIT_FILE).into_os_string().into_encoded_bytes();
+fn check_name(root: &Path, characters: &str) -> Result<()> {
+    let path = root.join(AUDIT_FILE).into_os_string().into_encoded_bytes();
     if let Some(character) = characters.bytes().find(|character| path.contains(character)) {
         bail!("the loader cannot use a path that holds {:?}", char::from(character));
     }
@@ -123,9 +141,9 @@ fn place_file(path: &Path, contents: &[u8]) -> Result<()> {
     })
 }
 
-fn place_link(path: &Path) -> Result<()> {
-    let is_intact = || fs::read_link(path).is_ok_and(|target| target == Path::new(FILE_NAME));
-    place(path, is_intact, |staged| symlink(FILE_NAME, staged))
+fn place_link(path: &Path, target: &str) -> Result<()> {
+    let is_intact = || fs::read_link(path).is_ok_and(|found| found == Path::new(target));
+    place(path, is_intact, |staged| symlink(target, staged))
 }
 
 /// Makes the entry aside and moves it in whole. A good entry is never replaced, even when first runs race: the

@@ -7,6 +7,7 @@ mod imports;
 pub use identify::{Linkage, Runtime, Vendor};
 pub use imports::{Import, Offload, Unsupported};
 
+use crate::runtime::FILE_NAME;
 use anyhow::{Result, ensure};
 use image::Image;
 use memmap2::Mmap;
@@ -59,6 +60,13 @@ pub struct Object {
     pub runtime: Option<Runtime>,
     pub imports: Vec<Import>,
     pub offload: Option<Offload>,
+}
+
+impl Object {
+    /// Whether it only leads the loader to monomp, as the files that linkers take for other runtimes do.
+    pub fn is_link_library(&self) -> bool {
+        self.runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp) && self.needed == [FILE_NAME]
+    }
 }
 
 /// `None` for anything but a regular file that holds an ELF executable or library. Errors do not name the path.

@@ -39,6 +39,11 @@ impl Closure {
         iter::successors(self.files.get(index), |file| self.files.get(file.parent?))
     }
 
+    /// The file that the loader would give for `name` without a search.
+    pub fn answering(&self, name: &OsStr) -> Option<&Loaded> {
+        self.files.iter().find(|file| file.answers_to(name))
+    }
+
     /// Adds a file unless it is there under another name, and returns its index.
     pub fn add(&mut self, path: PathBuf, object: Rc<Object>, parent: Option<usize>, name: &OsStr) -> usize {
         let index = self.files.iter().position(|file| file.object.id == object.id).unwrap_or_else(|| {

@@ -85,7 +85,7 @@ impl Loader {
     }
 
     fn require(&mut self, closure: &mut Closure, requester: usize, name: &OsStr) {
-        if closure.files.iter().any(|file| file.answers_to(name)) {
+        if closure.answering(name).is_some() {
             return;
         }
         let mut candidates = self.candidates(closure, requester, name).into_iter();
