@@ -5,6 +5,7 @@ mod destination;
 mod format;
 mod ledger;
 mod pressure;
+mod quoting;
 mod recorder;
 mod recording;
 mod sites;
@@ -63,7 +64,8 @@ impl Profiler {
     /// The name of a file may not be the one asked for. A directory's files need no introduction.
     fn announce(&self, recording: &Recording) {
         if !self.destination.is_directory {
-            warn!("recording a profile; to see it: monomp profile --read {}", recording.store.path().to_string_lossy());
+            let path = quoting::quoted(recording.store.path().to_bytes());
+            warn!("recording a profile; to see it: monomp profile --read {path}");
         }
     }
 }
@@ -108,11 +110,12 @@ pub fn stop() -> Result<(), Errno> {
 pub fn start_from_settings(settings: &Settings) {
     let (profile, trace) = (settings.profile.as_deref(), settings.trace.as_deref());
     let Some(path) = trace.or(profile).filter(|_| !EVER_TRIED.load(SeqCst)) else { return };
-    let (name, path) = (if trace.is_some() { "MONOMP_TRACE" } else { "MONOMP_PROFILE" }, path.to_string_lossy());
+    let (name, path) =
+        (if trace.is_some() { "MONOMP_TRACE" } else { "MONOMP_PROFILE" }, quoting::quoted(path.to_bytes()));
     match Errno::preserved(|| start(profile, trace)) {
         Ok(()) | Err(Errno(libc::EBUSY)) => {}
-        Err(Errno(libc::EINVAL)) => warn!("{name}={path:?} is no regular file or directory; running without a profile"),
-        Err(error) => warn!("cannot write {name}={path:?}: {error}; running without a profile"),
+        Err(Errno(libc::EINVAL)) => warn!("{name}={path} is no regular file or directory; running without a profile"),
+        Err(error) => warn!("cannot write {name}={path}: {error}; running without a profile"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A recording's file. It is mapped and shared, so it is complete however the process ends.
 
 use super::format::{BLOCK, MAGIC, Record, Tag, VERSION, Word};
+use super::quoting::shown;
 use crate::sys::errno::Errno;
 use alloc::ffi::CString;
 use core::ffi::{CStr, c_int};
@@ -148,7 +149,7 @@ impl Store {
         if let Err(error) = written {
             // A file that was removed is no longer wanted.
             if self.can_grow.swap(false, SeqCst) && error.0 != libc::ENOENT {
-                warn!("cannot extend the profile {}: {error}; events will be dropped", self.path.to_string_lossy());
+                warn!("cannot extend the profile {}: {error}; events will be dropped", shown(self.path.to_bytes()));
             }
             return None;
         }

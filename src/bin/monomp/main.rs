@@ -1,5 +1,7 @@
 //! The `monomp` program.
 
+extern crate alloc;
+
 mod adopt;
 mod bench;
 mod doctor;
@@ -10,6 +12,7 @@ mod profile;
 mod runtime;
 
 use clap::Parser;
+use doctor::text::{explained, shown};
 use std::process::ExitCode;
 
 /// One OpenMP runtime for the whole process, in place of libgomp, libomp and libiomp5.
@@ -29,8 +32,14 @@ enum Cli {
     Man(manual::Man),
 }
 
+fn parse() -> Cli {
+    // clap repeats a bad argument as it is, so the complaint is made from escaped ones.
+    let complaint = |error| Cli::try_parse_from(std::env::args_os().map(shown)).err().unwrap_or(error);
+    Cli::try_parse().unwrap_or_else(|error| complaint(error).exit())
+}
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse() {
+    let outcome = match parse() {
         Cli::Run(command) => command.execute(),
         Cli::Libdir(command) => command.execute(),
         Cli::Doctor(command) => command.execute(),
@@ -44,7 +53,7 @@ fn main() -> ExitCode {
         Cli::Man(command) => command.execute(),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("monomp: {error:#}");
+        eprintln!("monomp: {}", explained(&error));
         ExitCode::from(2)
     })
 }

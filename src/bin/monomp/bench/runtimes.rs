@@ -51,7 +51,8 @@ impl Gathered {
             return Ok(());
         }
         let found = scan::scan(path, Outside::Follow)?.found;
-        let mut runtimes = found.iter().filter(|it| it.object.runtime.is_some_and(|it| it.linkage == Linkage::Shared));
+        let shared = found.iter().filter(|it| it.object.runtime.is_some_and(|it| it.linkage == Linkage::Shared));
+        let mut runtimes = shared.filter(|it| !it.object.is_link_library());
         ensure!(runtimes.clone().next().is_some(), "it holds no OpenMP runtime");
         runtimes.try_for_each(|runtime| self.add(&runtime.path, |_| true).map(drop))
     }

@@ -2,7 +2,7 @@
 
 use super::elf::{Linkage, Offload, Vendor};
 use super::survey::{Sighting, Survey, tidy};
-use super::text::{quoted, shown};
+use super::text::{command_line, quoted, shown};
 use crate::runtime::exports::Exports;
 use serde::Serialize;
 use std::ffi::OsString;
@@ -132,10 +132,11 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
     let mut cures = Vec::new();
     for subject in subjects {
         let commands = match subject {
-            Subject::Directory(path) if can_adopt => vec![format!("monomp adopt {}", quoted(path)), launch()],
-            Subject::Command(argv) => {
-                vec![format!("monomp run -- {}", argv.iter().map(quoted).collect::<Vec<_>>().join(" "))]
+            Subject::Directory(path) if can_adopt => {
+                let end_of_options = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "-- " } else { "" };
+                vec![format!("monomp adopt {end_of_options}{}", quoted(path)), launch()]
             }
+            Subject::Command(argv) => vec![format!("monomp run -- {}", command_line(argv))],
             Subject::Directory(_) | Subject::Library => vec![launch()],
         };
         for command in commands {

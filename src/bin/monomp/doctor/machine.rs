@@ -1,6 +1,7 @@
 //! The CPUs and settings in force, as the library itself reads them.
 
 use super::process::Process;
+use super::text::shown;
 use crate::runtime::Unpacked;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -76,7 +77,7 @@ fn load() -> Result<Describe> {
         let function = if library.is_null() { library } else { libc::dlsym(library, c"monomp_describe".as_ptr()) };
         if function.is_null() {
             let cause = libc::dlerror().as_ref().map(|message| CStr::from_ptr(message).to_string_lossy());
-            bail!("cannot load the library: {}", cause.unwrap_or_default());
+            bail!("cannot load the library: {}", shown(&*cause.unwrap_or_default()));
         }
         Ok(std::mem::transmute::<*mut c_void, Describe>(function))
     }

@@ -21,7 +21,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use survey::Survey;
-use text::shown;
+use text::{explained, shown};
 
 /// Find the OpenMP runtimes that files, directories or a process use, and say what will go wrong
 ///
@@ -71,10 +71,10 @@ impl Doctor {
         }
 
         let machine = machine::describe(process.as_ref())
-            .inspect_err(|error| eprintln!("monomp: cannot show the CPUs and settings: {error:#}"))
+            .inspect_err(|error| eprintln!("monomp: cannot show the CPUs and settings: {}", explained(error)))
             .ok();
         let report = Report::new(&survey, &subjects, machine, ending)?;
-        let output = if self.json { report.json()? } else { report.text(self.libraries) };
+        let output = if self.json { text::json(&report)? } else { report.text(self.libraries) };
         match std::io::stdout().write_all(output.as_bytes()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
             outcome => outcome.context("cannot write to standard output")?,

@@ -4,7 +4,7 @@ use super::elf::{Linkage, Offload, Unsupported, Vendor};
 use super::findings::{self, Problem, Subject};
 use super::machine::Machine;
 use super::survey::{Sighting, Survey, tidy};
-use super::text::{needs_escape, shown, unicode};
+use super::text::{shown, unicode};
 use crate::runtime::exports::Exports;
 use anyhow::Result;
 use serde::Serialize;
@@ -100,19 +100,6 @@ impl Report {
             machine,
             has_subject: !subjects.is_empty(),
         })
-    }
-
-    pub fn json(&self) -> Result<String> {
-        let mut json = String::new();
-        // JSON lets the control characters above ASCII's through, but a terminal obeys them.
-        for character in serde_json::to_string_pretty(self)?.chars() {
-            if character != '\n' && needs_escape(character) {
-                json += &format!("\\u{:04x}", u32::from(character));
-            } else {
-                json.push(character);
-            }
-        }
-        Ok(json + "\n")
     }
 
     pub fn text(&self, with_libraries: bool) -> String {

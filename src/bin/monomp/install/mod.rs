@@ -4,6 +4,7 @@ pub mod files;
 mod payload;
 pub mod receipt;
 
+use crate::doctor::text::{quoted, shown};
 use crate::runtime::LinkOptions;
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
@@ -97,14 +98,16 @@ impl Install {
         receipt.files = wanted;
         receipt.write(&root)?;
 
-        let (root, libdir) = (root.display(), prefix.join(libdir));
+        let below_libdir = |path| quoted(prefix.join(libdir).join(path));
         let _ = writeln!(
             io::stdout(),
-            "Installed monomp {} in {root}. To build against it:\n  \
-             cmake -DCMAKE_PROJECT_INCLUDE={libdir}/cmake/monomp/UseMonomp.cmake ...\n  \
-             PKG_CONFIG_PATH={libdir}/pkgconfig pkg-config --cflags --libs monomp",
+            "Installed monomp {} in {}. To build against it:\n  \
+             cmake -DCMAKE_PROJECT_INCLUDE={} ...\n  \
+             PKG_CONFIG_PATH={} pkg-config --cflags --libs monomp",
             env!("CARGO_PKG_VERSION"),
-            libdir = libdir.display(),
+            shown(&root),
+            below_libdir("cmake/monomp/UseMonomp.cmake"),
+            below_libdir("pkgconfig"),
         );
         Ok(ExitCode::SUCCESS)
     }
@@ -114,7 +117,7 @@ impl Uninstall {
     pub fn execute(self) -> Result<ExitCode> {
         let root = self.location.root()?;
         let Some(receipt) = Receipt::read(&root)? else {
-            let _ = writeln!(io::stdout(), "`monomp install` has put nothing in {}.", root.display());
+            let _ = writeln!(io::stdout(), "`monomp install` has put nothing in {}.", shown(&root));
             return Ok(ExitCode::SUCCESS);
         };
         for path in receipt.files.iter().map(PathBuf::as_path).chain([Path::new(receipt::PATH)]) {
@@ -125,7 +128,7 @@ impl Uninstall {
             // It stays if anything else has been put in it.
             let _ = fs::remove_dir(root.join(directory));
         }
-        let _ = writeln!(io::stdout(), "Removed monomp from {}.", root.display());
+        let _ = writeln!(io::stdout(), "Removed monomp from {}.", shown(&root));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -15,7 +15,7 @@ pub mod text;
 mod totals;
 mod trace;
 
-use crate::doctor::text::shown;
+use crate::doctor::text::{explained, shown};
 use anyhow::{Context, Result, ensure};
 use output::Output;
 use recording::Recording;
@@ -70,7 +70,7 @@ impl Profile {
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
         match present(recordings, io::stderr(), json, trace) {
             // The command's own failure matters more than ours.
-            Err(error) if code != 0 => eprintln!("monomp: {error:#}"),
+            Err(error) if code != 0 => eprintln!("monomp: {}", explained(&error)),
             outcome => outcome?,
         }
         Ok(ExitCode::from(code as u8))
@@ -78,9 +78,9 @@ impl Profile {
 
     fn read(&self, json: Option<Output>, trace: Option<Output>) -> Result<ExitCode> {
         let files = recording::find(&self.read)?;
-        ensure!(!files.is_empty(), "there is no recording in {}", self.read[0].display());
+        ensure!(!files.is_empty(), "there is no recording in {}", shown(&self.read[0]));
         for output in [&self.json, &self.trace].into_iter().flatten() {
-            ensure!(!recording::is_recording(output)?, "{} is a recording, which would be lost", output.display());
+            ensure!(!recording::is_recording(output)?, "{} is a recording, which would be lost", shown(output));
         }
         let recordings = read_each(&files);
         let status = ExitCode::from(if recordings.len() == files.len() { 0 } else { 2 });

@@ -1,5 +1,6 @@
 //! Files that are written after a long run, and checked before it.
 
+use crate::doctor::text::{json, shown};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::{BufWriter, ErrorKind, Write};
@@ -18,7 +19,7 @@ impl Output {
     fn reserve(path: &Path) -> Result<Self> {
         let created = fs::symlink_metadata(path).is_err();
         let file = File::options().write(true).create(true).truncate(false).open(path);
-        Ok(Self { path: path.into(), file: file.with_context(|| format!("cannot write {}", path.display()))?, created })
+        Ok(Self { path: path.into(), file: file.with_context(|| format!("cannot write {}", shown(path)))?, created })
     }
 
     pub fn reserve_pair(first: Option<&Path>, second: Option<&Path>) -> Result<(Option<Self>, Option<Self>)> {
@@ -26,7 +27,7 @@ impl Output {
         if let (Some(first), Some(second)) = &pair {
             let (one, other) = (first.file.metadata()?, second.file.metadata()?);
             let same = one.is_file() && (one.dev(), one.ino()) == (other.dev(), other.ino());
-            ensure!(!same, "{} is named for two outputs", second.path.display());
+            ensure!(!same, "{} is named for two outputs", shown(&second.path));
         }
         Ok(pair)
     }
@@ -40,13 +41,13 @@ impl Output {
             write(&mut out)?;
             anyhow::Ok(out.flush()?)
         };
-        attempt().with_context(|| format!("cannot write {}", self.path.display()))?;
+        attempt().with_context(|| format!("cannot write {}", shown(&self.path)))?;
         self.created = false;
         Ok(())
     }
 
     pub fn save_json(self, value: &impl serde::Serialize) -> Result<()> {
-        self.save(|out| Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?))
+        self.save(|out| Ok(out.write_all(json(value)?.as_bytes())?))
     }
 }
 

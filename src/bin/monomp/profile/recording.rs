@@ -1,6 +1,7 @@
 //! Reads what the library recorded. The file may be damaged, cut short or still growing.
 
 use super::format::{BLOCK, Command, MAGIC, Process, Record, Site, Tag, VERSION, Word};
+use crate::doctor::text::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -32,7 +33,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             found.push(path.clone());
             continue;
         }
-        let entries = fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let entries = fs::read_dir(path).with_context(|| format!("cannot read {}", shown(path)))?;
         found.extend(entries.flatten().map(|entry| entry.path()).filter(|path| is_recording(path).unwrap_or(false)));
     }
     found.sort();
@@ -59,7 +60,7 @@ impl Recording {
             ensure!(is_recording(path)?, "it is not a recording from MONOMP_PROFILE or MONOMP_TRACE");
             Self::parse(&fs::read(path)?)
         };
-        read().with_context(|| format!("cannot read {}", path.display()))
+        read().with_context(|| format!("cannot read {}", shown(path)))
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {

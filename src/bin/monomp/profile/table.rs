@@ -3,7 +3,7 @@
 use super::pool::{Pool, Pressure};
 use super::report::{Region, Report};
 use super::text::{columns, duration, percent, plural};
-use crate::doctor::text::shown;
+use crate::doctor::text::command_line;
 use std::fmt::{self, Write};
 
 const LONGEST_COMMAND: usize = 80;
@@ -25,7 +25,7 @@ pub fn render(report: &Report) -> Result<String, fmt::Error> {
 }
 
 fn summary(out: &mut String, pool: &Pool) -> fmt::Result {
-    let mut command = shown(pool.command.join(" "));
+    let mut command = command_line(&pool.command);
     if let Some((end, _)) = command.char_indices().nth(LONGEST_COMMAND) {
         command.replace_range(end.., "...");
     }

@@ -3,6 +3,7 @@
 use super::format::{Activity, Span, Thread};
 use super::report::Named;
 use super::symbols::Place;
+use crate::doctor::text::escape_json;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -55,7 +56,7 @@ struct Events<'a> {
 impl Events<'_> {
     fn push(&mut self, event: &impl Serialize) -> Result<()> {
         self.out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
-        Ok(self.out.write_all(&serde_json::to_vec(event)?)?)
+        Ok(self.out.write_all(escape_json(&serde_json::to_string(event)?).as_bytes())?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where the library may be unpacked. Code loaded from there runs as the user, so nobody else may be able to change it.
 
+use crate::doctor::text::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::ffi::CString;
 use std::fs::{self, DirBuilder, Metadata};
@@ -45,7 +46,7 @@ impl Candidate {
     /// Makes the directory if it is safe and `suits` accepts its real path, which is returned.
     pub fn prepare(&self, suits: impl Fn(&Path) -> Result<()>) -> Result<PathBuf> {
         let existing = self.base.ancestors().find(|path| path.exists()).unwrap_or(&self.base);
-        ensure!(self.make_base || existing == self.base, "{} does not exist", self.base.display());
+        ensure!(self.make_base || existing == self.base, "{} does not exist", shown(&self.base));
         let real = existing.canonicalize()?;
         suits(&real.join(self.path().strip_prefix(existing)?))?;
         check_ancestors(&real)?;
@@ -68,8 +69,8 @@ pub fn make_own_directory(path: &Path) -> Result<()> {
         _ => {}
     }
     let metadata = fs::symlink_metadata(path)?;
-    ensure!(metadata.is_dir(), "{} is not a directory", path.display());
-    ensure!(is_private(&metadata), "another user can write to {}", path.display());
+    ensure!(metadata.is_dir(), "{} is not a directory", shown(path));
+    ensure!(is_private(&metadata), "another user can write to {}", shown(path));
     Ok(())
 }
 
@@ -80,12 +81,12 @@ pub fn is_private(metadata: &Metadata) -> bool {
 /// Whoever can rename a directory on the way can replace all that is below it.
 fn check_ancestors(real: &Path) -> Result<()> {
     for path in real.ancestors() {
-        let metadata = fs::metadata(path).with_context(|| format!("cannot inspect {}", path.display()))?;
+        let metadata = fs::metadata(path).with_context(|| format!("cannot inspect {}", shown(path)))?;
         let owner = metadata.uid();
         let trusted = owner == user() || owner == 0 || (owner == UNMAPPED_USER && in_user_namespace());
         let shared = metadata.mode() & OTHERS_MAY_WRITE != 0 && metadata.mode() & libc::S_ISVTX == 0;
         if !trusted || shared {
-            bail!("another user can write to {}", path.display());
+            bail!("another user can write to {}", shown(path));
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, WATCH_FILE};
 use super::soname::Libomp;
 use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
+use crate::doctor::text::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
@@ -91,7 +92,7 @@ impl Unpacked {
             let directory = candidate.prepare(|path| check_name(&path.join(name), characters));
             match directory.and_then(|directory| Self::fill(directory.join(name))) {
                 Ok(unpacked) => return Ok(unpacked),
-                Err(error) => refusals += &format!("\n  {}: {error:#}", candidate.path().display()),
+                Err(error) => refusals += &format!("\n  {}: {error:#}", shown(candidate.path())),
             }
         }
         bail!("cannot unpack the library; set XDG_CACHE_HOME to a directory that only you can write. Tried:{refusals}")
@@ -164,5 +165,5 @@ fn place(path: &Path, is_intact: impl Fn() -> bool, make: impl Fn(&Path) -> io::
             outcome => outcome,
         }
     };
-    if is_intact() { Ok(()) } else { write().with_context(|| format!("cannot write {}", path.display())) }
+    if is_intact() { Ok(()) } else { write().with_context(|| format!("cannot write {}", shown(path))) }
 }
