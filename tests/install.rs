@@ -185,6 +185,35 @@ fn destdir_holds_the_files_but_none_of_them_names_it() {
 }
 
 #[test]
+fn a_prefix_with_punctuation_is_refused_or_works() {
+    let scratch = common::scratch();
+    let mut accepted = String::new();
+    for character in (b' '..=b'~').map(char::from).filter(|it| !it.is_ascii_alphanumeric() && *it != '/') {
+        let prefix = scratch.join(format!("a{character}b"));
+        let outcome = monomp("install", &prefix);
+        if outcome.status.success() {
+            accepted.push(character);
+        } else {
+            assert!(outcome.exits_with(2).stderr.contains(&format!("{character:?}")) && !prefix.exists());
+        }
+    }
+    let prefix = scratch.join(format!("{accepted}@LIBDIR@"));
+    let (library, example) = (install(&prefix), common::root().join("examples/cmake"));
+    assert_eq!(cmake(&example, Compiler::Gcc, &switch(&prefix)), pi_on(&library));
+    let mut shell = common::command("sh");
+    shell
+        .args(["-c", r#"eval "gcc \"\$0\" $(pkg-config --cflags --libs monomp)" && ./a.out"#])
+        .arg(example.join("pi.c"));
+    shell.current_dir(&scratch).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).env("OMP_NUM_THREADS", "3");
+    assert_eq!(shell.run().success().stdout, pi_on(&library));
+
+    fs::create_dir(scratch.join("gcc,x86")).unwrap();
+    std::os::unix::fs::symlink("gcc,x86", scratch.join("current")).unwrap();
+    monomp("install", &scratch.join("current")).exits_with(2);
+    monomp("install --libdir lib,64", &prefix).exits_with(2);
+}
+
+#[test]
 fn bad_requests_change_nothing() {
     let prefix = common::scratch();
     prefix.write("include/monomp/omp.h", "the user's");

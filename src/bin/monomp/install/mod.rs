@@ -68,6 +68,12 @@ impl Install {
             files::descends(libdir),
             "--libdir must be a directory below the prefix, such as lib64, not {libdir:?}"
         );
+        payload::check_directory(&prefix.join(libdir))?;
+        if root == prefix {
+            // The CMake package goes by the real path.
+            let existing = root.join(libdir).ancestors().find_map(|above| above.canonicalize().ok());
+            payload::check_directory(&existing.unwrap_or_default())?;
+        }
         let payload = payload::list(&prefix, libdir, self.link.libomp())?;
         let mut receipt = Receipt::read(&root)?.unwrap_or_else(Receipt::empty);
         for (path, _) in &payload {

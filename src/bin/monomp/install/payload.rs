@@ -3,11 +3,15 @@
 use super::files::Content;
 use crate::runtime::soname::Libomp;
 use crate::runtime::{self, link_library};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
 /// What `-lgomp-monomp` finds. The library has no soname, so programs record this name.
 const LINK_NAME: &str = "libgomp-monomp.so";
+
+/// `-Wl,` splits a path at commas, and the loader at colons. The rest are syntax to CMake, make or a shell, and come
+/// through pkg-config or CMake unescaped.
+const UNSAFE_IN_FLAGS: &str = ",:;$\"`\\()[]>|";
 
 const HEADERS: [(&str, &str); 3] = [
     ("omp.h", include_str!("../../../../include/omp.h")),
@@ -43,18 +47,26 @@ pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf
     files.extend(HEADERS.map(|(name, text)| (Path::new("include/monomp").join(name), Content::text(text))));
 
     let values = [
-        ("@VERSION@", env!("CARGO_PKG_VERSION").to_owned()),
-        ("@LINK_NAME@", LINK_NAME.to_owned()),
-        ("@PEER_OPTIONS@", peer_options(libomp)),
-        ("@LIBDIR_TO_PREFIX@", vec![".."; libdir.components().count()].join("/")),
-        ("@LIBDIR@", for_pkg_config(libdir)?),
-        ("@PREFIX@", for_pkg_config(prefix)?),
+        ("VERSION", env!("CARGO_PKG_VERSION").to_owned()),
+        ("LINK_NAME", LINK_NAME.to_owned()),
+        ("PEER_OPTIONS", peer_options(libomp)),
+        ("LIBDIR_TO_PREFIX", vec![".."; libdir.components().count()].join("/")),
+        ("LIBDIR", for_pkg_config(libdir)),
+        ("PREFIX", for_pkg_config(prefix)),
     ];
     for (path, template) in TEMPLATES {
-        let text = values.iter().fold(template.to_owned(), |text, (name, value)| text.replace(name, value));
-        files.push((libdir.join(path), Content::text(text)));
+        files.push((libdir.join(path), Content::text(fill(template, &values))));
     }
     Ok(files)
+}
+
+/// Refuses a directory that no program could be built against.
+pub fn check_directory(path: &Path) -> Result<()> {
+    let text = path.to_str().with_context(|| format!("{path:?} is not UTF-8, which pkg-config needs"))?;
+    if let Some(character) = text.chars().find(|&it| it.is_control() || UNSAFE_IN_FLAGS.contains(it)) {
+        bail!("{path:?} holds {character:?}, which cannot pass through a build's link flags: choose another directory");
+    }
+    Ok(())
 }
 
 /// Linker options that make a program ask for gcc's and clang's runtimes, though it calls neither. Only the program's
@@ -64,15 +76,19 @@ fn peer_options(libomp: Libomp) -> String {
     format!("--push-state,--no-as-needed,-l:{gnu},-l:{llvm},--pop-state")
 }
 
-fn for_pkg_config(path: &Path) -> Result<String> {
-    let text = path.to_str().with_context(|| format!("{path:?} is not UTF-8, which pkg-config needs"))?;
-    ensure!(!text.contains(char::is_control), "{path:?} holds a control character, which pkg-config cannot carry");
+fn for_pkg_config(path: &Path) -> String {
     let mut escaped = String::new();
-    for character in text.chars() {
-        if " \\\"'#".contains(character) {
+    for character in path.to_string_lossy().chars() {
+        if " '#".contains(character) {
             escaped.push('\\');
         }
         escaped.push(character);
     }
-    Ok(escaped)
+    escaped
+}
+
+/// In one pass, since a value may itself look like a placeholder.
+fn fill(template: &str, values: &[(&str, String)]) -> String {
+    let value_of = |piece| values.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, value)| value.as_str());
+    template.split('@').map(value_of).collect()
 }
