@@ -68,3 +68,16 @@ fn any_symbol_stays_text() {
     assert!(list(&read_json(&trace)["traceEvents"]).iter().any(|event| event["name"] == NAME));
     assert!(!outcome.stderr.contains('\x1b') && outcome.stderr.contains(r"\x1b[2J\né"), "{outcome}");
 }
+
+#[test]
+fn a_very_long_name_is_whole_in_the_json_and_abridged_elsewhere() {
+    let (scratch, name) = (common::scratch(), "long".repeat(25_000));
+    let (program, trace) = (scratch.join("program"), scratch.join("trace.json"));
+    build(Compiler::Gxx, "", &program);
+    objcopy(&[&format!("--redefine-sym=renamed._omp_fn.0={name}._omp_fn.0"), "program"], &scratch);
+    let (outcome, report) = profile_with(|command| command.arg("--trace").arg(&trace).arg(&program));
+    assert_eq!(region(&report, &name)["calls"], 1);
+    let table = outcome.success().stderr;
+    assert!(table.contains("long... (") && table.len() < 5000, "{table}");
+    assert!(!fs::read_to_string(trace).unwrap().contains(&name));
+}

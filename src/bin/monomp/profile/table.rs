@@ -2,7 +2,7 @@
 
 use super::pool::{Pool, Pressure};
 use super::report::{Region, Report};
-use super::text::{columns, duration, percent, plural};
+use super::text::{abridged, columns, duration, percent, plural};
 use crate::doctor::text::command_line;
 use std::fmt::{self, Write};
 
@@ -25,10 +25,7 @@ pub fn render(report: &Report) -> Result<String, fmt::Error> {
 }
 
 fn summary(out: &mut String, pool: &Pool) -> fmt::Result {
-    let mut command = command_line(&pool.command);
-    if let Some((end, _)) = command.char_indices().nth(LONGEST_COMMAND) {
-        command.replace_range(end.., "...");
-    }
+    let command = abridged(&command_line(&pool.command), LONGEST_COMMAND);
     writeln!(out, "\nmonomp profile of process {}: {command}", pool.pid)?;
     write!(out, "  {} on {}", duration(pool.elapsed_ns as f64), plural(pool.cpus.into(), "CPU"))?;
     if let Some(quota) = pool.quota_cpus {

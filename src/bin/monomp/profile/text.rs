@@ -19,6 +19,11 @@ pub fn plural(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The text, or its start and an ellipsis if it has more than `longest` characters.
+pub fn abridged(text: &str, longest: usize) -> String {
+    text.char_indices().nth(longest).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
 /// Lines up the cells: those in `numbers` on the right, and the rest on the left.
 pub fn columns(lines: Vec<Vec<String>>, numbers: Range<usize>) -> String {
     let width =
@@ -27,7 +32,9 @@ pub fn columns(lines: Vec<Vec<String>>, numbers: Range<usize>) -> String {
     let mut text = String::new();
     for line in &lines {
         for (column, (cell, &width)) in line.iter().zip(&widths).enumerate() {
-            text += &if numbers.contains(&column) { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") };
+            // Not `{cell:width$}`, which panics at a width above 65,535.
+            let padding = " ".repeat(width - cell.chars().count());
+            text.extend(if numbers.contains(&column) { [&padding, cell, "  "] } else { [cell, &*padding, "  "] });
         }
         text.truncate(text.trim_end_matches(' ').len());
         text.push('\n');
@@ -38,6 +45,12 @@ pub fn columns(lines: Vec<Vec<String>>, numbers: Range<usize>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_column_may_be_of_any_width() {
+        let lines = [["a".repeat(100_000), "1".into()], ["b".into(), "22".into()]].map(Vec::from);
+        assert!(columns(lines.into(), 1..2).lines().all(|line| line.len() == 100_004));
+    }
 
     #[test]
     fn durations_keep_three_digits_across_units() {

@@ -86,7 +86,7 @@ fn write_process(events: &mut Events, named: &Named, origin: u64) -> Result<()> 
     spans.reverse();
     spans.sort_by_key(|(_, span)| (span.start.get(), Reverse(span.end.get())));
     let mut labels: HashMap<u64, (String, String)> = HashMap::new();
-    let describe = |place: Place| (place.whereabouts(), place.name);
+    let describe = |place: Place| (place.whereabouts(), place.short_name());
     for (tid, span) in spans {
         let (code, detail, site) = (span.activity.get() as u8, span.activity.get() >> 8, span.site.get());
         let Some(&(activity, cat, mut name)) = ACTIVITIES.iter().find(|known| known.0 as u8 == code) else { continue };

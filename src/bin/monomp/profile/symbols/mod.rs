@@ -4,6 +4,7 @@ mod callers;
 mod names;
 
 use super::recording::Origin;
+use super::text::abridged;
 use crate::doctor::text::shown;
 use anyhow::{Result, ensure};
 use memmap2::Mmap;
@@ -15,6 +16,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 const DEBUG_ROOT: &str = "/usr/lib/debug";
+/// In characters, for the table and for each slice of a timeline.
+const LONGEST_NAME: usize = 500;
 
 #[derive(Clone, Serialize)]
 pub struct Place {
@@ -49,9 +52,13 @@ impl Place {
         }
     }
 
+    pub fn short_name(&self) -> String {
+        abridged(&self.name, LONGEST_NAME)
+    }
+
     /// For a terminal.
     pub fn label(&self) -> String {
-        shown(format!("{} ({})", self.name, self.whereabouts()))
+        shown(format!("{} ({})", self.short_name(), self.whereabouts()))
     }
 }
 
