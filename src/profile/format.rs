@@ -107,8 +107,8 @@ records! {
 
     /// Where an outlined function is. Followed by its file's build id and then that file's path.
     Site = 3 {
-        /// In the process. Other records name the site by this.
-        address,
+        /// Other records name the site by this. It means nothing else.
+        id,
         /// In the file's own address space.
         offset,
         build_id_length,

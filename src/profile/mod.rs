@@ -1,9 +1,11 @@
 //! The listener behind `monomp profile`. It only counts and stores; the program finds names and gives advice.
 
 mod destination;
+mod fingerprint;
 #[allow(dead_code, reason = "the program uses the rest")]
 mod format;
 mod ledger;
+mod origin;
 mod pressure;
 mod quoting;
 mod recorder;

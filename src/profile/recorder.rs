@@ -5,7 +5,7 @@
 //! its slowest member, plus the cost of the waits in the body. What is left is *imbalance*: waiting for team-mates.
 
 use super::format::{Activity, Calls, Share, bucket};
-use super::ledger::Ledger;
+use super::ledger::{Account, Ledger};
 use super::pressure::Gauge;
 use crate::events::{Event, WaitKind};
 use crate::sys::clock::now;
@@ -39,7 +39,7 @@ impl Slowest {
 /// This thread's part in one region. It lasts beyond the body, because tasks may run at the join.
 #[derive(Default)]
 struct Part {
-    site: usize,
+    site: u64,
     size: u32,
     number: u32,
     /// On the primary: when it opened the region.
@@ -66,7 +66,8 @@ impl Part {
 }
 
 struct Task {
-    site: usize,
+    /// 0 unless there is a timeline.
+    site: u64,
     /// A task that only carries on the thread's work is not timed.
     start: Option<u64>,
 }
@@ -119,12 +120,15 @@ impl Recorder {
         }
     }
 
-    fn begin_region(&mut self, site: usize, size: u32) {
+    fn begin_region(&mut self, address: usize, size: u32) {
         if self.parts.is_empty() && self.last_team_size.replace(size).is_some_and(|last| last != size) {
             self.ledger.thread.resizes.add(1);
         }
-        let (calls, share) = (self.ledger.calls(site, size), self.ledger.share(site, size, 0));
-        self.parts.push(Part { site, size, calls, share, opened: Some(now()), ..Part::default() });
+        let (Account { site, calls, share }, time) = self.ledger.enter(address, size, 0);
+        if calls.is_none() || share.is_none() {
+            self.ledger.thread.dropped_totals.add(1);
+        }
+        self.parts.push(Part { site, size, calls, share, opened: Some(time), ..Part::default() });
     }
 
     fn end_region(&mut self) -> Option<()> {
@@ -145,22 +149,19 @@ impl Recorder {
         Some(())
     }
 
-    fn begin_work(&mut self, site: usize, number: u32, size: u32, team: usize) {
-        if !self.parts.last().is_some_and(|part| part.opened.is_some() && part.began.is_none()) {
-            // A worker, for which the previous region is now over.
-            self.parts.pop_if(|part| part.opened.is_none());
-            self.parts.push(Part {
-                site,
-                size,
-                number,
-                share: self.ledger.share(site, size, number),
-                ..Part::default()
-            });
+    fn begin_work(&mut self, address: usize, number: u32, size: u32, team: usize) {
+        let slowest = (size > 1).then(|| Slowest::of(team));
+        if let Some(part) = self.parts.last_mut().filter(|part| part.opened.is_some() && part.began.is_none()) {
+            (part.slowest, part.began) = (slowest, Some(now()));
+            return;
         }
-        if let Some(part) = self.parts.last_mut() {
-            part.slowest = (size > 1).then(|| Slowest::of(team));
-            part.began = Some(now());
+        // A worker, for which the previous region is now over.
+        self.parts.pop_if(|part| part.opened.is_none());
+        let (Account { site, share, .. }, time) = self.ledger.enter(address, size, number);
+        if share.is_none() {
+            self.ledger.thread.dropped_totals.add(1);
         }
+        self.parts.push(Part { site, size, number, share, slowest, began: Some(time), ..Part::default() });
     }
 
     fn end_work(&mut self) -> Option<()> {
@@ -182,17 +183,19 @@ impl Recorder {
         Some(())
     }
 
-    fn begin_task(&mut self, site: usize) {
-        let mut timed = self.ledger.has_timeline();
-        if timed {
-            self.ledger.note_site(site);
-        }
+    fn begin_task(&mut self, address: usize) {
+        let mut follows_body = false;
         if let Some(part) = self.parts.last_mut() {
-            timed |= part.at_join && part.task_depth == 0;
+            follows_body = part.at_join && part.task_depth == 0;
             part.task_depth += 1;
             part.share.inspect(|share| share.tasks.add(1));
         }
-        self.tasks.push(Task { site, start: timed.then(now) });
+        self.tasks.push(if self.ledger.has_timeline() {
+            let (account, time) = self.ledger.enter(address, 0, 0);
+            Task { site: account.site, start: Some(time) }
+        } else {
+            Task { site: 0, start: follows_body.then(now) }
+        });
     }
 
     fn end_task(&mut self) -> Option<()> {

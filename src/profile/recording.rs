@@ -5,6 +5,7 @@ use super::format::{Command, Process};
 use super::ledger::Ledger;
 use super::pressure::{Gauge, Throttling, thread_id};
 use super::recorder::Recorder;
+use super::sites::Sites;
 use super::store::Store;
 use crate::events::Event;
 use crate::sys::{clock, errno::Errno, file};
@@ -17,6 +18,7 @@ const LONGEST_COMMAND: usize = 4096;
 /// Never freed: an event may arrive after the recording has stopped.
 pub struct Recording {
     pub store: Store,
+    sites: Sites,
     pid: u32,
     timeline: bool,
     process: &'static Process,
@@ -48,7 +50,14 @@ impl Recording {
         }
         process.started.set(clock::now());
         let throttling = Throttling::new(process);
-        Ok(Box::leak(Box::new(Self { store, pid, timeline: destination.timeline, process, throttling })))
+        Ok(Box::leak(Box::new(Self {
+            store,
+            sites: Sites::new(),
+            pid,
+            timeline: destination.timeline,
+            process,
+            throttling,
+        })))
     }
 
     #[inline]
@@ -74,7 +83,7 @@ impl Recording {
                 drop(Box::from_raw(old));
             }
         }
-        let ledger = Ledger::open(&self.store, thread_id(), self.timeline);
+        let ledger = Ledger::open(&self.store, &self.sites, thread_id(), self.timeline);
         let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling)));
         let new = Box::into_raw(Box::new(Attachment { recording: self, recorder }));
         slot.set(new.cast());

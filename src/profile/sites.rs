@@ -1,73 +1,60 @@
-//! Which file holds an address. This is noted at first sight, since a library may be unloaded before the end.
+//! The sites that a process has run, shared by its threads so that only the first has to ask the loader.
 
-use super::destination::absolute;
-use alloc::{vec, vec::Vec};
-use core::ffi::{CStr, c_int, c_void};
-use core::slice;
+use super::fingerprint::Fingerprint;
+use super::origin::{self, Origin};
+use crate::hash::scatter;
+use alloc::boxed::Box;
+use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
-const BUILD_ID_NOTE: usize = 3;
-
-/// The path is empty for code that is in no file.
-pub struct Origin {
-    pub offset: usize,
-    pub build_id: Vec<u8>,
-    pub path: Vec<u8>,
+/// An outlined function at one address. It is never freed.
+pub struct Site {
+    address: usize,
+    /// A hash of the origin, so the same wherever and however often the library is loaded.
+    pub id: u64,
+    /// `None` for code that is never unloaded.
+    fingerprint: Option<Fingerprint>,
+    next: *mut Site,
 }
 
-/// `dladdr` would not do: it takes the lock that a thread in `dlopen` holds while a constructor runs its regions.
-pub fn locate(address: usize) -> Origin {
-    let mut origin = Origin { offset: address, build_id: Vec::new(), path: Vec::new() };
-    // SAFETY: `visit` gets the type of data that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut origin).cast()) };
-    origin
-}
-
-unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, origin: *mut c_void) -> c_int {
-    // SAFETY: the loader describes a loaded object, and passes on the pointer that `locate` gave it.
-    let (object, origin) = unsafe { (&*object, &mut *origin.cast::<Origin>()) };
-    // SAFETY: the object has that many program headers.
-    let segments = unsafe { slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()) };
-    let is_loaded = |offset: u64| {
-        let mut loaded = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
-        loaded.any(|segment| offset.wrapping_sub(segment.p_vaddr) < segment.p_memsz)
-    };
-    let offset = (origin.offset as u64).wrapping_sub(object.dlpi_addr);
-    if !is_loaded(offset) {
-        return 0;
+impl Site {
+    /// Whether the code at the address, which the calling thread is about to run, is still this site's.
+    pub fn is_current(&self) -> bool {
+        self.fingerprint.as_ref().is_none_or(|fingerprint| fingerprint.matches(self.address))
     }
-    origin.offset = offset as usize;
-    // SAFETY: the name is terminated. The program's own is empty.
-    origin.path = match unsafe { CStr::from_ptr(object.dlpi_name) }.to_bytes() {
-        [] => program_path(),
-        name => absolute(name).unwrap_or_else(|_| name.into()),
-    };
-    for notes in segments.iter().filter(|segment| segment.p_type == libc::PT_NOTE && is_loaded(segment.p_vaddr)) {
-        let start = object.dlpi_addr.wrapping_add(notes.p_vaddr) as *const u8;
-        // SAFETY: the notes lie in a loaded segment.
-        let bytes = unsafe { slice::from_raw_parts(start, notes.p_memsz as usize) };
-        if let Some(id) = build_id(bytes, if notes.p_align == 8 { 8 } else { 4 }) {
-            origin.build_id = id.into();
-        }
+}
+
+/// Lists that only grow, so that a fork at any moment leaves them whole.
+pub struct Sites([AtomicPtr<Site>; 256]);
+
+impl Sites {
+    pub const fn new() -> Self {
+        Self([const { AtomicPtr::new(null_mut()) }; 256])
     }
-    1
-}
 
-fn program_path() -> Vec<u8> {
-    let mut path = vec![0u8; libc::PATH_MAX as usize];
-    // SAFETY: the link's name is terminated, and the buffer has the length given.
-    let length = unsafe { libc::readlink(c"/proc/thread-self/exe".as_ptr(), path.as_mut_ptr().cast(), path.len()) };
-    path.truncate(length.try_into().unwrap_or(0));
-    path
-}
-
-fn build_id(mut notes: &[u8], alignment: usize) -> Option<&[u8]> {
-    loop {
-        let field = |index: usize| Some(u32::from_ne_bytes(*notes.get(4 * index..)?.first_chunk()?) as usize);
-        let (name_end, length, kind) = (12 + field(0)?, field(1)?, field(2)?);
-        let start = name_end.next_multiple_of(alignment);
-        if kind == BUILD_ID_NOTE && notes.get(12..name_end)? == b"GNU\0" {
-            return notes.get(start..start + length);
+    /// The site at `address` now. `announce` gets one that is new; threads that race may each announce it.
+    pub fn at(&self, address: usize, announce: impl FnOnce(u64, &Origin)) -> &'static Site {
+        let head = &self.0[(scatter(address as u64) >> 56) as usize];
+        // SAFETY: a site is complete before it is in a list, and is never changed or freed after.
+        let follow = |site: *mut Site| unsafe { site.cast_const().as_ref() };
+        let mut known = core::iter::successors(follow(head.load(SeqCst)), |site| follow(site.next));
+        if let Some(site) = known.find(|site| site.address == address && site.is_current()) {
+            return site;
         }
-        notes = notes.get((start + length).next_multiple_of(alignment)..)?;
+
+        let origin = origin::locate(address);
+        let bytes = origin.path.iter().chain(&origin.build_id);
+        let id = bytes.fold(scatter(origin.offset as u64), |id, &byte| scatter(id.rotate_left(23) ^ u64::from(byte)));
+        announce(id, &origin);
+        let fingerprint = origin.fingerprint.filter(|fingerprint| fingerprint.matches(address));
+        let site = Box::into_raw(Box::new(Site { address, id, fingerprint, next: null_mut() }));
+        // SAFETY: no other thread sees the site until the update succeeds, and it is never freed.
+        unsafe {
+            _ = head.fetch_update(SeqCst, SeqCst, |first| {
+                (*site).next = first;
+                Some(site)
+            });
+            &*site
+        }
     }
 }

@@ -5,6 +5,7 @@ mod advice;
 mod common;
 mod files;
 mod names;
+mod plugins;
 mod trace;
 
 use common::{Compiler, Outcome, Run};

@@ -106,13 +106,13 @@ impl Recording {
         String::from_utf8_lossy(&text).split_terminator('\0').map(String::from).collect()
     }
 
-    /// By address in the process.
+    /// By the site's id.
     pub fn origins(&self) -> HashMap<u64, Origin> {
         let origin = |(_, site, text): (u32, &Site, &[Word])| {
             let mut text = bytes(text);
             let build_id = text.by_ref().take(site.build_id_length.get() as usize).collect();
             let path = OsString::from_vec(text.take(site.path_length.get() as usize).collect()).into();
-            (site.address.get(), Origin { path, build_id, offset: site.offset.get() })
+            (site.id.get(), Origin { path, build_id, offset: site.offset.get() })
         };
         self.entries().map(origin).collect()
     }

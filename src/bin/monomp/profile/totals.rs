@@ -93,7 +93,7 @@ impl Team {
     }
 }
 
-/// By site's address, in ascending order of size.
+/// By the site's id, in ascending order of size.
 pub fn teams(recording: &Recording) -> BTreeMap<u64, Vec<Team>> {
     let mut teams: BTreeMap<(u64, u64), Team> = BTreeMap::new();
     for calls in recording.all::<Calls>().filter(|calls| calls.count.get() > 0) {
