@@ -4,6 +4,8 @@ pub mod files;
 mod payload;
 pub mod receipt;
 
+use crate::doctor::text::{quoted, shown};
+use crate::runtime::LinkOptions;
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
 use std::collections::BTreeSet;
@@ -23,6 +25,8 @@ pub struct Install {
     /// The directory for libraries, below the prefix
     #[arg(long, value_name = "DIR", default_value = "lib")]
     libdir: PathBuf,
+    #[command(flatten)]
+    link: LinkOptions,
 }
 
 /// Remove what `monomp install` put under a prefix
@@ -64,7 +68,13 @@ impl Install {
             files::descends(libdir),
             "--libdir must be a directory below the prefix, such as lib64, not {libdir:?}"
         );
-        let payload = payload::list(&prefix, libdir)?;
+        payload::check_directory(&prefix.join(libdir))?;
+        if root == prefix {
+            // The CMake package goes by the real path.
+            let existing = root.join(libdir).ancestors().find_map(|above| above.canonicalize().ok());
+            payload::check_directory(&existing.unwrap_or_default())?;
+        }
+        let payload = payload::list(&prefix, libdir, self.link.libomp())?;
         let mut receipt = Receipt::read(&root)?.unwrap_or_else(Receipt::empty);
         for (path, _) in &payload {
             let place = root.join(path);
@@ -94,14 +104,16 @@ impl Install {
         receipt.files = wanted;
         receipt.write(&root)?;
 
-        let (root, libdir) = (root.display(), prefix.join(libdir));
+        let below_libdir = |path| quoted(prefix.join(libdir).join(path));
         let _ = writeln!(
             io::stdout(),
-            "Installed monomp {} in {root}. To build against it:\n  \
-             cmake -DCMAKE_PROJECT_INCLUDE={libdir}/cmake/monomp/UseMonomp.cmake ...\n  \
-             PKG_CONFIG_PATH={libdir}/pkgconfig pkg-config --cflags --libs monomp",
+            "Installed monomp {} in {}. To build against it:\n  \
+             cmake -DCMAKE_PROJECT_INCLUDE={} ...\n  \
+             PKG_CONFIG_PATH={} pkg-config --cflags --libs monomp",
             env!("CARGO_PKG_VERSION"),
-            libdir = libdir.display(),
+            shown(&root),
+            below_libdir("cmake/monomp/UseMonomp.cmake"),
+            below_libdir("pkgconfig"),
         );
         Ok(ExitCode::SUCCESS)
     }
@@ -111,7 +123,7 @@ impl Uninstall {
     pub fn execute(self) -> Result<ExitCode> {
         let root = self.location.root()?;
         let Some(receipt) = Receipt::read(&root)? else {
-            let _ = writeln!(io::stdout(), "`monomp install` has put nothing in {}.", root.display());
+            let _ = writeln!(io::stdout(), "`monomp install` has put nothing in {}.", shown(&root));
             return Ok(ExitCode::SUCCESS);
         };
         for path in receipt.files.iter().map(PathBuf::as_path).chain([Path::new(receipt::PATH)]) {
@@ -122,7 +134,7 @@ impl Uninstall {
             // It stays if anything else has been put in it.
             let _ = fs::remove_dir(root.join(directory));
         }
-        let _ = writeln!(io::stdout(), "Removed monomp from {}.", root.display());
+        let _ = writeln!(io::stdout(), "Removed monomp from {}.", shown(&root));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -3,6 +3,7 @@
 use super::format::{Activity, Span, Thread};
 use super::report::Named;
 use super::symbols::Place;
+use crate::doctor::text::escape_json;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -55,7 +56,7 @@ struct Events<'a> {
 impl Events<'_> {
     fn push(&mut self, event: &impl Serialize) -> Result<()> {
         self.out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
-        Ok(self.out.write_all(&serde_json::to_vec(event)?)?)
+        Ok(self.out.write_all(escape_json(&serde_json::to_string(event)?).as_bytes())?)
     }
 }
 
@@ -85,7 +86,7 @@ fn write_process(events: &mut Events, named: &Named, origin: u64) -> Result<()> 
     spans.reverse();
     spans.sort_by_key(|(_, span)| (span.start.get(), Reverse(span.end.get())));
     let mut labels: HashMap<u64, (String, String)> = HashMap::new();
-    let describe = |place: Place| (place.whereabouts(), place.name);
+    let describe = |place: Place| (place.whereabouts(), place.short_name());
     for (tid, span) in spans {
         let (code, detail, site) = (span.activity.get() as u8, span.activity.get() >> 8, span.site.get());
         let Some(&(activity, cat, mut name)) = ACTIVITIES.iter().find(|known| known.0 as u8 == code) else { continue };
