@@ -1,4 +1,4 @@
-//! Builds the files that the program carries inside itself: the library, the stub and the audit libraries.
+//! Builds the files that the program carries inside itself: the library, the stub and the launcher's libraries.
 //!
 //! `cargo install` installs only programs, so the program must hold everything that it loads into others.
 
@@ -15,7 +15,8 @@ const PLACEHOLDER_LENGTH: usize = 255;
 pub fn build() {
     watch_sources();
     let out = PathBuf::from(variable("OUT_DIR"));
-    let files = [build_library(&out), build_stub(&out), build_auditor(&out, "redirect"), build_auditor(&out, "watch")];
+    let mut files = vec![build_library(&out), build_stub(&out)];
+    files.extend(["redirect", "watch", "preload"].map(|name| build_without_libc(&out, name)));
 
     let mut hasher = DefaultHasher::new();
     for file in files {
@@ -76,8 +77,8 @@ fn build_library(out: &Path) -> PathBuf {
     library
 }
 
-/// Plain rustc builds an LD_AUDIT library, because `cargo package` leaves out a directory that has a manifest of its own.
-fn build_auditor(out: &Path, name: &str) -> PathBuf {
+/// Plain rustc builds the launcher's libraries, because `cargo package` leaves out a directory that has a manifest of its own.
+fn build_without_libc(out: &Path, name: &str) -> PathBuf {
     let library = out.join(format!("{name}.so"));
     // Under `cargo clippy` the wrapper lints this crate too.
     let wrapper = env::var_os("RUSTC_WORKSPACE_WRAPPER").filter(|wrapper| !wrapper.is_empty());
@@ -85,7 +86,7 @@ fn build_auditor(out: &Path, name: &str) -> PathBuf {
     rustc.args(wrapper.map(|_| variable("RUSTC")));
     rustc.args([&format!("src/audit/{name}.rs"), "--crate-type=cdylib", "--edition=2024"]);
     rustc.args(["--target", &target(), "-Cpanic=abort", "-Copt-level=s", "-Clto", "-Cstrip=symbols"]);
-    rustc.args(["-Clink-arg=-nostdlib", "-Clink-arg=-Wl,-z,defs", "-o"]).arg(&library);
+    rustc.args(["-Clink-arg=-nostdlib", "-Clink-arg=-Wl,-z,defs", "-Clink-arg=-Wl,-Bsymbolic", "-o"]).arg(&library);
     if let Some(linker) = env::var_os("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={}", linker.display()));
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import _mapped
 
-FILE_NAME = "libgomp-monomp.so.0"
+FILE_NAME = _mapped.FILE_NAME
 _PACKAGE = Path(__file__).resolve().parent
 
 

@@ -6,6 +6,7 @@ import ctypes
 import os
 from typing import NamedTuple
 
+FILE_NAME = "libgomp-monomp.so.0"
 # Every runtime starts regions through one of these, whatever its file is called.
 _ENTRY_POINTS = ("GOMP_parallel_start", "__kmpc_fork_call")
 
@@ -63,7 +64,11 @@ def monomp_is_in_charge() -> bool:
     """Whether a library that is loaded now gets monomp: from the launcher, or as the global scope's first runtime."""
     scope = ctypes.CDLL(None)
     monomp = _owner(scope, ("monomp_version",))
-    return monomp is not None and (monomp.endswith(_LAUNCHERS_LIBRARY) or monomp == _owner(scope, _ENTRY_POINTS))
+    if monomp is not None and monomp.endswith(_LAUNCHERS_LIBRARY):
+        # This loads the runtime. Its name is known only to the audit library, which a parent may have removed.
+        scope.monomp_version()
+        return _reopen(FILE_NAME) is not None
+    return monomp is not None and monomp == _owner(scope, _ENTRY_POINTS)
 
 
 def _loaded_names() -> list[str]:

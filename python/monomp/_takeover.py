@@ -18,14 +18,15 @@ def take_over() -> None:
     os.putenv("_MONOMP_LOADED_AHEAD", "1")
     try:
         _claim_process()
-        # Under the launcher, this is what loads the library.
-        _library.version()
     finally:
         os.unsetenv("_MONOMP_LOADED_AHEAD")
 
 
 def _claim_process() -> None:
     if _mapped.monomp_is_in_charge():
+        # The import has the same effect under the launcher, which redirects this name and loads nothing globally.
+        if not hasattr(ctypes.CDLL(None), "GOMP_parallel_start"):
+            ctypes.CDLL(_library.FILE_NAME, ctypes.RTLD_GLOBAL)
         return
     if others := [runtime.path for runtime in _mapped.runtimes() if not runtime.is_monomp]:
         # A library that binds lazily could start a region in its own runtime and meet a barrier in ours, so do nothing.

@@ -1,8 +1,9 @@
 //! The functions that the loader calls (see rtld-audit(7)). They drive the crate's `Auditor`.
 
-use crate::object::LinkMap;
-use crate::static_tls::StaticTls;
-use crate::{Auditor, text};
+use crate::Auditor;
+use crate::elf::Module;
+use crate::environment::{Environment, List};
+use crate::restart::Startup;
 use core::ffi::{CStr, c_char, c_int, c_long, c_uint};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -18,30 +19,10 @@ const RUNNING: u8 = 2;
 /// Relaxed throughout: it stops changing before there is a second thread.
 static PHASE: AtomicU8 = AtomicU8::new(LOADING_AUDITORS);
 
-type List = *mut *const c_char;
-
-/// What the process was started with. It is good only until the program's own code runs.
-pub struct Process {
-    pub arguments: List,
-    pub environment: &'static mut [*const c_char],
-}
-
-impl Process {
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
-        // SAFETY: each entry of the environment is a C string.
-        self.environment.iter().map(|&entry| unsafe { CStr::from_ptr(entry) }.to_bytes())
-    }
-
-    /// What follows `prefix` in each entry of the environment that starts with it.
-    pub fn values_of(&self, prefix: &[u8]) -> impl Iterator<Item = &[u8]> {
-        self.entries().filter_map(move |entry| entry.strip_prefix(prefix))
-    }
-}
-
 struct State {
     auditor: Auditor,
     /// Present until the libraries that the program starts with are loaded.
-    startup: Option<StaticTls>,
+    startup: Option<Startup>,
 }
 
 static mut STATE: State = State { auditor: Auditor::new(), startup: None };
@@ -60,28 +41,31 @@ static CONSTRUCTOR: unsafe extern "C" fn(c_int, List, List) = start;
 
 unsafe extern "C" fn start(_: c_int, arguments: List, environment: List) {
     // SAFETY: glibc calls a constructor with the process's arguments and environment.
-    let (state, environment) = unsafe { (state(), text::list(environment)) };
-    let process = Process { arguments, environment };
-    state.auditor.start(&process);
-    state.startup = Some(StaticTls::new(process));
+    unsafe {
+        let (state, environment) = (state(), Environment::new(environment));
+        state.auditor.start(environment);
+        state.startup = Some(Startup::new(arguments, environment));
+    }
 }
 
 /// Only the first version of the interface is used, and every later one includes it.
 #[unsafe(no_mangle)]
-extern "C" fn la_version(offered: c_uint) -> c_uint {
+unsafe extern "C" fn la_version(offered: c_uint) -> c_uint {
+    // SAFETY: the loader calls this.
+    unsafe { state() }.auditor.offered(offered);
     offered
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn la_objsearch(name: *const c_char, cookie: &&LinkMap, stage: c_uint) -> *const c_char {
+unsafe extern "C" fn la_objsearch(name: *const c_char, cookie: &&Module, stage: c_uint) -> *const c_char {
     // SAFETY: the loader passes a C string. It has set the cookie to the link map of the object that asks.
     let (state, wanted) = unsafe { (state(), CStr::from_ptr(name)) };
-    state.auditor.search(wanted.to_bytes(), cookie, stage).unwrap_or(name)
+    state.auditor.search(wanted, cookie, stage).map_or(name, CStr::as_ptr)
 }
 
 /// Returns no flags, so that symbols are bound as without an auditor and calls cost nothing more.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie: *mut usize) -> c_uint {
+unsafe extern "C" fn la_objopen(object: &'static Module, namespace: c_long, _cookie: *mut usize) -> c_uint {
     if PHASE.load(Relaxed) == LOADING_AUDITORS {
         if namespace != LM_ID_BASE {
             return 0;
@@ -90,8 +74,8 @@ unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie: *m
     }
     // SAFETY: the loader calls this.
     let state = unsafe { state() };
-    if let Some(tls) = &mut state.startup {
-        tls.make_room_for(object);
+    if let Some(startup) = &mut state.startup {
+        startup.opened(object);
     }
     state.auditor.opened(object);
     0
@@ -103,8 +87,8 @@ unsafe extern "C" fn la_activity(_cookie: *mut usize, activity: c_uint) {
     if activity == LA_ACT_CONSISTENT && PHASE.load(Relaxed) == LOADING_PROGRAM {
         PHASE.store(RUNNING, Relaxed);
         // SAFETY: the loader calls this, and there is no other thread yet.
-        if let Some(tls) = unsafe { state() }.startup.take() {
-            tls.finish();
+        if let Some(startup) = unsafe { state() }.startup.take() {
+            startup.finish();
         }
     }
 }

@@ -1,18 +1,59 @@
-//! The names that the audit libraries and the program agree on.
+//! The names that the launcher's libraries and the program agree on.
 
 /// The runtime's real file. threadpoolctl looks only at files whose names start as a peer's does.
 pub const FILE_NAME: &str = "libgomp-monomp.so.0";
 /// The audit library, in the unpacked directory.
 pub const AUDIT_FILE: &str = "loader/monomp-audit.so";
+/// The library that every process under the launcher preloads, in the unpacked directory.
+pub const PRELOAD_FILE: &str = "loader/monomp-preload.so";
 /// The audit library that logs what is loaded, in the unpacked directory.
 pub const WATCH_FILE: &str = "loader/monomp-watch.so";
 /// Names the file that it appends to.
 pub const WATCH_LOG_VARIABLE: &str = "_MONOMP_WATCH_LOG";
 /// The directory that holds the runtime under every name, in the unpacked directory.
 pub const LIBRARY_DIRECTORY: &str = "lib";
+/// The runtime, in the unpacked directory.
+pub const LIBRARY_PATH: &str = "lib/libgomp-monomp.so.0";
 /// Stubs that stand in for a runtime that some DT_NEEDED entry names by path, in the unpacked directory.
 pub const PATH_STUBS: [&str; 4] =
     ["loader/by-path-0.so", "loader/by-path-1.so", "loader/by-path-2.so", "loader/by-path-3.so"];
+
+/// What the path of a stub for a runtime's name starts with, in the unpacked directory.
+pub const STUB_PREFIX: &str = "loader/as-";
+/// The names under which programs and linkers look for a runtime.
+pub const PEER_NAMES: [&str; 6] =
+    ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
+/// AddressSanitizer refuses to start behind a preloaded library, in case that has its own `malloc`. Ours have none.
+pub const ASAN_OPTION: &str = "verify_asan_link_order=0";
+/// How the names of AddressSanitizer's shared libraries start.
+pub const ASAN_LIBRARIES: [&str; 2] = ["libasan.so", "libclang_rt.asan"];
+
+/// Whether `path` is one of the files that any release gives the loader to put a program on monomp.
+pub fn is_launcher_file(path: &[u8]) -> bool {
+    let (directory, name) = split_path(path);
+    let (stubs, prefix) = split_path(STUB_PREFIX.as_bytes());
+    directory.ends_with(stubs) && name.starts_with(prefix)
+        || name == FILE_NAME.as_bytes()
+        || [AUDIT_FILE, PRELOAD_FILE].iter().any(|file| path.ends_with(file.as_bytes()))
+}
+
+/// Whether a command is the loader itself, asked to list what a program needs. Bundlers copy what it lists.
+pub fn lists_libraries(program: &[u8], first_argument: &[u8]) -> bool {
+    let name = split_path(program).1;
+    (name.starts_with(b"ld-") || name.starts_with(b"ld.so")) && first_argument == b"--list"
+}
+
+/// Whether a runtime could export this name. A file that exports any other is more than a runtime.
+pub fn suits_a_runtime(symbol: impl Iterator<Item = u8> + Clone) -> bool {
+    const PREFIXES: [&str; 13] = [
+        "omp", "OMP", "kmp", "KMP", "GOMP_", "gomp_", "GOACC_", "acc_", "monomp_", "llvm_omp", "tgt_", "You_must",
+        "atomic_",
+    ];
+    const LINKER_SYMBOLS: [&str; 5] = ["_init", "_fini", "_end", "_edata", "__bss_start"];
+    let bare = symbol.clone().skip_while(|&byte| byte == b'_');
+    LINKER_SYMBOLS.iter().any(|name| symbol.clone().eq(name.bytes()))
+        || PREFIXES.iter().any(|prefix| bare.clone().take(prefix.len()).eq(prefix.bytes()))
+}
 
 /// Whether the last part of `path` is a name that an OpenMP runtime goes by: `libgomp`, `libomp` or `libiomp5`,
 /// then any hashes that auditwheel added, `.so` and any version numbers.

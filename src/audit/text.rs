@@ -1,6 +1,7 @@
 //! C strings without a heap.
+#![allow(dead_code, reason = "each library uses a part")]
 
-use core::ffi::c_char;
+use core::ffi::{CStr, c_char};
 
 const CAPACITY: usize = 4096;
 
@@ -19,12 +20,12 @@ impl Text {
         self.buffer.get(..self.length).unwrap_or_default()
     }
 
-    pub fn as_ptr(&self) -> *const c_char {
-        self.buffer.as_ptr().cast()
+    pub fn as_c_str(&self) -> &CStr {
+        CStr::from_bytes_until_nul(&self.buffer).unwrap_or_default()
     }
 
     /// Joins the parts. If they do not fit, the text is left empty.
-    pub fn set(&mut self, parts: &[&[u8]]) -> Option<*const c_char> {
+    pub fn set(&mut self, parts: &[&[u8]]) -> Option<&CStr> {
         self.fill(|buffer| {
             parts.iter().copied().flatten().try_fold(0, |length, &byte| {
                 *buffer.get_mut(length)? = byte;
@@ -34,11 +35,11 @@ impl Text {
     }
 
     /// Takes what `write` puts in the buffer, given its length. On failure the text is left empty.
-    pub fn fill(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<*const c_char> {
+    pub fn fill(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<&CStr> {
         let length = write(&mut self.buffer).filter(|&length| length < CAPACITY);
         self.length = length.unwrap_or(0);
         *self.buffer.get_mut(self.length)? = 0;
-        length.map(|_| self.as_ptr())
+        length.map(|_| self.as_c_str())
     }
 }
 
@@ -61,14 +62,11 @@ pub fn number(text: &[u8]) -> Option<usize> {
 /// The entries of an argument or environment list.
 ///
 /// # Safety
-/// The list ends with a null pointer, and nothing else uses it while the result lives.
-pub unsafe fn list<'a>(first: *mut *const c_char) -> &'a mut [*const c_char] {
-    let mut length = 0;
+/// The list is null or ends with a null pointer, and its entries are C strings that last for `'a`.
+pub unsafe fn entries<'a>(list: *const *const c_char) -> impl Iterator<Item = &'a CStr> + Clone {
     // SAFETY: the walk stops at the null pointer.
-    unsafe {
-        while !(*first.add(length)).is_null() {
-            length += 1;
-        }
-        core::slice::from_raw_parts_mut(first, length)
-    }
+    (0..usize::MAX).map_while(move |index| unsafe {
+        let entry = if list.is_null() { return None } else { *list.add(index) };
+        (!entry.is_null()).then(|| CStr::from_ptr(entry))
+    })
 }

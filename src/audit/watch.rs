@@ -7,17 +7,23 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod auditor;
+#[path = "../sys/elf.rs"]
+mod elf;
+mod environment;
+mod file;
+#[path = "../sys/kernel.rs"]
+mod kernel;
 mod lang;
 #[allow(dead_code, reason = "the program uses the rest")]
 mod names;
-mod object;
-mod static_tls;
+mod restart;
 mod sys;
 mod text;
 
-use auditor::{LA_SER_ORIG, Process};
-use core::ffi::{c_char, c_uint};
-use object::LinkMap;
+use auditor::LA_SER_ORIG;
+use core::ffi::{CStr, c_uint};
+use elf::Module;
+use environment::Environment;
 use text::Text;
 
 struct Auditor {
@@ -35,31 +41,33 @@ impl Auditor {
         Self { log, process: 0, directory, program, name, requester }
     }
 
-    fn start(&mut self, process: &Process) {
+    fn start(&mut self, environment: Environment) {
         let mut paths =
-            process.values_of(names::WATCH_LOG_VARIABLE.as_bytes()).filter_map(|rest| rest.strip_prefix(b"="));
+            environment.values_of(names::WATCH_LOG_VARIABLE.as_bytes()).filter_map(|rest| rest.strip_prefix(b"="));
         self.log.set(&[paths.next().unwrap_or_default()]);
         self.process = sys::process_id();
         self.program.fill(sys::program_path);
     }
 
-    fn search(&mut self, name: &[u8], requester: &LinkMap, stage: c_uint) -> Option<*const c_char> {
+    fn offered(&mut self, _version: c_uint) {}
+
+    fn search(&mut self, name: &CStr, requester: &Module, stage: c_uint) -> Option<&CStr> {
         if stage == LA_SER_ORIG {
-            self.name.set(&[name]);
-            self.requester.set(&[requester.path()]);
+            self.name.set(&[name.to_bytes()]);
+            self.requester.set(&[requester.path().to_bytes()]);
         }
         None
     }
 
-    fn opened(&mut self, object: &LinkMap) {
-        let (path, name) = match (object.path(), self.name.bytes()) {
+    fn opened(&mut self, object: &Module) {
+        let (path, name) = match (object.path().to_bytes(), self.name.bytes()) {
             (b"", _) => (self.program.bytes(), &b""[..]),
             (path, b"") => (path, path),
             named => named,
         };
         self.directory.fill(sys::working_directory);
         // Opened anew each time: the program may close any descriptor, and reuse its number.
-        if let Some(log) = sys::File::open(&self.log, sys::APPEND) {
+        if let Some(log) = sys::File::open(self.log.as_c_str(), sys::APPEND) {
             log.write_record([
                 &text::hexadecimal(self.process),
                 self.directory.bytes(),

@@ -88,7 +88,7 @@ fn unsupported_imports_and_offload_are_flagged_and_nothing_is_run() {
         void use(void) { __kmpc_from_the_future(); __tgt_register_lib(); kmp_search(); GOMP_barrier(); omp_optional(); }";
     let library = Compiler::Gcc.build(&scratch.write("future.c", source), &["-shared", "-fPIC"]);
     let report = Report::of(doctor([library]).current_dir(&*scratch), 0);
-    assert_eq!(report.problems(), ["device_offload", "unsupported_import"]);
+    assert_eq!(report.problems(), ["device_offload", "no_runtime_linked", "unsupported_import"]);
     assert_eq!(report.0["users"][0]["unsupported"], json!([{"symbol": "__kmpc_from_the_future", "feature": null}]));
     assert!(!scratch.join("ran").exists());
 

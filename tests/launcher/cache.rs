@@ -104,7 +104,7 @@ fn a_cache_that_others_can_write_is_not_used() {
 #[test]
 fn concurrent_first_runs_share_one_file() {
     let user = User::new("home");
-    let script = "cd \"$(dirname \"${LD_PRELOAD}\")\" && stat -L -c %i libomp.so.5";
+    let script = "cd \"$(dirname \"${LD_PRELOAD}\")/../lib\" && stat -L -c %i libomp.so.5";
     let inodes: Vec<_> = std::thread::scope(|scope| {
         let runs = [(); 12].map(|()| scope.spawn(|| user.run(launch("sh").args(["-c", script]))));
         runs.map(|run| run.join().unwrap()).map(|outcome| outcome.stdout + &outcome.stderr).into()

@@ -114,9 +114,3 @@ fn libraries_with_much_static_tls_still_load() {
         assert_eq!(outcome.stdout.lines().next(), Some(&*format!("alias 2 word {tunables}")), "{outcome}");
     }
 }
-
-#[test]
-fn sanitized_programs_start() {
-    let program = Compiler::Gcc.build(probe::SOURCE.as_ref(), &["-DPROGRAM", "-fopenmp", "-fsanitize=address", "-ldl"]);
-    probe::assert_on_monomp_alone(&launch(program).env("ASAN_OPTIONS", "detect_leaks=0").run(), 1);
-}

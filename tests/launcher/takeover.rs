@@ -96,7 +96,8 @@ fn mkl_is_not_told_of_libgomp_when_it_has_no_gnu_layer() {
         "#include <dlfcn.h>\nlong worker(void) { return !!dlopen(\"libgomp.so.1\", RTLD_LAZY | RTLD_NOLOAD); }";
     let built = Compiler::Gcc.build(&scratch.write("chooser.c", source), &["-shared", "-fPIC", "-ldl"]);
     let chooser = probe::copy(built, scratch.join("libmkl_rt.so.3"));
-    let answer = || probe::lines(&launch(probe::host()).arg(&chooser).run().success(), "worker ").collect::<String>();
+    let run = || launch(probe::program(Compiler::Clang)).arg(&chooser).run().success();
+    let answer = || probe::lines(&run(), "worker ").skip(1).collect::<String>();
     assert_eq!(answer(), "0");
     scratch.write("libmkl_gnu_thread.so.3", "");
     assert_eq!(answer(), "1");

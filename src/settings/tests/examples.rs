@@ -33,6 +33,7 @@ pub const SAMPLES: [&str; 36] = [
     "KMP_STACKSIZE=1g",
     "OMP_SCHEDULE=monotonic:guided,4",
     "OMP_CANCELLATION=true",
+    "KMP_DETERMINISTIC_REDUCTION=true",
     "OMP_MAX_TASK_PRIORITY=10",
     "OMP_ALLOCATOR=omp_large_cap_mem_space:alignment=16,pinned=true",
     "OMP_DEFAULT_DEVICE=2",

@@ -25,6 +25,7 @@ pub enum Kind {
     StandIn,
     StaticRuntime,
     MissingLibrary,
+    NoRuntimeLinked,
     UnsupportedImport,
     DeviceOffload,
     TargetRegions,
@@ -81,7 +82,9 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     for sighting in runtimes {
         let outlook = match sighting.runtime.linkage {
             Linkage::Shared => continue,
-            Linkage::StaticExported => "`monomp run` takes over the calls that go through its exports; adopt cannot",
+            Linkage::StaticExported => {
+                "`monomp run --preload` takes over the calls that go through its exports; adopt cannot"
+            }
             Linkage::Static => "Neither `monomp run` nor adopt can replace it",
         };
         let message = format!(
@@ -93,6 +96,14 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     }
     for (file, name) in &survey.missing {
         add(Kind::MissingLibrary, format!("{} needs {}, which was not found.", shown(tidy(file)), shown(name)));
+    }
+    for file in &survey.unlinked {
+        let message = format!(
+            "{} uses OpenMP but was linked without a runtime, so it loads only where its host has put one in the global \
+             scope. Link it again with -fopenmp, or start its host with `monomp run --preload`.",
+            shown(tidy(file))
+        );
+        add(Kind::NoRuntimeLinked, message);
     }
     for user in &survey.users {
         let file = shown(tidy(&user.path));

@@ -49,6 +49,8 @@ pub struct Survey {
     pub libraries: Vec<Loaded>,
     /// A file, and a library that it needs which was not found.
     pub missing: BTreeSet<(PathBuf, OsString)>,
+    /// The users that would be loaded with no runtime at all.
+    pub unlinked: BTreeSet<PathBuf>,
     /// Whether some process is known to get more than one runtime.
     pub runtimes_meet: bool,
     pub skipped: Vec<Skipped>,
@@ -64,6 +66,7 @@ impl Survey {
             users: Vec::new(),
             libraries: Vec::new(),
             missing: BTreeSet::new(),
+            unlinked: BTreeSet::new(),
             runtimes_meet: false,
             skipped: Vec::new(),
             errors: Vec::new(),
@@ -140,6 +143,9 @@ impl Survey {
             if source == Source::Process && is_new(&self.libraries) {
                 self.libraries.push(file.clone());
             }
+        }
+        if met.is_empty() && !closure.missing.iter().any(|(_, name)| is_runtime_name(name.as_bytes())) {
+            self.unlinked.extend(closure.files.iter().filter(|file| is_unlinked(file)).map(|file| file.path.clone()));
         }
         self.runtimes_meet |= met.iter().any(|&sighting| sighting != met[0]);
         let matters = |name: &OsString| source == Source::Process || is_runtime_name(name.as_bytes());
@@ -226,6 +232,12 @@ pub fn tidy(path: &Path) -> PathBuf {
 }
 
 /// libomptarget and its plugins are parts of their vendor's runtime. The programs that use them are flagged instead.
+/// MKL's threading layers name no runtime on purpose: `libmkl_rt` opens one for them.
+fn is_unlinked(file: &Loaded) -> bool {
+    let is_mkl = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libmkl_"));
+    !is_mkl && is_user(file) && file.object.imports.iter().any(|import| import.is_required && import.version.is_none())
+}
+
 fn is_user(file: &Loaded) -> bool {
     let is_offload_library = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libomptarget"));
     let is_runtime = file.object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared);

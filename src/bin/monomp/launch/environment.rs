@@ -2,21 +2,20 @@
 
 use super::program::Program;
 use crate::doctor::loader::Loader;
-use crate::runtime::names::is_runtime_name;
+use crate::runtime::names::{ASAN_OPTION, is_launcher_file, is_runtime_name};
 use crate::runtime::{FILE_NAME, PEER_NAMES, Unpacked};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// AddressSanitizer refuses to start behind a preloaded library, in case that has its own `malloc`. monomp has none.
-const ASAN_OPTION: &str = "verify_asan_link_order=0";
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Method {
-    /// Preload the library, and redirect every search for a runtime to it.
+    /// Redirect every search for a runtime to the library, which is loaded only where a runtime would have been.
     Audit,
+    /// The same, and preload the library, so that its routines are in every process's global scope.
+    AuditAndPreload,
     /// Preload the library, and a stub for each name that is known in advance.
     Stubs,
 }
@@ -37,17 +36,14 @@ pub fn glibc_version() -> (u32, u32) {
 }
 
 pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'static str, OsString)>> {
-    let (preloads, auditor) = match method {
-        Method::Audit => {
-            let unpacked = Unpacked::get()?;
-            (vec![preload_name(unpacked.library())], Some(unpacked.audit_library()))
-        }
-        Method::Stubs => {
-            let unpacked = Unpacked::get_without_spaces()?;
-            let stubs = runtime_names(program).into_iter().map(|name| unpacked.stub(&name));
-            (std::iter::once(Ok(unpacked.library())).chain(stubs).collect::<Result<_>>()?, None)
-        }
-    };
+    let unpacked = Unpacked::get_without_spaces()?;
+    // A process that cannot bear the audit library falls back on these stubs.
+    let names = if method == Method::Stubs { runtime_names(program) } else { PEER_NAMES.map(String::from).into() };
+    let stubs: Vec<_> = names.iter().map(|name| unpacked.stub(name)).collect::<Result<_>>()?;
+    let mut preloads = Vec::from_iter((method != Method::Audit).then(|| unpacked.library()));
+    preloads.extend(stubs.into_iter().filter(|_| method == Method::Stubs));
+    preloads.push(unpacked.preload_library());
+    let auditor = (method != Method::Stubs).then(|| unpacked.audit_library());
 
     // The user's libraries stay first, so that a tool can wrap monomp's calls. A runtime among them comes after.
     let mut preload_list = users_entries("LD_PRELOAD", b": ");
@@ -56,7 +52,7 @@ pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'sta
     let mut audit_list = users_entries("LD_AUDIT", b":");
     audit_list.extend(auditor.map(OsString::from));
     let mut asan_options = users_entries("ASAN_OPTIONS", b":");
-    if !asan_options.iter().any(|option| option == ASAN_OPTION) {
+    if method == Method::Stubs && !asan_options.iter().any(|option| option == ASAN_OPTION) {
         asan_options.insert(0, ASAN_OPTION.into());
     }
 
@@ -65,16 +61,11 @@ pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'sta
     Ok(changed.map(|(name, list)| (name, list.join(OsStr::new(":")))).collect())
 }
 
-/// LD_PRELOAD cannot hold a space. The audit library redirects any path with this file name, so use one that cannot exist.
-fn preload_name(library: PathBuf) -> PathBuf {
-    if library.as_os_str().as_bytes().contains(&b' ') { Path::new("/dev/null").join(FILE_NAME) } else { library }
-}
-
 /// The entries of a list, less those that an outer `monomp run` added.
 fn users_entries(variable: &str, separators: &[u8]) -> Vec<OsString> {
     let list = std::env::var_os(variable).unwrap_or_default();
     let entries = list.as_bytes().split(|byte| separators.contains(byte)).map(OsStr::from_bytes);
-    entries.filter(|entry| !entry.is_empty() && !Unpacked::is_launcher_file(entry.as_ref())).map(From::from).collect()
+    entries.filter(|entry| !entry.is_empty() && !is_launcher_file(entry.as_bytes())).map(From::from).collect()
 }
 
 /// The peers' names, and the hashed ones that the program needs or that wheels in its environment bundle.

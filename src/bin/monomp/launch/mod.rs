@@ -8,6 +8,7 @@ pub use environment::glibc_version;
 pub use inherited::restore_signals;
 
 use crate::doctor::text::shown;
+use crate::runtime::names::lists_libraries;
 use anyhow::{Context, Result};
 use environment::Method;
 use program::Program;
@@ -30,6 +31,9 @@ pub struct Run {
     /// Use LD_AUDIT even before glibc 2.35, where it can slow calls between libraries
     #[arg(long, conflicts_with = "no_audit")]
     audit: bool,
+    /// Put monomp's routines in every process's global scope, for plug-ins that were linked without a runtime
+    #[arg(long)]
+    preload: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -37,14 +41,16 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
-        let method = match self {
-            Self { audit: true, .. } => Method::Audit,
-            Self { no_audit: true, .. } => Method::Stubs,
-            _ => Method::best(),
+        let can_audit = self.audit || !self.no_audit && Method::best() == Method::Audit;
+        let method = match (can_audit, self.preload) {
+            (true, false) => Method::Audit,
+            (true, true) => Method::AuditAndPreload,
+            (false, _) => Method::Stubs,
         };
         let name = &self.command[0];
         let program = Program::find(name);
-        for (variable, value) in prepare(program.as_ref(), method)? {
+        let only_lists = self.command.get(1).is_some_and(|first| lists_libraries(name.as_bytes(), first.as_bytes()));
+        for (variable, value) in if only_lists { Vec::new() } else { prepare(program.as_ref(), method)? } {
             // SAFETY: this program has started no thread.
             unsafe { std::env::set_var(variable, value) };
         }

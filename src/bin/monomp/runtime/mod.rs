@@ -3,6 +3,7 @@
 mod cache;
 pub mod exports;
 pub mod link_library;
+#[allow(dead_code, reason = "the launcher's libraries use the rest")]
 #[path = "../../../audit/names.rs"]
 pub mod names;
 pub mod soname;
@@ -11,6 +12,9 @@ mod unpack;
 
 // Crates of their own, which build/embed.rs builds. They are named here so that `cargo fmt` finds them.
 #[cfg(false)]
+#[path = "../../../audit/preload.rs"]
+mod preload;
+#[cfg(false)]
 #[path = "../../../audit/redirect.rs"]
 mod redirect;
 #[cfg(false)]
@@ -18,7 +22,7 @@ mod redirect;
 mod watch;
 
 pub use cache::mount_flags;
-pub use names::FILE_NAME;
+pub use names::{FILE_NAME, PEER_NAMES};
 pub use unpack::Unpacked;
 
 use anyhow::{Context, Result};
@@ -28,10 +32,6 @@ use std::process::ExitCode;
 
 /// The runtime, to be written to a file named [`FILE_NAME`].
 pub static LIBRARY: &[u8] = &ALIGNED_LIBRARY.0;
-
-/// The names under which programs and linkers look for a runtime.
-pub const PEER_NAMES: [&str; 6] =
-    ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
 
 /// Those of [`PEER_NAMES`] that only the loader looks for. They are plain links to the library.
 pub const LOADER_NAMES: [&str; 3] = ["libgomp.so.1", "libgomp.so.1.0.0", "libomp.so.5"];

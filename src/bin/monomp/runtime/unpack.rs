@@ -1,6 +1,6 @@
 //! Writes the embedded files to the cache, and checks every byte of them on each use.
 
-use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, WATCH_FILE};
+use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
 use super::soname::Libomp;
 use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
 use crate::doctor::text::shown;
@@ -11,12 +11,12 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 static AUDIT_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/redirect.so"));
+static PRELOAD_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
 static WATCH_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/watch.so"));
 
 /// Each build has a directory of its own, so that none changes the files under another's running programs.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("MONOMP_CONTENT_KEY"));
 const LOADER_DIRECTORY: &str = "loader";
-const STUB_PREFIX: &str = "as-";
 /// glibc skips a longer entry of LD_AUDIT without a word.
 const LONGEST_AUDIT_PATH: usize = 254;
 
@@ -65,6 +65,10 @@ impl Unpacked {
         self.root.join(AUDIT_FILE)
     }
 
+    pub fn preload_library(&self) -> PathBuf {
+        self.root.join(PRELOAD_FILE)
+    }
+
     /// Writes the audit library that logs what a process loads.
     pub fn watch_library(&self) -> Result<PathBuf> {
         let path = self.root.join(WATCH_FILE);
@@ -74,16 +78,9 @@ impl Unpacked {
 
     /// Writes a stub for `soname`, under a name that threadpoolctl does not count as one more runtime.
     pub fn stub(&self, soname: &str) -> Result<PathBuf> {
-        let path = self.root.join(LOADER_DIRECTORY).join(format!("{STUB_PREFIX}{soname}"));
+        let path = self.root.join(format!("{STUB_PREFIX}{soname}"));
         place_stub(&path, soname)?;
         Ok(path)
-    }
-
-    /// Whether `path` is one of the files that any release gives the loader to put a program on monomp.
-    pub fn is_launcher_file(path: &Path) -> bool {
-        let is_stub = path.parent().is_some_and(|directory| directory.ends_with(LOADER_DIRECTORY))
-            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(STUB_PREFIX.as_bytes()));
-        is_stub || path.ends_with(FILE_NAME) || path.ends_with(AUDIT_FILE)
     }
 
     fn avoiding(characters: &str, name: &str) -> Result<Self> {
@@ -110,6 +107,7 @@ impl Unpacked {
         // The Python package makes its stubs from this.
         place_file(&unpacked.libdir().join("stub-template"), stub::TEMPLATE)?;
         place_file(&unpacked.audit_library(), AUDIT_LIBRARY)?;
+        place_file(&unpacked.preload_library(), PRELOAD_LIBRARY)?;
         for name in PATH_STUBS {
             place_stub(&unpacked.root.join(name), name)?;
         }

@@ -1,7 +1,7 @@
 //! Knows an OpenMP runtime by what it exports, or by its messages where a static link has hidden the exports.
 
 use super::image::{Image, Symbol};
-use crate::runtime::names::is_runtime_name;
+use crate::runtime::names::{is_runtime_name, suits_a_runtime};
 use serde::Serialize;
 use std::ffi::OsStr;
 
@@ -48,13 +48,6 @@ pub struct Runtime {
     pub linkage: Linkage,
 }
 
-/// How the names that a runtime exports begin, after any underscores.
-const RUNTIME_PREFIXES: [&str; 13] = [
-    "omp", "OMP", "kmp", "KMP", "GOMP_", "gomp_", "GOACC_", "acc_", "monomp_", "llvm_omp", "tgt_", "You_must",
-    "atomic_",
-];
-const LINKER_SYMBOLS: [&str; 5] = ["_init", "_fini", "_end", "_edata", "__bss_start"];
-
 pub fn runtime(image: &Image, symbols: &[Symbol], soname: Option<&OsStr>) -> Option<Runtime> {
     let has = |name: &str, is_defined| {
         symbols.iter().any(|symbol| symbol.name == name.as_bytes() && symbol.is_defined == is_defined)
@@ -77,20 +70,13 @@ pub fn runtime(image: &Image, symbols: &[Symbol], soname: Option<&OsStr>) -> Opt
         Linkage::Static
     } else if vendor == Vendor::Monomp
         || soname.is_some_and(|name| is_runtime_name(name.as_encoded_bytes()))
-        || symbols.iter().all(suits_a_runtime)
+        || symbols.iter().all(|symbol| !symbol.is_defined || suits_a_runtime(symbol.name.iter().copied()))
     {
         Linkage::Shared
     } else {
         Linkage::StaticExported
     };
     Some(Runtime { vendor, linkage })
-}
-
-fn suits_a_runtime(symbol: &Symbol) -> bool {
-    let name = String::from_utf8_lossy(symbol.name);
-    !symbol.is_defined
-        || LINKER_SYMBOLS.contains(&&*name)
-        || RUNTIME_PREFIXES.iter().any(|prefix| name.trim_start_matches('_').starts_with(prefix))
 }
 
 fn vendor_by_messages(image: &Image) -> Option<Vendor> {

@@ -17,7 +17,7 @@ pub struct Import {
     pub name: String,
     pub version: Option<String>,
     /// False if the file loads without it, or if it may well come from a library that is no runtime.
-    is_required: bool,
+    pub is_required: bool,
 }
 
 /// An import that monomp cannot serve.
