@@ -4,7 +4,7 @@ use crate::settings::*;
 use alloc::{string::String, vec::Vec};
 
 /// A clean value for each variable that is not taken verbatim. None is the default.
-pub const SAMPLES: [&str; 36] = [
+pub const SAMPLES: [&str; 37] = [
     "OMP_NUM_THREADS=4,2",
     "MONOMP_MAX_THREADS=3",
     "OMP_DYNAMIC=true",
