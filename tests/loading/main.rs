@@ -71,3 +71,34 @@ fn a_second_copy_of_the_file_gives_one_pool() {
         plugins.reverse();
     }
 }
+
+#[test]
+fn a_later_copy_forwards_each_name_with_all_its_arguments() {
+    let first = Compiler::Gcc.build("tests/loading/first_copy.c".as_ref(), &["-rdynamic", "-ldl"]);
+    let outcome = common::command(first).arg(common::library()).arg("omp_get_wtick").run();
+    assert!(outcome.stdout.trim().parse::<u32>().is_ok_and(|forwarded| forwarded > 1298), "{outcome}");
+    assert!(outcome.stderr.contains("omp_get_wtick needs a newer monomp") && !outcome.status.success(), "{outcome}");
+}
+
+/// The real libgomp pins the main thread as it loads, which monomp undoes. A copy of monomp does not.
+#[test]
+fn a_copy_named_libgomp_is_not_taken_for_the_real_one() {
+    let scratch = common::scratch();
+    let copy = probe::copy(common::library(), scratch.join("libgomp.so.1"));
+    let source = scratch.write(
+        "pinned.c",
+        "#define _GNU_SOURCE
+         #include <dlfcn.h>
+         #include <omp.h>
+         #include <sched.h>
+         int main(int argc, char **argv) {
+             cpu_set_t mask;
+             sched_getaffinity(0, sizeof mask, &mask);
+             for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&mask) > 1; cpu--) CPU_CLR(cpu, &mask);
+             sched_setaffinity(0, sizeof mask, &mask);
+             return dlopen(argv[1], RTLD_NOW) ? omp_get_num_places() : 0;
+         }",
+    );
+    let mut command = common::command(Compiler::Gcc.build(&source, &["-fopenmp", "-ldl"]));
+    command.arg(copy).env("OMP_PLACES", "threads").on_monomp().run().exits_with(1);
+}
