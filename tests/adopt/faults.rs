@@ -66,6 +66,30 @@ fn restore_survives_a_full_disk() {
 }
 
 #[test]
+fn both_commands_survive_a_kill_among_moved_links_of_version_1() {
+    let scratch = common::scratch();
+    let [plain, moved, stopped] = ["plain", "moved", "stopped"].map(|name| scratch.join(name));
+    crate::version_1::build(&plain, &moved);
+    for root in [&plain, &moved] {
+        trees::shell("mkdir opt; mv app-1 opt/app; cp -a opt/app/second opt/second", root);
+        trees::distinct_runtime(&root.join("app-1/first/libgomp.so.1"), "newer");
+    }
+    let as_plain = snapshot(&plain);
+    for command in ["adopt", "restore"] {
+        for step in 1.. {
+            trees::copy_tree("-a", &moved, &stopped);
+            let is_over = with_fault("kill", Some(step), command, &stopped).status.success();
+            with_fault("none", None, "restore", &stopped).success();
+            assert_eq!(snapshot(&stopped), as_plain, "{command}, step {step}");
+            fs::remove_dir_all(&stopped).unwrap();
+            if is_over {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
 fn originals_are_copied_where_there_are_no_hard_links() {
     let root = common::scratch();
     trees::application(&root);

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 #[track_caller]
-fn refuses(command: &str, root: &Path, watched: &Path, reason: &str) {
+pub fn refuses(command: &str, root: &Path, watched: &Path, reason: &str) {
     let before = snapshot(watched);
     let outcome = monomp(command, root).exits_with(2);
     assert!(outcome.stderr.contains(reason), "{outcome}");
@@ -105,7 +105,11 @@ fn a_manifest_that_cannot_be_trusted_stops_both_commands() {
     trees::application(&root);
     monomp("adopt", &root).success();
     let manifests = [
-        (Some(r#"{"version": 2, "entries": {}}"#), "format version 2"),
+        (Some(r#"{"version": 3, "entries": {}}"#), "format version 3"),
+        (
+            Some(r#"{"version": 2, "links": [{"id": "..", "path": "a", "soname": "a", "abi": "gnu"}], "hooks": []}"#),
+            "no id",
+        ),
         (Some(r#"{"version": 1, "replaced": ["lib/"#), "damaged"),
         (Some(r#"{"version": 1, "replaced": ["../elsewhere"], "added": []}"#), "not below"),
         (None, "no manifest"),

@@ -4,8 +4,14 @@
 mod common;
 mod faults;
 mod guards;
+mod hooks;
+mod linking;
+mod moves;
+#[path = "../loading/probe.rs"]
+mod probe;
 mod trees;
 mod upgrades;
+mod version_1;
 
 use common::{Compiler, Outcome, Run};
 use std::ffi::OsStr;
@@ -92,7 +98,7 @@ fn a_copy_that_followed_the_links_still_works_and_restores() {
     let before = snapshot(&first);
     monomp("adopt", &first).success();
     trees::copy_tree("-aL", &first, &copied);
-    assert_eq!(fs::read(runtime_of(&copied.join("bin/app"))).unwrap(), fs::read(common::library()).unwrap());
+    assert!(fs::read(runtime_of(&copied.join("bin/app"))).unwrap() == fs::read(adopted_library(&first)).unwrap());
     monomp("restore", &copied).success();
     assert_eq!(snapshot(&copied), before);
 }

@@ -7,6 +7,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub const HASHED_NAME: &str = "libgomp-0a1b2c3d.so.1.0.0";
 
@@ -45,6 +46,18 @@ pub fn program(compiler: Compiler, path: &Path, rpath: Option<&str>) {
 
 pub fn library(compiler: Compiler, path: &Path, rpath: Option<&str>) {
     place_probe(&probe(compiler, &["-shared"]), path, rpath);
+}
+
+/// A libgomp whose bytes are like no other's.
+pub fn distinct_runtime(path: &Path, mark: &str) {
+    static LIBGOMP: LazyLock<Vec<u8>> = LazyLock::new(|| fs::read(runtime_of(Compiler::Gcc).1).unwrap());
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, [&LIBGOMP, mark.as_bytes()].concat()).unwrap();
+}
+
+/// Runs a script in `directory`.
+pub fn shell(script: &str, directory: &Path) {
+    common::command("sh").args(["-ec", script]).current_dir(directory).run().success();
 }
 
 /// `bin/app`, with libgomp in `lib`.

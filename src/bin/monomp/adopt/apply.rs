@@ -1,73 +1,171 @@
 //! Carries out a survey's plan. Each step is atomic and can be repeated, and the directory works between any two.
 
-use super::directory::{self, Directory, Occupant};
-use super::hook;
-use super::manifest::Manifest;
+use super::census::{Census, Fate};
+use super::directory::{self, Directory, ORIGINALS};
+use super::manifest::{Link, Manifest};
 use super::survey::Plan;
+use super::{hook, state, target, twin};
 use crate::install::files::{self, Content};
-use crate::runtime;
 use anyhow::{Context, Result};
 use std::fs::{self, File, FileTimes};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, fchown, symlink};
 use std::path::{Path, PathBuf};
 
+type Files = Vec<(PathBuf, Content)>;
+
+/// Paths are relative to the directory. Each list of files holds only what is missing or out of date.
 pub struct Adoption<'a> {
     directory: &'a Directory,
-    plan: &'a Plan,
-    manifest: Manifest,
-    /// What is missing or out of date: the files in `.monomp`, and then those that an earlier run put elsewhere.
-    files: Vec<(PathBuf, Content)>,
+    /// The links that are still wanted, at their old paths: those paths identify the links that have no id yet.
+    before: Manifest,
+    after: Manifest,
+    /// Drafts, and the originals of packages that were upgraded or removed.
+    litter: Vec<PathBuf>,
+    state: Files,
+    mended: Files,
+    hooks: Files,
+    outdated_hooks: Vec<PathBuf>,
+    /// The links to make.
+    new: Vec<Link>,
+    /// The ids of the links that are not in the directory, whose twins must stay as they are.
+    absent: Vec<String>,
+    wanted_in_state: Vec<PathBuf>,
+    /// The links that were not where the manifest has them.
+    pub moved: Vec<PathBuf>,
 }
 
 impl<'a> Adoption<'a> {
     /// Changes nothing.
-    pub fn prepare(directory: &'a Directory, mut manifest: Manifest, plan: &'a Plan) -> Result<Self> {
-        let library = Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o555 };
-        let mut files = vec![(directory::library(), library)];
-        if !plan.hook_names.is_empty() {
-            files.extend(hook::support_files(&plan.hook_names)?);
+    pub fn prepare(directory: &'a Directory, manifest: &Manifest, census: &Census, plan: &Plan) -> Result<Self> {
+        let emptied = Manifest::with_hooks(manifest.hooks.clone());
+        let mut adoption = Adoption {
+            directory,
+            before: emptied.clone(),
+            after: emptied,
+            litter: census.drafts.clone(),
+            state: Vec::new(),
+            mended: Vec::new(),
+            hooks: Vec::new(),
+            outdated_hooks: Vec::new(),
+            new: Vec::new(),
+            absent: Vec::new(),
+            wanted_in_state: Vec::new(),
+            moved: Vec::new(),
+        };
+        manifest.links.iter().zip(&census.fates).for_each(|(link, fate)| adoption.follow(link, fate));
+        for (path, (_, peer)) in &plan.replace {
+            adoption.enter(Link::replacing(path, &directory.root.join(path), peer.clone())?);
         }
-        for path in manifest.paths().filter(|path| directory.link_above(path).is_none()) {
-            if directory.occupant(path)? == Occupant::Ours {
-                files.push((path.to_owned(), directory::stand_in(path)));
-            }
-        }
-        files.retain(|(path, content)| !content.is_at(&directory.root.join(path)));
+        plan.add.keys().filter(|path| !hook::is_hook(path)).for_each(|path| adoption.enter(Link::added(path)));
+        adoption.after.links.sort_by(|one, other| (&one.path, &one.id).cmp(&(&other.path, &other.id)));
+        adoption.plan_hooks(census, plan);
+        adoption.plan_state(plan)?;
 
-        plan.replace.keys().for_each(|path| manifest.note_replaced(path));
-        plan.add.keys().for_each(|path| manifest.note_added(path));
-        for path in files.iter().map(|(path, _)| path).chain(plan.replace.keys()).chain(plan.add.keys()) {
-            directory.check_permission(path)?;
+        for list in [&mut adoption.state, &mut adoption.mended, &mut adoption.hooks] {
+            list.retain(|(path, content)| !content.is_at(&directory.root.join(path)));
         }
-        Ok(Adoption { directory, plan, manifest, files })
+        adoption.changed_paths().try_for_each(|path| directory.check_permission(path))?;
+        Ok(adoption)
+    }
+
+    fn follow(&mut self, link: &Link, fate: &Fate) {
+        let mut now = link.clone();
+        match fate {
+            Fate::At(places) => {
+                now.path = places[0].as_path().into();
+                self.mended.extend(places.iter().map(|path| (path.clone(), target::link(path, &link.id))));
+                let is_news = |path: &&PathBuf| {
+                    **path != *link.path && (**path == *now.path || !self.directory.root.join(path).exists())
+                };
+                self.moved.extend(places.iter().filter(is_news).cloned());
+            }
+            Fate::Missing | Fate::Beyond(_) => self.absent.push(link.id.clone()),
+            Fate::Upgraded | Fate::Removed => return self.litter.extend(link.kept()),
+            Fate::Nothing => return,
+        }
+        self.before.links.push(link.clone());
+        self.after.links.push(now);
+    }
+
+    fn enter(&mut self, mut link: Link) {
+        if let Some(index) = self.after.links.iter().position(|known| known.id == link.id) {
+            // The same file has been installed again, and a moved or copied link still has its id.
+            link.original = self.after.links.remove(index).original;
+            self.absent.retain(|id| *id != link.id);
+        } else if link.original.is_some() && !self.is_free(&directory::original_of(&link.path)) {
+            link.original = Some(Path::new(&link.id).join(&*link.path).as_path().into());
+        }
+        self.after.links.push(link.clone());
+        self.new.push(link);
+    }
+
+    fn is_free(&self, kept: &Path) -> bool {
+        let is_in_the_way = |path: &Path| {
+            let found = self.directory.root.join(path).symlink_metadata();
+            found.is_ok_and(|found| path == kept || !found.is_dir()) && !self.litter.iter().any(|gone| gone == path)
+        };
+        !kept.ancestors().take_while(|path| *path != Path::new(ORIGINALS)).any(is_in_the_way)
+            && self.after.links.iter().all(|link| link.kept().as_deref() != Some(kept))
+    }
+
+    fn plan_hooks(&mut self, census: &Census, plan: &Plan) {
+        self.hooks = plan.sites.iter().flat_map(|site| hook::files(site)).collect();
+        let is_wanted = |path: &PathBuf| self.hooks.iter().any(|(wanted, _)| wanted == path);
+        let is_in_site = |path: &&PathBuf| path.parent().is_some_and(|site| plan.sites.contains(site));
+        self.outdated_hooks = census.hooks.iter().filter(is_in_site).filter(|path| !is_wanted(path)).cloned().collect();
+        self.after.hooks.retain(|path| self.directory.link_out_above(path).is_some());
+        self.after.hooks.extend(self.hooks.iter().map(|(path, _)| path.as_path().into()));
+    }
+
+    fn plan_state(&mut self, plan: &Plan) -> Result<()> {
+        let places = self.after.paths().chain(self.mended.iter().map(|(path, _)| path.as_path()));
+        self.state = state::files(&self.after.links, places.map(target::depth).max().unwrap_or(0))?;
+        if !plan.hook_names.is_empty() {
+            self.state.extend(hook::support_files(&plan.hook_names)?);
+        }
+        let twins = self.after.links.iter().map(twin::path_of);
+        self.wanted_in_state = self.state.iter().map(|(path, _)| path.clone()).chain(twins).collect();
+        Ok(())
+    }
+
+    fn changed_paths(&self) -> impl Iterator<Item = &Path> {
+        let written = self.state.iter().chain(&self.mended).chain(&self.hooks).map(|(path, _)| path);
+        written.chain(&self.outdated_hooks).map(PathBuf::as_path).chain(self.new.iter().map(|link| &*link.path))
     }
 
     pub fn changes_anything(&self) -> bool {
-        !(self.files.is_empty() && self.plan.replace.is_empty() && self.plan.add.is_empty())
+        self.changed_paths().next().is_some() || !self.moved.is_empty()
     }
 
     pub fn carry_out(&self) -> Result<()> {
         let directory = self.directory;
-        directory.sweep_drafts(&self.manifest)?;
-        self.manifest.write(directory)?;
-        for (path, content) in &self.files {
-            directory.put(path, content)?;
+        let put_all = |files: &Files| files.iter().try_for_each(|(path, content)| directory.put(path, content));
+        self.litter.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
+        if self.mended.is_empty() { &self.after } else { &self.before }.write(directory)?;
+        put_all(&self.state)?;
+        put_all(&self.mended)?;
+        self.after.write(directory)?;
+
+        put_all(&self.hooks)?;
+        self.outdated_hooks.iter().try_for_each(|path| hook::remove(&directory.writable(path)?))?;
+        for link in &self.new {
+            keep_original(directory, link).with_context(|| format!("cannot keep the original of {:?}", &*link.path))?;
+            directory.put(&link.path, &target::link(&link.path, &link.id))?;
         }
-        for path in self.plan.add.keys() {
-            directory.put(path, &directory::stand_in(path))?;
-        }
-        for path in self.plan.replace.keys() {
-            keep_original(directory, path).with_context(|| format!("cannot keep the original of {path:?}"))?;
-            directory.put(path, &directory::stand_in(path))?;
-        }
-        Ok(())
+        self.after
+            .links
+            .iter()
+            .filter(|link| !self.absent.contains(&link.id))
+            .for_each(|link| twin::make(directory, link));
+        state::prune(directory, &self.wanted_in_state)
     }
 }
 
-/// A hard link keeps everything, even the file's identity with its twin in a package cache, and takes no space.
-fn keep_original(directory: &Directory, path: &Path) -> Result<()> {
-    let (place, kept) = (directory.writable(path)?, directory.writable(&directory::original_of(path))?);
+/// A hard link keeps everything, even the file's identity with its copy in a package cache, and takes no space.
+fn keep_original(directory: &Directory, link: &Link) -> Result<()> {
+    let Some(kept) = link.kept() else { return Ok(()) };
+    let (place, kept) = (directory.writable(&link.path)?, directory.writable(&kept)?);
     files::make_parents(&kept)?;
     files::replace(&kept, |draft| match fs::hard_link(&place, draft) {
         Err(error) if !matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => copy(&place, draft),

@@ -1,9 +1,10 @@
 //! An adopted directory: its layout, its lock, and the guard that keeps every write inside it.
 
-use super::manifest::Manifest;
-use super::{hook, survey};
+use super::manifest::{Link, Manifest};
+use super::survey;
+use crate::doctor::text::shown;
 use crate::install::files::{self, Content};
-use crate::runtime::FILE_NAME;
+use crate::runtime::{FILE_NAME, link_library};
 use anyhow::{Context, Result, bail, ensure};
 use std::ffi::CString;
 use std::fs::{self, File, TryLockError};
@@ -13,16 +14,9 @@ use std::path::{Path, PathBuf};
 pub const STATE: &str = ".monomp";
 pub const MANIFEST: &str = ".monomp/manifest.json";
 pub const ORIGINALS: &str = ".monomp/originals";
-
-/// What is at a path that the manifest lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Occupant {
-    /// What adopt put there.
-    Ours,
-    /// The original, or whatever an upgrade put there.
-    Other,
-    Nothing,
-}
+pub const LINKS: &str = ".monomp/links";
+/// Where `restore` leaves the originals that it can neither put back nor be sure are unwanted.
+pub const LEFT_OVER: &str = ".monomp-originals";
 
 /// Every `path` here is relative to the root.
 pub struct Directory {
@@ -37,7 +31,7 @@ impl Directory {
         let lock = File::open(&root).with_context(|| format!("cannot open {given:?}"))?;
         // Any other failure is a file system that cannot lock a directory, such as NFS.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            eprintln!("monomp: waiting for another process to unlock {root:?}");
+            eprintln!("monomp: waiting for another process to unlock {}", shown(&root));
             lock.lock().with_context(|| format!("cannot lock {root:?}"))?;
         }
         Ok(Directory { root, _lock: lock })
@@ -61,13 +55,21 @@ impl Directory {
                  Any originals are in {ORIGINALS}, each under its old path: move them back, then remove {STATE}"
             );
         }
-        let library = self.root.join(library());
-        ensure!(
-            files::entry(&library)?.is_none() || survey::is_monomp(&library),
-            "{library:?} is no longer monomp: something was copied onto one of the links to it. \
-             Move it to the path that it was meant for, or delete it, and run this command again"
-        );
+        for library in self.libraries() {
+            ensure!(
+                survey::is_monomp(&library),
+                "{library:?} is no longer monomp: something was copied onto one of the links to it. \
+                 Move it to the path that it was meant for, or delete it, and run this command again"
+            );
+        }
         Ok(manifest)
+    }
+
+    /// The full paths of the library and the link libraries.
+    pub fn libraries(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.root.join(STATE)).into_iter().flatten().flatten();
+        let is_library = |name: &str| name == FILE_NAME || link_library::is_file_name(name);
+        entries.filter(|entry| entry.file_name().to_str().is_some_and(is_library)).map(|entry| entry.path()).collect()
     }
 
     fn refuse_if_part_of_another(&self) -> Result<()> {
@@ -89,8 +91,13 @@ impl Directory {
         Ok(self.root.join(path))
     }
 
-    pub fn link_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+    fn link_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         path.ancestors().skip(1).find(|above| files::descends(above) && self.root.join(above).is_symlink())
+    }
+
+    /// The symbolic link by which `path` leads out of the directory, if it does.
+    pub fn link_out_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        self.link_above(path).filter(|_| !survey::real_place(&self.root.join(path)).starts_with(&self.root))
     }
 
     /// Lets a run stop before its first change, not half-way.
@@ -111,19 +118,27 @@ impl Directory {
         content.put(&place)
     }
 
-    pub fn occupant(&self, path: &Path) -> Result<Occupant> {
-        let place = self.root.join(path);
-        let Some(found) = files::entry(&place)? else { return Ok(Occupant::Nothing) };
-        // A copy of the tree that followed links has the library itself where a link was.
-        let ours = links_to_library(&place)
-            || found.is_file() && (path.ends_with(hook::PTH_NAME) || survey::is_monomp(&place));
-        Ok(if ours { Occupant::Ours } else { Occupant::Other })
+    pub fn has_original(&self, link: &Link) -> Result<bool> {
+        link.kept().map_or(Ok(false), |kept| Ok(files::entry(&self.root.join(kept))?.is_some()))
     }
 
-    /// Removes what a killed run left beside the paths that it was changing.
-    pub fn sweep_drafts(&self, manifest: &Manifest) -> Result<()> {
-        let mut reachable = manifest.paths().filter(|path| self.link_above(path).is_none());
-        reachable.try_for_each(|path| files::remove(&files::draft_beside(&self.root.join(path))))
+    /// Everything below `top` but directories, in order.
+    pub fn files_below(&self, top: &Path) -> Result<Vec<PathBuf>> {
+        let (mut found, mut pending) = (Vec::new(), vec![top.to_owned()]);
+        while let Some(path) = pending.pop() {
+            let place = self.root.join(&path);
+            match files::entry(&place)? {
+                Some(entry) if entry.is_dir() => {
+                    for entry in fs::read_dir(&place).with_context(|| format!("cannot list {place:?}"))? {
+                        pending.push(path.join(entry?.file_name()));
+                    }
+                }
+                Some(_) if path != top => found.push(path),
+                _ => {}
+            }
+        }
+        found.sort();
+        Ok(found)
     }
 }
 
@@ -133,17 +148,4 @@ pub fn library() -> PathBuf {
 
 pub fn original_of(path: &Path) -> PathBuf {
     Path::new(ORIGINALS).join(path)
-}
-
-pub fn links_to_library(place: &Path) -> bool {
-    fs::read_link(place).is_ok_and(|target| target.ends_with(library()))
-}
-
-/// What adopt puts at `path`. Both kinds find the library by a relative path, so the directory can be moved.
-pub fn stand_in(path: &Path) -> Content {
-    if path.ends_with(hook::PTH_NAME) {
-        hook::pth_file(path)
-    } else {
-        Content::Link(files::relative_target(path, &library()))
-    }
 }

@@ -1,17 +1,23 @@
 //! `monomp adopt` and `monomp restore`.
 
 mod apply;
+mod census;
 mod directory;
+mod guess;
 mod hook;
 mod manifest;
 mod outsiders;
+mod state;
 mod survey;
+mod target;
+mod traces;
+mod twin;
 mod undo;
 
 use crate::doctor::text::shown;
 use anyhow::{Context, Result, bail};
 use apply::Adoption;
-use directory::Directory;
+use directory::{Directory, LEFT_OVER};
 use manifest::Manifest;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -22,7 +28,7 @@ use undo::Step;
 ///
 /// A virtualenv, conda environment or application then uses monomp with no launcher and no variable, even after it is
 /// moved or this program is removed. The originals are kept in DIR/.monomp for `monomp restore`. Run it again after
-/// installing or upgrading packages.
+/// installing, upgrading or moving packages.
 #[derive(clap::Args)]
 pub struct Adopt {
     /// The top of the environment or application
@@ -38,7 +44,8 @@ pub struct Adopt {
 
 /// Undo `monomp adopt`
 ///
-/// Every original comes back with its bytes, mode and links. Packages upgraded or removed since stay as they are now.
+/// Every original comes back with its bytes, mode and links, to wherever its link is now. Packages upgraded or removed
+/// since stay as they are.
 #[derive(clap::Args)]
 pub struct Restore {
     /// The directory that was adopted
@@ -61,7 +68,8 @@ impl Adopt {
         let earlier = directory.manifest()?;
         let was_adopted = earlier.is_some();
         let manifest = earlier.unwrap_or_else(Manifest::empty);
-        let plan = survey::survey(&directory, &manifest)?;
+        let census = census::take(&directory, &manifest)?;
+        let plan = survey::survey(&directory, &manifest, &census)?;
 
         let obstacles = plan.obstacles.iter().map(|(path, lacks)| format!("\n  {}: {lacks}", shown(path)));
         let obstacles: String = obstacles.collect();
@@ -75,12 +83,13 @@ impl Adopt {
         }
 
         let has_work = was_adopted || !plan.replace.is_empty() || !plan.add.is_empty();
-        let adoption = has_work.then(|| Adoption::prepare(&directory, manifest, &plan)).transpose()?;
+        let adoption = has_work.then(|| Adoption::prepare(&directory, &manifest, &census, &plan)).transpose()?;
         if let Some(adoption) = adoption.as_ref().filter(|_| !self.dry_run) {
             adoption.carry_out().with_context(|| unfinished(&root))?;
         }
 
-        plan.replace.iter().for_each(|(path, vendor)| say("replace", path, &vendor.to_string()));
+        adoption.iter().flat_map(|it| &it.moved).for_each(|path| say("follow", path, "its link has been moved here"));
+        plan.replace.iter().for_each(|(path, (vendor, _))| say("replace", path, &vendor.to_string()));
         plan.add.iter().for_each(|(path, reason)| say("add", path, reason));
         plan.left_out.iter().for_each(|(path, reason)| say("leave out", path, reason));
         let except = if plan.left_out.is_empty() { "" } else { ", but for what is left out" };
@@ -98,27 +107,40 @@ impl Restore {
         let directory = Directory::lock(&self.directory)?;
         let root = shown(&directory.root);
         let Some(manifest) = directory.manifest()? else {
+            // This refuses if there are links whose originals are elsewhere.
+            census::take(&directory, &Manifest::empty())?;
             if !self.dry_run {
                 undo::remove_state(&directory)?;
             }
             return conclude(format!("{root} is not adopted."));
         };
-        let steps = undo::plan(&directory, &manifest)?;
+        let census = census::take(&directory, &manifest)?;
+        let steps = undo::plan(&directory, &manifest, &census)?;
         if !self.dry_run {
-            undo::carry_out(&directory, &manifest, &steps).with_context(|| unfinished(&root))?;
+            undo::carry_out(&directory, &census, &steps).with_context(|| unfinished(&root))?;
         }
+        let mut except = String::new();
         for step in &steps {
             match step {
-                Step::PutBack { place, .. } => say("put back", place, "the original"),
+                Step::PutBack { listed, place, .. } if listed == place => say("put back", place, "the original"),
+                Step::PutBack { listed, place, .. } => {
+                    say("put back", place, &format!("the original of {}", shown(listed)))
+                }
                 Step::Remove(path) => say("remove", path, "adopt added it"),
                 Step::Superseded(path) => say("keep", path, "it is no longer monomp's link"),
                 Step::Uninstalled(path) => say("forget", path, "it has been removed since"),
+                Step::SetAside { listed, place, .. } => {
+                    let place = shown(directory.root.join(place));
+                    say("set aside", listed, &format!("its link may have been moved away; the original is {place}"));
+                    except =
+                        format!(", but for the originals in {LEFT_OVER}, which you may delete if nothing needs them");
+                }
             }
         }
         conclude(if self.dry_run {
-            format!("{root} would be restored. {DRY_RUN}")
+            format!("{root} would be restored{except}. {DRY_RUN}")
         } else {
-            format!("{root} is restored.")
+            format!("{root} is restored{except}.")
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The runtimes that a file would still take from outside the directory once those inside are replaced.
 
 use super::survey::{is_runtime, real_place};
+use super::target::leads_to_monomp;
 use crate::doctor::elf::Vendor;
 use crate::doctor::loader::{Closure, Loaded};
 use crate::runtime::names::is_runtime_name;
@@ -25,7 +26,7 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
     let mut needs: Vec<Need> = Vec::new();
     for (requester, file) in closure.files.iter().enumerate() {
         for name in &file.object.needed {
-            // A match by soname does not count, because monomp has none.
+            // A match by soname does not count, because it depends on the order of loading.
             let source = match closure.files.iter().find(|provider| provider.names.contains(name)) {
                 Some(provider) if is_runtime(&provider.object) && stays_foreign(provider) => Some(&*provider.path),
                 None if is_runtime_name(name.as_bytes()) => None,
@@ -38,7 +39,7 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
     }
     // A name that a soname answers today may also lead to a bundled runtime.
     needs.retain(|need| {
-        let first = need.places(closure).into_iter().find(|place| place.exists());
+        let first = need.places(closure).into_iter().find(|place| place.exists() || leads_to_monomp(place));
         !first.is_some_and(|place| is_inside(&place, root))
     });
     needs

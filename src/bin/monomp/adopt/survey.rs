@@ -1,19 +1,24 @@
 //! Decides what adopting a directory takes. It changes nothing.
 
-use super::directory::{self, Directory, Occupant};
+use super::census::Census;
+use super::directory::{self, Directory};
 use super::hook;
 use super::manifest::Manifest;
 use super::outsiders::{self, Need};
+use super::target::Target;
 use crate::doctor::elf::{self, Linkage, Object, Offload, Vendor};
 use crate::doctor::loader::{Closure, Loader};
 use crate::doctor::scan::{self, Found, Outside};
 use crate::doctor::text::shown;
+use crate::install::files;
 use crate::runtime::exports::Exports;
+use crate::runtime::soname::{Abi, Peer};
 use crate::runtime::{PEER_NAMES, names};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Parts of a vendor's runtime, which use its private entry points and lie idle unless a program asks for them.
@@ -22,9 +27,11 @@ const COMPANIONS: [&str; 5] = ["libomptarget", "libgomp-plugin-", "libompd", "li
 /// Paths are relative to the directory.
 #[derive(Default)]
 pub struct Plan {
-    pub replace: BTreeMap<PathBuf, Vendor>,
-    /// New links and .pth files, each with the reason for it.
+    pub replace: BTreeMap<PathBuf, (Vendor, Peer)>,
+    /// New links and hooks, each with the reason for it.
     pub add: BTreeMap<PathBuf, String>,
+    /// The directories that get Python's hook.
+    pub sites: BTreeSet<PathBuf>,
     /// The names that Python's hook takes. Empty if there is no Python here.
     pub hook_names: BTreeSet<OsString>,
     /// What will not be on monomp, and why.
@@ -38,7 +45,20 @@ pub fn is_monomp(file: &Path) -> bool {
     runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
 }
 
-pub fn survey(directory: &Directory, manifest: &Manifest) -> Result<Plan> {
+/// What a linker must take the link at `path` for, given the runtime that was there.
+pub fn peer_of(path: &Path, original: Option<&Object>) -> Peer {
+    let usual = Peer::named(&path.file_name().unwrap_or_default().to_string_lossy());
+    let soname = original.and_then(|object| object.soname.as_ref()?.to_str()).filter(|soname| !soname.is_empty());
+    let by_name = soname.map_or(usual.abi, |soname| Peer::named(soname).abi);
+    let abi = match original.and_then(|object| object.runtime).map(|runtime| runtime.vendor) {
+        Some(Vendor::Gnu) => Abi::Gnu,
+        Some(Vendor::Llvm | Vendor::Intel) => Abi::Llvm,
+        _ => by_name,
+    };
+    Peer { soname: soname.map_or(usual.soname, String::from), abi }
+}
+
+pub fn survey(directory: &Directory, manifest: &Manifest, census: &Census) -> Result<Plan> {
     let root = &directory.root;
     let mut scan = scan::scan(root, Outside::Ignore).with_context(|| format!("cannot list {root:?}"))?;
     let mut survey = Survey { directory, manifest, plan: Plan::default() };
@@ -64,7 +84,9 @@ pub fn survey(directory: &Directory, manifest: &Manifest) -> Result<Plan> {
         }
     }
 
-    let sites = site_directories(root, &scan.found);
+    let mut sites = site_directories(root, &scan.found);
+    let hooked = census.hooks.iter().filter_map(|path| Some(root.join(path.parent()?)));
+    sites.extend(hooked.filter(|site| hook::is_site_directory(site) && is_ours(site)));
     survey.check_imports(&closures)?;
     survey.hook_python(&sites)?;
     survey.cover_outsiders(&closures, &sites);
@@ -115,8 +137,11 @@ impl Survey<'_> {
             return true;
         }
         // A link to a monomp elsewhere would break when that one is removed.
-        if runtime.vendor != Vendor::Monomp || found.is_symlink && !directory::links_to_library(&found.path) {
-            self.plan.replace.insert(self.relative(&found.path), runtime.vendor);
+        if runtime.vendor != Vendor::Monomp
+            || found.is_symlink && Target::of(&found.path).is_none_or(|it| it.depth().is_none())
+        {
+            let peer = peer_of(&found.path, Some(&found.object));
+            self.plan.replace.insert(self.relative(&found.path), (runtime.vendor, peer));
         }
         true
     }
@@ -141,20 +166,21 @@ impl Survey<'_> {
     }
 
     fn hook_python(&mut self, sites: &BTreeSet<PathBuf>) -> Result<()> {
-        for site in sites {
-            let path = self.relative(site).join(hook::PTH_NAME);
-            let is_listed = self.manifest.added().any(|listed| listed == path);
-            match self.directory.occupant(&path)? {
-                Occupant::Ours if is_listed => {}
-                Occupant::Other => anyhow::bail!("{path:?} is in the way: it is not a file that adopt wrote"),
-                _ => drop(self.plan.add.insert(path, "Python loads monomp at start, ahead of the system's".into())),
+        self.plan.sites = sites.iter().map(|site| self.relative(site)).collect();
+        for (path, _) in self.plan.sites.iter().flat_map(|site| hook::files(site)) {
+            match files::entry(&self.directory.root.join(&path))? {
+                Some(found) => ensure!(found.is_file(), "{path:?} is in the way: it is not a file that adopt wrote"),
+                None => drop(self.plan.add.insert(path, "Python loads monomp at start, ahead of the system's".into())),
             }
         }
         if !sites.is_empty() {
-            let replaced = self.manifest.replaced().chain(self.plan.replace.keys().map(PathBuf::as_path));
-            let bundled = replaced.filter_map(Path::file_name);
+            let earlier = self.manifest.links.iter().map(|link| (&*link.path, &link.peer));
+            let links = earlier.chain(self.plan.replace.iter().map(|(path, (_, peer))| (path.as_path(), peer)));
+            let bundled = links.flat_map(|(path, peer)| [path.file_name().unwrap_or_default(), peer.soname.as_ref()]);
             let mut taken: BTreeSet<OsString> = PEER_NAMES.map(OsString::from).into();
-            taken.extend(bundled.filter(|name| names::is_runtime_name(name.as_encoded_bytes())).map(OsString::from));
+            let is_runtime_file =
+                |name: &&OsStr| !name.as_bytes().contains(&b'/') && names::is_runtime_name(name.as_bytes());
+            taken.extend(bundled.filter(is_runtime_file).map(OsString::from));
             self.plan.hook_names = taken;
         }
         Ok(())

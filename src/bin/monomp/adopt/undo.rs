@@ -1,75 +1,82 @@
-//! Puts the originals back. It needs no free space, and like adoption it can be stopped and repeated at any step.
+//! Puts the originals back. Like adoption, it can be stopped and repeated at any step.
 
-use super::apply;
-use super::directory::{self, Directory, MANIFEST, Occupant, STATE};
-use super::manifest::Manifest;
+use super::census::{Census, Fate};
+use super::directory::{Directory, LEFT_OVER, MANIFEST, ORIGINALS, STATE};
+use super::manifest::{Link, Manifest};
+use super::{apply, hook};
+use crate::doctor::text::shown;
 use crate::install::files;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+/// Paths are relative to the directory.
 pub enum Step {
-    /// `place` differs from `listed` if the link has been moved or copied since.
+    /// The last step for an original moves it, and any before that copy it.
     PutBack {
         listed: PathBuf,
+        kept: PathBuf,
         place: PathBuf,
+        is_last: bool,
     },
     Remove(PathBuf),
     /// An upgrade put a newer file there, which stays.
     Superseded(PathBuf),
     /// Its package was removed, and does not come back.
     Uninstalled(PathBuf),
+    /// Nothing here claims this original, but something elsewhere may need it.
+    SetAside {
+        listed: PathBuf,
+        kept: PathBuf,
+        place: PathBuf,
+    },
 }
 
 /// Changes nothing.
-pub fn plan(directory: &Directory, manifest: &Manifest) -> Result<Vec<Step>> {
-    let mut steps = Vec::new();
-    for path in manifest.added() {
-        if directory.occupant(path)? == Occupant::Ours {
-            steps.push(Step::Remove(path.to_owned()));
-        }
+pub fn plan(directory: &Directory, manifest: &Manifest, census: &Census) -> Result<Vec<Step>> {
+    for path in manifest.hooks.iter().filter(|path| directory.root.join(&***path).exists()) {
+        directory.link_out_above(path).map_or(Ok(()), |above| refuse_beyond(directory, path, above))?;
     }
-
-    // These come before the listed paths, which use up their originals.
-    let mut moved = Vec::new();
-    for place in unlisted_links(directory, manifest) {
-        let namesakes = manifest.replaced().filter(|path| path.file_name() == place.file_name());
-        let kept = namesakes.filter(|path| has_original(directory, path));
-        match kept.min_by_key(|path| directory.root.join(path).is_symlink()) {
-            Some(listed) => {
-                moved.push(listed);
-                steps.push(Step::PutBack { listed: listed.to_owned(), place });
-            }
-            None if manifest.added().any(|path| path.file_name() == place.file_name()) => {
-                steps.push(Step::Remove(place));
-            }
-            None => {}
-        }
-    }
-
-    for path in manifest.replaced() {
-        let (occupant, kept) = (directory.occupant(path)?, has_original(directory, path));
-        match occupant {
-            Occupant::Ours => {
+    let mut steps: Vec<_> = census.hooks.iter().cloned().map(Step::Remove).collect();
+    for (link, fate) in manifest.links.iter().zip(&census.fates) {
+        let listed = link.path.to_path_buf();
+        match (fate, link.kept()) {
+            (Fate::At(places), None) => steps.extend(places.iter().cloned().map(Step::Remove)),
+            (Fate::At(places), Some(kept)) => {
                 ensure!(
-                    kept,
-                    "the original of {path:?} is missing from {:?}, so nothing was changed. \
+                    directory.has_original(link)?,
+                    "the original of {:?} is missing from {:?}, so nothing was changed. \
                      Reinstall its package, or delete the link, and run this command again",
-                    directory.root.join(directory::ORIGINALS)
+                    places[0],
+                    directory.root.join(ORIGINALS)
                 );
-                steps.push(Step::PutBack { listed: path.to_owned(), place: path.to_owned() });
+                let places = places.iter().cloned().enumerate().rev();
+                steps.extend(places.map(|(index, place)| Step::PutBack {
+                    listed: listed.clone(),
+                    kept: kept.clone(),
+                    place,
+                    is_last: index == 0,
+                }));
             }
-            _ if !kept || moved.contains(&path) => {}
-            Occupant::Other => steps.push(Step::Superseded(path.to_owned())),
-            Occupant::Nothing => steps.push(Step::Uninstalled(path.to_owned())),
+            (Fate::Upgraded, _) => steps.push(Step::Superseded(listed)),
+            (Fate::Removed, _) => steps.push(Step::Uninstalled(listed)),
+            (Fate::Missing, Some(kept)) => steps.push(set_aside(directory, listed, kept, &steps)),
+            (Fate::Beyond(obstacle), _) => refuse_beyond(directory, &listed, obstacle)?,
+            (Fate::Missing | Fate::Nothing, _) => {}
+        }
+    }
+    let is_listed = |kept: &PathBuf| manifest.links.iter().filter_map(Link::kept).any(|listed| listed == *kept);
+    for kept in directory.files_below(Path::new(ORIGINALS))? {
+        if !is_listed(&kept) && kept != files::draft_beside(&kept) {
+            steps.push(set_aside(directory, kept.strip_prefix(ORIGINALS)?.into(), kept, &steps));
         }
     }
 
     for step in &steps {
         match step {
-            Step::PutBack { listed, place } => {
-                directory.check_permission(&directory::original_of(listed))?;
+            Step::PutBack { kept, place, .. } | Step::SetAside { kept, place, .. } => {
+                directory.check_permission(kept)?;
                 directory.check_permission(place)?;
             }
             Step::Remove(place) => directory.check_permission(place)?,
@@ -79,11 +86,42 @@ pub fn plan(directory: &Directory, manifest: &Manifest) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-pub fn carry_out(directory: &Directory, manifest: &Manifest, steps: &[Step]) -> Result<()> {
-    directory.sweep_drafts(manifest)?;
+fn refuse_beyond(directory: &Directory, path: &Path, obstacle: &Path) -> Result<()> {
+    let obstacle = directory.root.join(obstacle);
+    let cause = if obstacle.is_symlink() { "is a symbolic link to another directory" } else { "cannot be read" };
+    bail!("nothing was changed, because {} is out of reach: {} {cause}", shown(path), shown(&obstacle))
+}
+
+/// Under its old path if that is free, or else with a number after it.
+fn set_aside(directory: &Directory, listed: PathBuf, kept: PathBuf, earlier: &[Step]) -> Step {
+    let is_taken = |path: &Path| {
+        directory.root.join(path).symlink_metadata().is_ok()
+            || earlier.iter().any(|step| matches!(step, Step::SetAside { place, .. } if place == path))
+    };
+    let (mut place, mut number) = (Path::new(LEFT_OVER).join(&listed), 1);
+    while is_taken(&place) {
+        number += 1;
+        place = Path::new(LEFT_OVER).join(number.to_string()).join(&listed);
+    }
+    Step::SetAside { listed, kept, place }
+}
+
+pub fn carry_out(directory: &Directory, census: &Census, steps: &[Step]) -> Result<()> {
+    census.drafts.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
     for step in steps {
         match step {
-            Step::PutBack { listed, place } => put_back(directory, listed, place)?,
+            Step::PutBack { kept, place, is_last: false, .. } => {
+                let kept = directory.writable(kept)?;
+                // A hard link needs no space, but ties together what would have been two files.
+                let link = |draft: &Path| fs::remove_file(draft).or(Ok(())).and_then(|()| fs::hard_link(&kept, draft));
+                files::replace(&directory.writable(place)?, |draft| {
+                    apply::copy(&kept, draft).or_else(|_| link(draft))
+                })?;
+            }
+            Step::PutBack { kept, place, .. } | Step::SetAside { kept, place, .. } => {
+                move_file(&directory.writable(kept)?, &directory.writable(place)?)?;
+            }
+            Step::Remove(path) if hook::is_hook(path) => hook::remove(&directory.writable(path)?)?,
             Step::Remove(path) => files::remove(&directory.writable(path)?)?,
             Step::Superseded(_) | Step::Uninstalled(_) => {}
         }
@@ -91,47 +129,17 @@ pub fn carry_out(directory: &Directory, manifest: &Manifest, steps: &[Step]) -> 
     remove_state(directory)
 }
 
-fn has_original(directory: &Directory, path: &Path) -> bool {
-    fs::symlink_metadata(directory.root.join(directory::original_of(path))).is_ok()
-}
-
-fn put_back(directory: &Directory, listed: &Path, place: &Path) -> Result<()> {
-    let (kept, destination) = (directory.writable(&directory::original_of(listed))?, directory.writable(place)?);
-    if listed != place {
-        // Several links may have come from this one, so the original stays where it is for now.
-        return files::replace(&destination, |draft| {
-            fs::hard_link(&kept, draft).or_else(|_| apply::copy(&kept, draft))
-        });
-    }
-    match fs::rename(&kept, &destination) {
+fn move_file(from: &Path, to: &Path) -> Result<()> {
+    files::make_parents(to)?;
+    match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            files::replace(&destination, |draft| apply::copy(&kept, draft))
+            files::replace(to, |draft| apply::copy(from, draft)).and_then(|()| files::remove(from))
         }
         outcome => {
-            files::sync_parent(&destination);
-            outcome.with_context(|| format!("cannot put back {destination:?}"))
+            files::sync_parent(to);
+            outcome.with_context(|| format!("cannot put back {to:?}"))
         }
     }
-}
-
-/// Links to our library that the manifest does not know, because someone moved or copied a package.
-fn unlisted_links(directory: &Directory, manifest: &Manifest) -> Vec<PathBuf> {
-    let (mut links, mut pending) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(below) = pending.pop() {
-        for entry in fs::read_dir(directory.root.join(&below)).into_iter().flatten().flatten() {
-            let (path, Ok(kind)) = (below.join(entry.file_name()), entry.file_type()) else { continue };
-            if kind.is_dir() && entry.file_name() != STATE && !entry.path().join(MANIFEST).exists() {
-                pending.push(path);
-            } else if kind.is_symlink()
-                && directory::links_to_library(&entry.path())
-                && manifest.paths().all(|listed| listed != path)
-            {
-                links.push(path);
-            }
-        }
-    }
-    links.sort();
-    links
 }
 
 /// The manifest goes last: while it is there, another run can finish the job.

@@ -5,7 +5,7 @@ use crate::runtime::FILE_NAME;
 use std::path::{Path, PathBuf};
 
 /// What `monomp adopt` leaves: a file that has Python load the library and the stubs from the state directory.
-const ADOPT_HOOK: &str = "00-monomp-adopt.pth";
+const ADOPT_HOOKS: [&str; 2] = ["00-monomp-adopt.pth", "00-monomp-adopt.start"];
 const ADOPT_STATE: &str = ".monomp";
 
 pub struct Interpreter {
@@ -21,7 +21,7 @@ impl Interpreter {
         let packages = library.ancestors().find(is_packages);
         let state = library.ancestors().map(|root| root.join(ADOPT_STATE)).find(|state| state.join(FILE_NAME).exists());
         let state = state.filter(|state| match (packages, state.parent()) {
-            (Some(packages), _) => packages.join(ADOPT_HOOK).exists(),
+            (Some(packages), _) => is_hooked(packages),
             (None, root) => root.is_some_and(has_hook),
         });
         // PREFIX/lib/python3.N/site-packages goes with PREFIX/bin/python3.N.
@@ -43,7 +43,11 @@ impl Interpreter {
 
 fn has_hook(prefix: &Path) -> bool {
     let pythons = children(&prefix.join("lib"), "python");
-    pythons.iter().any(|python| python.join("site-packages").join(ADOPT_HOOK).exists())
+    pythons.iter().any(|python| is_hooked(&python.join("site-packages")))
+}
+
+fn is_hooked(packages: &Path) -> bool {
+    ADOPT_HOOKS.iter().any(|hook| packages.join(hook).exists())
 }
 
 fn children(directory: &Path, prefix: &str) -> Vec<PathBuf> {

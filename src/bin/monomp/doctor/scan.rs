@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// Where `monomp adopt` keeps the runtimes that it replaced. Nothing loads them from there.
-const ORIGINALS: &str = ".monomp/originals";
+/// `monomp adopt` keeps its libraries here, and below it the runtimes that it replaced, which nothing loads.
+const ADOPT_STATE: &str = ".monomp";
+/// Where `monomp restore` leaves the runtimes that it could not put back.
+const SET_ASIDE: &str = ".monomp-originals";
 const PROGRESS_DELAY: Duration = Duration::from_millis(1500);
 
 /// One name of an executable or library. A file with several names is found once for each.
@@ -82,7 +84,8 @@ impl Scan {
             for entry in list().unwrap_or_else(|reason| self.skip(&directory, reason)) {
                 let path = entry.path();
                 match classify(&entry, &directory) {
-                    Ok(Entry::Directory) if !path.ends_with(ORIGINALS) => pending.push_front(path),
+                    Ok(Entry::Directory | Entry::File { is_symlink: true }) if directory.ends_with(ADOPT_STATE) => {}
+                    Ok(Entry::Directory) if !path.ends_with(SET_ASIDE) => pending.push_front(path),
                     Ok(Entry::LinkedDirectory) if outside == Outside::Follow => pending.push_back(path),
                     Ok(Entry::File { is_symlink }) => names.push((path, is_symlink)),
                     Ok(_) => {}

@@ -6,6 +6,7 @@ use super::loader::{Closure, Loaded, Loader};
 use super::python::Interpreter;
 use super::scan::{self, Found, Outside, Skipped};
 use crate::launch::program::Program;
+use crate::runtime::link_library;
 use crate::runtime::names::{FILE_NAME, is_runtime_name};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashSet};
@@ -187,6 +188,9 @@ impl Survey {
         };
         if self.runtimes.len() > 1 {
             self.runtimes.retain(|sighting| !is_spare(sighting));
+        }
+        for sighting in &mut self.runtimes {
+            sighting.names.retain(|name| !link_library::is_file_name(&name.to_string_lossy()));
         }
         self.skipped.append(&mut self.loader.skipped);
         let mut reported = HashSet::new();

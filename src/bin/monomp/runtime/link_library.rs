@@ -13,6 +13,8 @@ use object::{Endianness, LittleEndian as Little, elf};
 const PAGE_SIZE: u64 = 1 << 16;
 /// Linkers take variables at one address for aliases, so each symbol gets a slot. This is the size of the largest.
 const SLOT_SIZE: u64 = 8;
+const FILTER_PREFIX: &str = "monomp-as-";
+const COPY_PREFIX: &str = "libgomp-monomp-as-";
 /// Leaves room in a file name for the prefix.
 const LONGEST_SUFFIX: usize = 200;
 
@@ -25,7 +27,11 @@ fn can_filter() -> bool {
 /// threadpoolctl counts each file that is named like a runtime: a copy may be the only one, but a filter never is.
 pub fn file_name(peer: &Peer) -> String {
     let suffix = peer.soname[..peer.soname.floor_char_boundary(LONGEST_SUFFIX)].replace('/', "_");
-    format!("{}monomp-as-{suffix}", if can_filter() { "" } else { "libgomp-" })
+    format!("{}{suffix}", if can_filter() { FILTER_PREFIX } else { COPY_PREFIX })
+}
+
+pub fn is_file_name(name: &str) -> bool {
+    name.starts_with(FILTER_PREFIX) || name.starts_with(COPY_PREFIX)
 }
 
 /// A link library for `peer`, which looks for the real library in `runpath`.

@@ -1,0 +1,123 @@
+//! Walks a directory for what adopt put in it, wherever that is now.
+
+use super::directory::{Directory, MANIFEST, STATE};
+use super::manifest::Manifest;
+use super::target::{self, Target};
+use super::{hook, survey};
+use crate::install::files;
+use crate::runtime::{FILE_NAME, link_library};
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
+
+/// Something that stands where a runtime would.
+pub struct StandIn {
+    pub path: PathBuf,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    /// A link with this id.
+    Named(String),
+    /// A link straight to the library, with the depth at which it was made.
+    Plain(Option<usize>),
+    /// A file that a copy which followed links has left in a link's place.
+    File,
+}
+
+/// Paths are relative to the directory.
+#[derive(Default)]
+pub struct Traces {
+    pub stand_ins: Vec<StandIn>,
+    pub hooks: Vec<PathBuf>,
+    /// Left by a run that was killed.
+    pub drafts: Vec<PathBuf>,
+    pub unreadable: Vec<PathBuf>,
+}
+
+pub fn find(directory: &Directory, manifest: &Manifest) -> Traces {
+    let libraries = directory.libraries().into_iter().filter_map(|path| fs::read(path).ok()).collect();
+    let mut walk = Walk { root: &directory.root, manifest, libraries, traces: Traces::default() };
+    // Each directory comes with the adopted directory that it is part of, if that is not the root.
+    let mut pending = vec![(PathBuf::new(), None)];
+    while let Some((below, inner)) = pending.pop() {
+        let entries = fs::read_dir(walk.root.join(&below)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let Ok(entries) = entries else {
+            walk.traces.unreadable.push(below);
+            continue;
+        };
+        for entry in entries.iter().filter(|entry| entry.file_name() != STATE) {
+            let path = below.join(entry.file_name());
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                let is_adopted = entry.path().join(MANIFEST).exists();
+                pending.push((path, is_adopted.then(|| entry.path()).or(inner.clone())));
+            } else {
+                walk.visit(entry, path, inner.as_deref());
+            }
+        }
+    }
+    walk.traces.stand_ins.sort_by(|one, other| one.path.cmp(&other.path));
+    walk.traces.hooks.sort();
+    walk.traces
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    manifest: &'a Manifest,
+    /// The contents of the files that the links lead to.
+    libraries: Vec<Vec<u8>>,
+    traces: Traces,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, entry: &DirEntry, path: PathBuf, inner: Option<&Path>) {
+        let Ok(file_type) = entry.file_type() else { return };
+        if path == files::draft_beside(&path) {
+            self.traces.drafts.extend(inner.is_none().then_some(path));
+        } else if file_type.is_symlink() {
+            match self.link(&entry.path(), inner) {
+                Ok(kind) => self.traces.stand_ins.extend(kind.map(|kind| StandIn { path, kind })),
+                Err(_) => self.traces.unreadable.push(path),
+            }
+        } else if file_type.is_file() && inner.is_none() {
+            if hook::is_hook(&path) {
+                self.traces.hooks.push(path);
+            } else if self.is_copy(entry, &path) {
+                self.traces.stand_ins.push(StandIn { path, kind: Kind::File });
+            }
+        }
+    }
+
+    /// `None` for a link that is not adopt's, or is another adopted directory's.
+    fn link(&self, place: &Path, inner: Option<&Path>) -> std::io::Result<Option<Kind>> {
+        fs::symlink_metadata(place)?;
+        let Some(target) = Target::of(place) else { return Ok(None) };
+        let leads_here = place.with_file_name("").join(&target.root).canonicalize().is_ok_and(|top| top == self.root);
+        let is_known = self.manifest.links.iter().any(|link| Some(&link.id) == target.id.as_ref());
+        let is_ours = match (&target.id, inner) {
+            _ if leads_here => true,
+            _ if target.depth().is_none() => false,
+            (Some(id), Some(inner)) => is_known && !inner.join(target::path_of(id)).exists(),
+            (None, Some(_)) => false,
+            // An adopted directory further up may have a link in this one.
+            (Some(_), None) => is_known || !place.exists() || !self.root.join(MANIFEST).exists(),
+            (None, None) => true,
+        };
+        let depth = target.depth();
+        Ok(is_ours.then(|| target.id.map_or(Kind::Plain(depth), Kind::Named)))
+    }
+
+    fn is_copy(&self, entry: &DirEntry, path: &Path) -> bool {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if self.manifest.links.iter().any(|link| *link.path == *path) {
+            return survey::is_monomp(&entry.path());
+        }
+        let is_equal = |library: &Vec<u8>| {
+            entry.metadata().is_ok_and(|found| found.len() == library.len() as u64)
+                && fs::read(entry.path()).is_ok_and(|found| found == *library)
+        };
+        name.contains(".so")
+            && name != FILE_NAME
+            && !link_library::is_file_name(&name)
+            && self.libraries.iter().any(is_equal)
+    }
+}

@@ -1,0 +1,46 @@
+//! Tells a link that was deleted from one that was moved out of the directory.
+//!
+//! Each link has a second name in `.monomp`, a hard link. Deleting the link leaves that twin alone with its inode, and
+//! moving it within a file system does not.
+
+use super::directory::{self, Directory, STATE};
+use super::manifest::Link;
+use super::target;
+use crate::doctor::elf::FileId;
+use crate::install::files::{self, Content};
+use std::fs;
+use std::iter::repeat_n;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+pub const PREFIX: &str = "twin-";
+
+/// As deep as the link, so that it leads to monomp too: tools that follow links fail on one that leads nowhere.
+pub fn path_of(link: &Link) -> PathBuf {
+    let padding = repeat_n("twins", target::depth(&link.path).saturating_sub(1));
+    [STATE].into_iter().chain(padding).chain([&*format!("{PREFIX}{}", link.id)]).collect()
+}
+
+/// No place in `.monomp` is as shallow as a link at the top, so its twin needs a target of its own.
+pub fn support_file(link: &Link) -> Option<(PathBuf, Content)> {
+    let path = Path::new(STATE).join(target::path_of(&link.id));
+    let content = Content::Link(files::relative_target(&path, &directory::library()));
+    (target::depth(&link.path) == 0).then_some((path, content))
+}
+
+/// A file system without hard links gets none, and `restore` then keeps what it is unsure of.
+pub fn make(directory: &Directory, link: &Link) {
+    let id = |path: &Path| fs::symlink_metadata(path).ok().map(|found| FileId::from(&found));
+    let place = directory.root.join(&*link.path);
+    if let Ok(twin) = directory.writable(&path_of(link))
+        && id(&twin) != id(&place)
+    {
+        let _ = files::remove(&twin).and_then(|()| files::make_parents(&twin)).map(|()| fs::hard_link(&place, &twin));
+    }
+}
+
+/// Whether the link still exists somewhere, if that is known.
+pub fn link_exists(directory: &Directory, link: &Link) -> Option<bool> {
+    let twin = fs::symlink_metadata(directory.root.join(path_of(link))).ok()?;
+    twin.is_symlink().then(|| twin.nlink() > 1)
+}
