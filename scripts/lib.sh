@@ -129,7 +129,8 @@ need_toolchain() {
 need_test_tools() {
     need_compilers
     need_packages gfortran "libclang-$clang_version-dev" imagemagick libopenblas0-openmp \
-        cmake pkg-config patchelf python3 python3-venv
+        cmake pkg-config patchelf python3 python3-venv musl-tools faketime valgrind \
+        "clang-tools-$clang_version" "libclang-rt-$clang_version-dev"
     need_rust
 }
 

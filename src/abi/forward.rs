@@ -59,10 +59,10 @@ impl Row {
     }
 
     fn slots(&self) -> &'static [AtomicPtr<c_void>] {
-        // SAFETY: `export_symbol!` reserved that many zeroed words there.
         if self.slots.is_null() {
             &[]
         } else {
+            // SAFETY: `export_symbol!` reserved that many zeroed words there.
             unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) }
         }
     }
