@@ -57,6 +57,17 @@ SHAPE tasks(void) {
     }
 }
 
+/* Both threads contend for the runtime's own locks: those of the priority queue and of a task's successors. */
+SHAPE contended(void) {
+#pragma omp parallel num_threads(2)
+    for (int i = 0; i < 20000; i++) {
+#pragma omp task priority(1) depend(inout : worked)
+        __asm__ volatile("");
+#pragma omp task priority(1)
+        __asm__ volatile("");
+    }
+}
+
 SHAPE nested(void) {
     omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(2)
@@ -131,7 +142,7 @@ static const struct {
     void (*call)(void);
 } shapes[] = {ENTRY(even), ENTRY(lopsided), ENTRY(dynamic), ENTRY(phases), ENTRY(tasks), ENTRY(nested),
               ENTRY(tiny), ENTRY(resizing), ENTRY(flood), ENTRY(crowd), ENTRY(pair), ENTRY(family),
-              ENTRY(terminate_parent), ENTRY(close_everything), ENTRY(small_files)};
+              ENTRY(terminate_parent), ENTRY(close_everything), ENTRY(small_files), ENTRY(contended)};
 
 /* Calls each shape ten times, and prints its name, the seconds that it took, and the seconds of work in it. */
 int main(int argc, char **argv) {

@@ -41,3 +41,13 @@ fn slices_nest_on_each_named_thread_and_add_up_to_the_report() {
         assert!(named("wait", "barrier").len() >= 10 && !named("sleep", "asleep").is_empty());
     }
 }
+
+#[test]
+fn waiting_for_an_internal_lock_adds_no_thread() {
+    let scratch = common::scratch();
+    let path = scratch.join("trace.json");
+    let shapes = shapes(Compiler::Gcc);
+    profile_with(|it| it.env("OMP_MAX_TASK_PRIORITY", "1").arg("--trace").arg(&path).arg(shapes).arg("contended"));
+    let trace = read_json(&path);
+    assert_eq!(list(&trace["traceEvents"]).iter().filter(|event| event["name"] == "thread_name").count(), 2);
+}
