@@ -13,7 +13,7 @@ const VERSION_NODES: &str = "VERSION \
     GOMP_PLUGIN_1.0 GOMP_PLUGIN_1.1 GOMP_PLUGIN_1.2 GOMP_PLUGIN_1.3 GOMP_PLUGIN_1.4";
 
 pub fn configure() {
-    // The nodes are empty: each export names its own versions, in src/abi/export.rs.
+    // The nodes are empty: each export names its own versions, in src/abi/export/mod.rs.
     let script = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("versions.map");
     let nodes: String = VERSION_NODES.split_whitespace().map(|node| format!("{node} {{}};\n")).collect();
     fs::write(&script, nodes).expect("cannot write the version script");

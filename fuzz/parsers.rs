@@ -8,6 +8,11 @@ pub mod dialect;
 pub mod places;
 #[path = "../src/settings/mod.rs"]
 pub mod settings;
+#[path = "../src/sys/linux"]
+pub mod sys {
+    pub mod cgroup;
+    pub mod sysfs;
+}
 
 #[path = "../src/places/tests/laws.rs"]
 pub mod place_laws;

@@ -12,6 +12,8 @@ extern crate std;
 
 #[macro_use]
 mod report;
+#[macro_use]
+mod sys;
 
 mod abi;
 mod affinity;
@@ -20,6 +22,8 @@ mod dialect;
 mod events;
 mod hash;
 mod icv;
+#[cfg(not(any(test, panic = "unwind")))]
+mod lang;
 mod lock;
 mod memory;
 mod places;
@@ -30,7 +34,6 @@ mod region;
 mod schedule;
 mod settings;
 mod sync;
-mod sys;
 mod task;
 mod team;
 mod threadprivate;

@@ -1,6 +1,6 @@
 //! The program's own locks: critical sections, `omp_lock_t` and `omp_nest_lock_t`.
 
-use crate::sync::Word;
+use crate::sync::RawLock;
 use crate::sys::tls;
 use crate::team::Thread;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
@@ -20,11 +20,11 @@ pub fn reset_in_child() {
 
 /// A critical section, in four zeroed bytes that the compiler provides.
 #[repr(transparent)]
-pub struct Critical(Word);
+pub struct Critical(RawLock);
 
 impl Critical {
     pub const fn new() -> Self {
-        Self(Word::new())
+        Self(RawLock::new())
     }
 
     #[inline(always)]
@@ -43,8 +43,8 @@ impl Critical {
 
 #[cold]
 #[inline(never)]
-fn contend(word: &Word, stamp: u32) {
-    word.contend(&Thread::current().runner.waiter, stamp);
+fn contend(lock: &RawLock, stamp: u32) {
+    lock.contend(&Thread::current().tasks.waiter, stamp);
 }
 
 /// GCC's unnamed critical section. Two libraries that each brought a libgomp had one each, and could call
@@ -100,13 +100,13 @@ impl Reentrant {
 
 /// An `omp_lock_t`: four bytes, the smaller of the two vendors' sizes.
 #[repr(transparent)]
-pub struct Simple(Word);
+pub struct OmpLock(RawLock);
 
-impl Simple {
+impl OmpLock {
     const STAMP: u32 = 2;
 
     pub const fn new() -> Self {
-        Self(Word::new())
+        Self(RawLock::new())
     }
 
     #[inline(always)]
@@ -143,7 +143,7 @@ impl Holder {
     fn marks(self) -> (u32, u32) {
         let thread = Thread::current();
         let task = match self {
-            Self::Task => thread.runner.task().id(),
+            Self::Task => thread.tasks.task().id(),
             Self::Thread => 0,
         };
         ((thread.id + 1) << 14 | task << 1 & TASK_IN_STAMP, task >> 13 << 24)
@@ -152,25 +152,25 @@ impl Holder {
 
 /// An `omp_nest_lock_t`: eight bytes, aligned to four.
 #[repr(C)]
-pub struct Nestable {
+pub struct OmpNestLock {
     /// Holds its holder's stamp.
-    word: Word,
+    lock: RawLock,
     /// The depth, and the holder's second mark. Relaxed: used only under the lock.
     depth: AtomicU32,
 }
 
-impl Nestable {
+impl OmpNestLock {
     pub const fn new() -> Self {
-        Self { word: Word::new(), depth: AtomicU32::new(0) }
+        Self { lock: RawLock::new(), depth: AtomicU32::new(0) }
     }
 
     /// Another task of the same thread cannot go on before this one does, so waiting for it would never end. The call
     /// goes through instead, as it does in libomp, where the lock belongs to the thread.
     pub fn set(&self, holder: Holder) {
         let (stamp, mark) = holder.marks();
-        if (self.word.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
-            if !self.word.try_acquire_as(stamp) {
-                self.word.contend_among(&Thread::current().runner.waiter, stamp);
+        if (self.lock.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
+            if !self.lock.try_acquire_as(stamp) {
+                self.lock.contend_among(&Thread::current().tasks.waiter, stamp);
             }
             self.depth.store(mark, Relaxed);
         }
@@ -180,8 +180,8 @@ impl Nestable {
     /// The new depth, or 0 if another holds the lock.
     pub fn test(&self, holder: Holder) -> u32 {
         let (stamp, mark) = holder.marks();
-        if self.word.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
-            if !self.word.try_acquire_as(stamp) {
+        if self.lock.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
+            if !self.lock.try_acquire_as(stamp) {
                 return 0;
             }
             self.depth.store(mark, Relaxed);
@@ -201,7 +201,7 @@ impl Nestable {
     pub fn unset(&self) {
         match self.depth.load(Relaxed) {
             before if before & DEPTH > 1 => self.depth.store(before - 1, Relaxed),
-            _ => self.word.release(),
+            _ => self.lock.release(),
         }
     }
 }

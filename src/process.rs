@@ -2,15 +2,12 @@
 
 use crate::icv::Icvs;
 use crate::sync::wait;
-use crate::sys::{errno::Errno, modules, tls};
+use crate::sys::{self, errno::Errno, modules, tls};
 use crate::team::{Thread, pool};
 use crate::{config, lock, profile, region, threadprivate};
 use core::ffi::c_void;
-use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-const NO_KEY: u32 = u32::MAX;
-/// Its destructor tells us that an application thread is ending.
-static THREAD_END: AtomicU32 = AtomicU32::new(NO_KEY);
 /// How long a thread that is ending waits for events. The program may never fulfil them, as on its way out of an error.
 const EVENT_PATIENCE_S: u64 = 10;
 static USED: AtomicBool = AtomicBool::new(false);
@@ -22,10 +19,9 @@ pub fn load() {
         return;
     }
     Errno::preserved(config::note_load);
-    // SAFETY: the handlers are sound at any fork, and the library is never unloaded. They are registered now so
-    // that no fork can fall between first use and their registration, and so that in a child they run before
-    // those of libraries that call OpenMP routines from theirs.
-    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child)) };
+    // SAFETY: each handler is sound at its step. They are registered now so that no fork can fall between first use
+    // and their registration, and so that in a child they run before those of libraries that call OpenMP from theirs.
+    unsafe { sys::process::at_fork([before_fork, after_fork_in_parent, after_fork_in_child]) };
 }
 
 /// Runs before the destructors of what was constructed before the first use, which tasks may need.
@@ -37,7 +33,7 @@ extern "C" fn at_exit() {
 
 /// Completes the tasks that a thread made outside any region. False if some are left.
 fn finish_tasks(thread: &'static Thread) -> bool {
-    let finished = thread.root().tasks().finish_initial_task(EVENT_PATIENCE_S * 1_000_000_000);
+    let finished = thread.root().scheduler().finish_initial_task(EVENT_PATIENCE_S * 1_000_000_000);
     if !finished {
         warn!(
             "a thread ended with a detached task whose event did not come in {EVENT_PATIENCE_S} s; dropping its tasks"
@@ -102,8 +98,7 @@ pub extern "C" fn current_thread() -> &'static Thread {
         pool::set_lending(settings.share_workers);
         if !USED.swap(true, SeqCst) {
             wait::set_policy(settings.wait);
-            // SAFETY: the handler is sound at any exit, and the library is never unloaded.
-            Errno::preserved(|| unsafe { libc::atexit(at_exit) });
+            sys::process::at_exit(at_exit);
             Errno::preserved(|| profile::start_from_settings(settings));
         }
         thread.attach(Icvs::initial(settings));
@@ -115,19 +110,9 @@ pub extern "C" fn current_thread() -> &'static Thread {
 }
 
 fn watch_for_end(thread: &'static Thread) {
-    // SAFETY: the key is created before use, and its destructor takes what is stored under it.
-    unsafe {
-        let mut key = NO_KEY;
-        if THREAD_END.load(SeqCst) == NO_KEY
-            && libc::pthread_key_create(&mut key, Some(on_thread_end)) == 0
-            && THREAD_END.compare_exchange(NO_KEY, key, SeqCst, SeqCst).is_err()
-        {
-            libc::pthread_key_delete(key);
-        }
-        key = THREAD_END.load(SeqCst);
-        if key == NO_KEY || libc::pthread_setspecific(key, (&raw const *thread).cast()) != 0 {
-            warn_once!("no thread-specific key is to be had, so the workers of threads that end will not be reused");
-        }
+    // SAFETY: `on_thread_end` takes a state.
+    if !unsafe { sys::thread::call_at_end(on_thread_end, (&raw const *thread).cast_mut().cast()) } {
+        warn_once!("no thread-specific key is to be had, so the workers of threads that end will not be reused");
     }
 }
 
@@ -154,7 +139,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
 pub fn pause(hard: bool) -> bool {
     let thread = Thread::current();
     if thread.is_outside_regions() {
-        thread.runner.trim();
+        thread.tasks.trim();
         if hard {
             pool::end_workers(thread);
         }

@@ -1,6 +1,7 @@
 //! One-line messages on stderr. They allocate nothing, so they work when memory has run out.
 
-use crate::sys::{errno::Errno, file};
+use crate::sys::process::{self, Stream};
+use crate::sys::{clock, errno::Errno};
 use core::fmt::{self, Write};
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -43,15 +44,13 @@ pub fn fatal(text: fmt::Arguments) -> ! {
     static ENDING: AtomicBool = AtomicBool::new(false);
     if ENDING.swap(true, SeqCst) {
         // A whole team may get here: let the first thread finish its line and flush the program's output.
-        // SAFETY: `sleep` has no preconditions.
-        unsafe { libc::sleep(2) };
+        clock::nap(2_000_000_000);
     } else {
         say(text);
-        // SAFETY: a null stream means every stream.
-        unsafe { libc::fflush(core::ptr::null_mut()) };
+        process::flush_streams();
     }
-    // SAFETY: `_exit` has no preconditions. It skips destructors, whose objects other threads still use.
-    unsafe { libc::_exit(1) }
+    // Other threads still use the objects that destructors would end.
+    process::exit_without_destructors(1)
 }
 
 /// An `error` directive that takes effect at run time.
@@ -70,7 +69,7 @@ pub fn say(text: fmt::Arguments) {
     // `Line` never fails: it cuts what does not fit.
     let _ = write!(line, "monomp: {text}");
     line.bytes[line.length] = b'\n';
-    Errno::preserved(|| file::write_all(libc::STDERR_FILENO, &line.bytes[..=line.length]));
+    Errno::preserved(|| Stream::Error.write(&line.bytes[..=line.length]));
 }
 
 struct Line {

@@ -1,6 +1,7 @@
 //! Threadprivate variables for compilers that leave the copies to the runtime rather than to ELF TLS.
 
-use crate::sync::Locked;
+use crate::sys::heap;
+use crate::sync::Mutex;
 use crate::team::pool::MAX_IDS;
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -26,14 +27,14 @@ struct Variable {
     copies: &'static [AtomicPtr<u8>],
 }
 
-static VARIABLES: Locked<Vec<Variable>> = Locked::new(Vec::new());
+static VARIABLES: Mutex<Vec<Variable>> = Mutex::new(Vec::new());
 
 fn update(original: *mut u8, change: impl FnOnce(&mut Variable)) -> Variable {
     VARIABLES.with(|variables| {
         let index = variables.iter().position(|variable| variable.original == original).unwrap_or_else(|| {
             // SAFETY: zeroed memory is an array of null pointers.
             let copies =
-                unsafe { libc::calloc(MAX_IDS as usize, size_of::<usize>()).cast::<[_; MAX_IDS as usize]>().as_ref() };
+                unsafe { heap::calloc(MAX_IDS as usize, size_of::<usize>()).cast::<[_; MAX_IDS as usize]>().as_ref() };
             let copies = copies.unwrap_or_else(|| fatal!("no memory for a threadprivate variable"));
             variables.push(Variable { original, lifecycle: Lifecycle::default(), image: None, copies });
             variables.len() - 1
@@ -60,7 +61,7 @@ pub unsafe fn copies_including(id: u32, original: *mut u8, size: usize) -> &'sta
         if id == 0 {
             own.store(original, SeqCst);
         } else if own.load(SeqCst).is_null() {
-            let (image, copy) = (image.unwrap_or_default(), libc::memalign(ALIGNMENT, size.max(1)).cast::<u8>());
+            let (image, copy) = (image.unwrap_or_default(), heap::memalign(ALIGNMENT, size.max(1)).cast::<u8>());
             if copy.is_null() {
                 fatal!("no memory for a {size}-byte copy of a threadprivate variable");
             }
@@ -85,7 +86,7 @@ pub fn end_thread(id: u32) {
             unsafe {
                 variable.lifecycle.destroy.inspect(|destroy| destroy(copy, variable.lifecycle.length));
                 variable.copies[id as usize].store(core::ptr::null_mut(), SeqCst);
-                libc::free(copy.cast());
+                heap::free(copy.cast());
             }
         }
     }
@@ -99,5 +100,5 @@ pub fn before_fork() {
 /// It follows `before_fork` on the same thread, in the parent or the child.
 pub unsafe fn after_fork() {
     // SAFETY: by the contract above.
-    unsafe { VARIABLES.let_go() };
+    unsafe { VARIABLES.release_hold() };
 }

@@ -2,7 +2,7 @@
 #![no_main]
 
 use monomp_fuzz::settings::{Entry, Reading, Settings};
-use monomp_fuzz::{place_laws, places};
+use monomp_fuzz::{place_laws, sys::cgroup};
 use std::cell::RefCell;
 
 const REQUESTS: [&str; 5] = [
@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let files = RefCell::new(text.split('|'));
     // An empty piece is a missing file.
     let read = |_: &str| files.borrow_mut().next().filter(|file| !file.is_empty()).map(String::from);
-    assert!(places::quota(&read).is_none_or(|quota| quota.thousandths > 0));
+    assert!(cgroup::quota(&read).is_none_or(|quota| quota.thousandths > 0));
 
     files.replace(text.split('|'));
     let environment = Vec::from_iter(Entry::split(REQUESTS[input.len() % REQUESTS.len()].as_bytes()));

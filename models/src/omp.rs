@@ -4,7 +4,7 @@ use crate::dialect::Dialect;
 use crate::region::{self, Clauses, Extras};
 use crate::schedule::{Method, Plan, Space};
 use crate::task::{Access, Code, Dependence, Flags, Task};
-use crate::team::{Member, Message, Thread};
+use crate::team::{Member, RegionStart, Thread};
 use crate::workshare::Loop;
 use core::cell::Cell;
 
@@ -35,7 +35,7 @@ pub fn parallel<F: Fn(Member)>(threads: u32, body: F) {
         // SAFETY: it is the closure below, which outlasts the region.
         unsafe { (*body.cast::<F>())(Member::current()) };
     }
-    let message = Message::with_data(call::<F>, (&raw const body).cast_mut().cast(), Dialect::Gnu);
+    let message = RegionStart::with_data(call::<F>, (&raw const body).cast_mut().cast(), Dialect::Gnu);
     let clauses = Clauses { num_threads: threads, ..Clauses::default() };
     // SAFETY: `call` takes the closure.
     let size = unsafe { region::run(Thread::current(), &message, clauses, Extras::default()) };
@@ -48,19 +48,19 @@ pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> &'static
         unsafe { body.cast::<F>().read()() };
     }
     let code = Code { function: call::<F>, ..Code::NOTHING };
-    let task = Member::current().tasks().new_task(code, size_of::<F>(), align_of::<F>(), flags);
+    let task = Member::current().scheduler().new_task(code, size_of::<F>(), align_of::<F>(), flags);
     // SAFETY: the data has the closure's size and alignment.
     unsafe { task.data().cast::<F>().write(body) };
     task
 }
 
 pub fn task(body: impl FnOnce() + Copy + 'static) {
-    Member::current().tasks().start(new_task(Flags::NONE, body));
+    Member::current().scheduler().start(new_task(Flags::NONE, body));
 }
 
 pub fn start_after(task: &'static Task, uses: &[(Access, &Cell<u32>)]) {
     let named = uses.iter().map(|&(access, variable)| Dependence { address: variable.as_ptr().addr(), access });
-    Member::current().tasks().start_after(task, &named.collect::<Vec<_>>());
+    Member::current().scheduler().start_after(task, &named.collect::<Vec<_>>());
 }
 
 pub fn task_after(uses: &[(Access, &Cell<u32>)], body: impl FnOnce() + Copy + 'static) {
@@ -73,13 +73,13 @@ pub fn fulfill(task: &Task) {
 }
 
 pub fn taskwait() {
-    Member::current().tasks().wait_for_children();
+    Member::current().scheduler().wait_for_children();
 }
 
 pub fn taskgroup(body: impl FnOnce()) {
-    Member::current().tasks().begin_group(true);
+    Member::current().scheduler().begin_group(true);
     body();
-    Member::current().tasks().end_group(|_| {});
+    Member::current().scheduler().end_group(|_| {});
 }
 
 /// A `nowait` loop with chunks of one iteration. The thread leaves it when the body says false.

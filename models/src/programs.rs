@@ -1,6 +1,6 @@
 //! shuttle's models: small OpenMP programs on the whole core, with eight threads or more.
 
-use crate::lock::Simple;
+use crate::lock::OmpLock;
 use crate::omp::{self, all_are, increment, parallel, shared, task, task_after, variable, variables};
 use crate::process;
 use crate::runner::{ACTIVE, Model, PASSIVE, effort, setting};
@@ -199,7 +199,7 @@ fn tree(leaves: &'static [Cell<u32>]) {
     let flags = Flags::UNDEFERRED.when(random(4) == 0);
     let both = || {
         task(move || tree(left));
-        Member::current().tasks().start(omp::new_task(flags, move || tree(right)));
+        Member::current().scheduler().start(omp::new_task(flags, move || tree(right)));
     };
     match random(3) {
         0 => both(),
@@ -304,7 +304,7 @@ fn detached_tasks() {
 /// Thread 7 holds a lock while it waits for children. Thread 6 steals a task that needs the lock, and carries off
 /// children with it. Thread 0 sleeps too, but can run none of them, and the rest are busy.
 fn taskwait_under_a_lock() {
-    let (lock, total, children) = (shared(Simple::new()), variable(), variables(3));
+    let (lock, total, children) = (shared(OmpLock::new()), variable(), variables(3));
     let ([queued, done], outsider) = (shared(<[Gate; 2]>::default()), shared(Cell::new(None)));
     let holder = move || {
         children.iter().for_each(|child| task(move || increment(child)));
@@ -315,7 +315,7 @@ fn taskwait_under_a_lock() {
     parallel(8, |member| match member.number() {
         0 => {
             let detached = omp::new_task(Flags::DETACHED | Flags::UNDEFERRED, || {});
-            member.tasks().start(detached);
+            member.scheduler().start(detached);
             outsider.set(Some(kernel::spawn(|| (done.pass(), omp::fulfill(detached)).1)));
             omp::taskwait();
         }
@@ -323,7 +323,7 @@ fn taskwait_under_a_lock() {
         7 => {
             lock.set();
             task(move || (lock.set(), increment(total), lock.unset()).2);
-            member.tasks().start(omp::new_task(Flags::UNDEFERRED, holder));
+            member.scheduler().start(omp::new_task(Flags::UNDEFERRED, holder));
             lock.unset();
             done.open();
         }

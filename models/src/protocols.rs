@@ -3,10 +3,10 @@
 use crate::omp::{self, all_are, increment, shared, variable, variables};
 use crate::process;
 use crate::runner::{Fault::*, Model, PASSIVE, setting};
-use crate::sync::tree::{Node, Party, Signals};
-use crate::sync::{Bell, Locked, Parker, Sleep, wait::Waiter};
+use crate::sync::tree::{Node, TreeView, Signals};
+use crate::sync::{EventCount, Mutex, Parker, Sleep, wait::Waiter};
 use crate::task::Access;
-use crate::workshare::Ring;
+use crate::workshare::SlotChain;
 use checker::model::exhaustive::{self, Bounds, unexplored};
 use checker::model::kernel::{self, Gate};
 use core::sync::atomic::{AtomicU32, Ordering::*, fence};
@@ -50,7 +50,7 @@ pub fn models() -> Vec<Model> {
             .needs(Race, ["sync/word.rs", "try_acquire_as", "Acquire"])
             .needs(Race, ["sync/word.rs", "take_when", "Acquire"]),
         finer_model("parker", 3, 8, parker).needs(Deadlock, ["sync/parker.rs", "park", FENCE]),
-        finer_model("bell", 2, 16, bell)
+        finer_model("bell", 2, 16, event_count)
             .needs(Deadlock, ["sync/bell.rs", "ring", FENCE])
             .needs(Deadlock, ["sync/bell.rs", "until", FENCE]),
         finer_model("task_wakes_a_sleeper", 2, 64, task_wakes_a_sleeper)
@@ -93,19 +93,19 @@ fn regions(size: u32, count: u32) {
 
 /// A bare team, because the library's own have a second level only from nine threads on.
 #[derive(Clone, Copy)]
-struct Seat {
+struct TeamView {
     team: &'static [(Signals, Parker)],
     number: u32,
 }
 
-impl Seat {
+impl TeamView {
     fn each(size: u32, body: impl Fn(Self) + Copy + 'static) {
         let team = &*Box::leak((0..size).map(|_| Default::default()).collect::<Box<[_]>>());
         threads(size, move |number| body(Self { team, number }));
     }
 }
 
-impl Party for Seat {
+impl TreeView for TeamView {
     fn signals(&self, number: u32) -> &Signals {
         &self.team[number as usize].0
     }
@@ -123,7 +123,7 @@ impl Party for Seat {
 /// Thread 3 joins 2, and 1 and 2 join 0.
 fn join() {
     let outputs = variables(4);
-    Seat::each(4, |seat| {
+    TeamView::each(4, |seat| {
         increment(&outputs[seat.number as usize]);
         assert!(Node::new(seat.number, 4, 1).join(&seat, 1, 7));
         if seat.number == 0 {
@@ -135,7 +135,7 @@ fn join() {
 /// After a barrier, each thread sees what all did before it.
 fn barriers(size: u32, radix_bits: u32, count: u32) {
     let rows = variables(size * count);
-    Seat::each(size, move |seat| {
+    TeamView::each(size, move |seat| {
         for (phase, row) in (1..).zip(rows.chunks(size as usize)) {
             increment(&row[seat.number as usize]);
             assert!(Node::new(seat.number, size, radix_bits).barrier(&seat, phase, |_| {}));
@@ -146,7 +146,7 @@ fn barriers(size: u32, radix_bits: u32, count: u32) {
 
 /// With two asleep on it, the first to wake must wake the second.
 fn lock() {
-    let total = shared(Locked::new(0));
+    let total = shared(Mutex::new(0));
     threads(3, |_| total.with(|total| *total += 1));
     assert_eq!(total.with(|total| *total), 3);
 }
@@ -169,15 +169,15 @@ fn parker() {
 }
 
 /// Threads take turns from the last to the first, each asleep under a key of its own.
-fn bell() {
-    let (bell, turn, total) = (shared(Bell::new(3)), shared(AtomicU32::new(0)), variable());
+fn event_count() {
+    let (event_count, turn, total) = (shared(EventCount::new(3)), shared(AtomicU32::new(0)), variable());
     threads(3, |number| {
         let own = 2 - number;
         // Acquire: pairs with the Release below.
-        bell.until(&Waiter::new(), own.into(), || turn.load(Acquire) == own);
+        event_count.until(&Waiter::new(), own.into(), || turn.load(Acquire) == own);
         assert_eq!(total.replace(own + 1), own);
         turn.store(own + 1, Release);
-        bell.ring((own + 1).into());
+        event_count.notify((own + 1).into());
     });
 }
 
@@ -232,7 +232,7 @@ fn task_dependence() {
 fn ring() {
     const BLOCK: u32 = 16;
     const DRAWS: [u32; 3] = [0, BLOCK, 2 * BLOCK];
-    let (ring, winners) = (shared(Ring::new()), variables(2 * DRAWS.len() as u32));
+    let (ring, winners) = (shared(SlotChain::new()), variables(2 * DRAWS.len() as u32));
     threads(2, |number| {
         let mut cursor = Default::default();
         for construct in 0..=2 * BLOCK {

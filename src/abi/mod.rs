@@ -3,14 +3,8 @@
 #[macro_use]
 mod export;
 
-mod extensions;
-#[cfg(not(test))]
-mod forward;
+mod depend;
 mod gomp;
-mod intel;
 mod kmpc;
+mod monomp;
 mod omp;
-mod openacc;
-mod placement;
-mod profile;
-mod services;

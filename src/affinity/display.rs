@@ -5,7 +5,8 @@ use crate::config;
 use crate::dialect::Dialect;
 use crate::places::cpu_list;
 use crate::places::format::{self, Field, Value};
-use crate::sys::{cpus, errno::Errno};
+use crate::sys::process::{self, Stream};
+use crate::sys::{cpus, thread};
 use alloc::{boxed::Box, vec::Vec};
 use core::ptr::{from_ref, null_mut};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -41,7 +42,7 @@ pub fn set_format(text: &[u8]) {
 
 pub fn format_in_force(dialect: Dialect) -> &'static [u8] {
     let set = kept(IN_FORCE.load(SeqCst)).map(|format| &format.text);
-    set.or(config::get().settings.affinity_format.as_ref()).map_or(format::default(dialect), |text| text)
+    set.or(config::get().settings.affinity_format.as_ref()).map_or(dialect.default_affinity_format(), |text| text)
 }
 
 /// The calling thread's line. An empty format stands for the one in force.
@@ -54,41 +55,16 @@ pub fn capture(format: &[u8], position: Position) -> Vec<u8> {
         Field::ThreadNumber => Value::Number(position.number.into()),
         Field::ThreadCount => Value::Number(position.size.into()),
         Field::Ancestor => Value::Number(if position.level == 0 { -1 } else { position.ancestor.into() }),
-        Field::Host => Value::Text(host_name()),
-        Field::Process => Value::Number(process_id()),
-        Field::NativeThread => match position.dialect {
-            // SAFETY: `pthread_self` has no preconditions.
-            Dialect::Gnu => Value::Address(unsafe { libc::pthread_self() } as usize),
-            Dialect::Llvm => Value::Number(crate::sys::thread::id().into()),
-        },
+        Field::Host => Value::Text(process::host_name()),
+        Field::Process => Value::Number(process::id().into()),
+        Field::NativeThread if position.dialect.names_threads_by_handle() => Value::Address(thread::own_handle() as _),
+        Field::NativeThread => Value::Number(thread::id().into()),
         Field::Cpus => Value::Text(cpu_list::show(&cpus::allowed(), position.dialect).into_bytes()),
     })
 }
 
-/// Prints the line where the dialect's own runtime does, through stdio, so that it keeps its turn in the output.
+/// Prints the line where the dialect's own runtime does.
 pub fn print(format: &[u8], position: Position) {
-    unsafe extern "C" {
-        static mut stdout: *mut libc::FILE;
-        static mut stderr: *mut libc::FILE;
-    }
-    let mut line = capture(format, position);
-    line.push(b'\n');
-    // SAFETY: the streams are libc's own, and the pointer and length come from one vector.
-    Errno::preserved(|| unsafe {
-        let stream = if position.dialect == Dialect::Gnu { stderr } else { stdout };
-        libc::fwrite(line.as_ptr().cast(), 1, line.len(), stream);
-        libc::fflush(stream);
-    });
-}
-
-fn host_name() -> Vec<u8> {
-    let mut name = [0u8; 256];
-    // SAFETY: the pointer and length come from one array. It is longer than any name, so the call cannot fail.
-    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
-    name.into_iter().take_while(|&byte| byte != 0).collect()
-}
-
-pub(super) fn process_id() -> i64 {
-    // SAFETY: `getpid` has no preconditions.
-    unsafe { libc::getpid() }.into()
+    let stream = if position.dialect.displays_affinity_on_stderr() { Stream::Error } else { Stream::Output };
+    stream.print(&[&capture(format, position)[..], b"\n"].concat());
 }

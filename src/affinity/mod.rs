@@ -3,7 +3,7 @@
 pub mod display;
 mod parting;
 
-pub use parting::part_from_mates;
+pub use parting::leave_shared_cpu;
 
 use crate::config::{self, Config};
 use crate::dialect::Dialect;
@@ -60,7 +60,7 @@ impl Binding {
         let mut placement =
             policy.map_or(outer, |policy| config.places.assign(outer, policy, position.number, position.size));
         let past_the_list = position.level as usize >= config.settings.proc_bind.len();
-        if position.dialect == Dialect::Gnu && clause != ProcBind::False && past_the_list {
+        if position.dialect.hands_down_proc_bind() && clause != ProcBind::False && past_the_list {
             placement.handed_down = Some(clause);
         }
         self.settle(config, placement, position.number);
@@ -134,7 +134,7 @@ impl Binding {
             Err(_) if config.settings.affinity.quiet => {}
             Err(cause) => warn_once!("cannot bind a thread to CPUs {}: {cause}; it runs unbound", list()),
             Ok(()) if config.settings.affinity.verbose => {
-                let (pid, tid) = (display::process_id(), crate::sys::thread::id());
+                let (pid, tid) = (crate::sys::process::id(), crate::sys::thread::id());
                 let list = list();
                 crate::report::say(format_args!(
                     "KMP_AFFINITY: pid {pid} tid {tid} thread {number} bound to OS proc set {list}"
@@ -188,11 +188,12 @@ fn policy(config: &Config, asked: ProcBind, dialect: Dialect) -> Policy {
     }
 }
 
-/// `true` is `close` to libgomp and `spread` to libomp. The first region to ask decides for the process, or
-/// threads would move whenever code from the other compiler took its turn.
+/// The first region to ask decides for the process, or threads would move whenever code from the other compiler took
+/// its turn.
 fn meaning_of_true(dialect: Dialect) -> Policy {
     const UNDECIDED: u8 = u8::MAX;
-    static FIRST: AtomicU8 = AtomicU8::new(UNDECIDED);
-    let first = FIRST.fetch_update(SeqCst, SeqCst, |first| (first == UNDECIDED).then_some(dialect as u8));
-    if first.err().unwrap_or(dialect as u8) == Dialect::Gnu as u8 { Policy::Close } else { Policy::Spread }
+    static SPREADS: AtomicU8 = AtomicU8::new(UNDECIDED);
+    let own = dialect.true_binding_spreads().into();
+    let first = SPREADS.fetch_update(SeqCst, SeqCst, |first| (first == UNDECIDED).then_some(own));
+    if first.err().unwrap_or(own) == 0 { Policy::Close } else { Policy::Spread }
 }

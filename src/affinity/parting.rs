@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 /// Moves the calling thread to a CPU that its team does not use, if that should pay. `team` is in order of number.
 /// Only the higher-numbered of two threads moves, so never one of the application's own.
-pub fn part_from_mates<'a>(waiter: &Waiter, number: u32, team: impl Iterator<Item = &'a Waiter> + Clone) {
+pub fn leave_shared_cpu<'a>(waiter: &Waiter, number: u32, team: impl Iterator<Item = &'a Waiter> + Clone) {
     let config = config::get();
     let may_move = !config.sets_masks() && !config.settings.affinity.disabled;
     let has_room = || team.clone().count() <= config.cpus.len();

@@ -6,22 +6,22 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 #[allow(dead_code, reason = "the runtime uses the rest")]
-#[path = "../sys/call.rs"]
+#[path = "../sys/arch/call.rs"]
 mod call;
 mod children;
-#[path = "../sys/elf.rs"]
+#[path = "../sys/linux/elf.rs"]
 mod elf;
 mod environment;
 mod exec;
 mod file;
-#[path = "../sys/kernel.rs"]
+#[path = "../sys/linux/kernel.rs"]
 mod kernel;
 mod lang;
 #[allow(dead_code, reason = "the program uses the rest")]
 mod names;
 mod sys;
 mod text;
-#[path = "../sys/weak.rs"]
+#[path = "../sys/linux/weak.rs"]
 mod weak;
 
 use core::ffi::{CStr, c_char, c_int, c_void};

@@ -7,11 +7,11 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod auditor;
-#[path = "../sys/elf.rs"]
+#[path = "../sys/linux/elf.rs"]
 mod elf;
 mod environment;
 mod file;
-#[path = "../sys/kernel.rs"]
+#[path = "../sys/linux/kernel.rs"]
 mod kernel;
 mod lang;
 #[allow(dead_code, reason = "the program uses the rest")]

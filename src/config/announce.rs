@@ -4,7 +4,7 @@ use super::Config;
 use crate::dialect::Dialect;
 use crate::places::{Machine, Shortfall, cpu_list};
 use crate::settings::{self, DisplayEnv, PlaceRequest, Reading, Settings};
-use crate::sys::{errno::Errno, file};
+use crate::sys::{errno::Errno, file, process::Stream};
 use alloc::{format, string::String, vec::Vec};
 use core::ffi::CStr;
 
@@ -60,7 +60,7 @@ pub fn display_env(config: &Config, verbose: bool) {
 }
 
 fn print(text: &str) {
-    Errno::preserved(|| file::write_all(libc::STDERR_FILENO, text.as_bytes()));
+    Errno::preserved(|| Stream::Error.write(text.as_bytes()));
 }
 
 /// The settings with the machine's answers in place of what was left unset.
@@ -82,14 +82,9 @@ fn effective(config: &Config) -> Settings {
 fn log_tool_search(destination: &CStr) {
     const LINE: &[u8] = b"monomp: no tool was loaded, because monomp has no OMPT\n";
     let written = match destination.to_bytes() {
-        b"stdout" => file::write_all(libc::STDOUT_FILENO, LINE),
-        b"stderr" => file::write_all(libc::STDERR_FILENO, LINE),
-        // SAFETY: the name is terminated, and the descriptor is closed only if it was opened here.
-        _ => unsafe {
-            let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND | libc::O_CLOEXEC;
-            let log = libc::open(destination.as_ptr(), flags, 0o666);
-            log >= 0 && file::write_all(log, LINE) & (libc::close(log) == 0)
-        },
+        b"stdout" => Stream::Output.write(LINE),
+        b"stderr" => Stream::Error.write(LINE),
+        _ => file::append(destination, LINE),
     };
     if !written {
         let cause = Errno::last();

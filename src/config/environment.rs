@@ -1,14 +1,10 @@
 //! The entries of an environment that concern an OpenMP runtime.
 
 use crate::settings::{self, Entry};
+use crate::sys::environment;
 use alloc::{boxed::Box, ffi::CString, vec::Vec};
 use core::ffi::{CStr, c_char};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
-
-unsafe extern "C" {
-    static mut environ: *const *const c_char;
-    fn secure_getenv(name: *const c_char) -> *const c_char;
-}
 
 /// The variables that libgomp would have read when the library was loaded, each ended by a zero byte.
 static AT_LOAD: AtomicPtr<Vec<u8>> = AtomicPtr::new(core::ptr::null_mut());
@@ -16,10 +12,7 @@ static AT_LOAD: AtomicPtr<Vec<u8>> = AtomicPtr::new(core::ptr::null_mut());
 /// Programs set a variable around the loading of a library, since libgomp reads it then, and take it away again.
 /// That is not so when monomp was loaded ahead of the libraries that use it, which Python's hooks announce.
 pub fn note_load() {
-    // SAFETY: the name is terminated, and a variable's value lasts through this function.
-    let value = |name: &CStr| unsafe { libc::getenv(name.as_ptr()).as_ref().map(|value| CStr::from_ptr(value)) };
-    let names_runtime = |list: &CStr| list.to_string_lossy().contains("libgomp-monomp");
-    if value(c"_MONOMP_LOADED_AHEAD").is_some() || value(c"LD_PRELOAD").is_some_and(names_runtime) {
+    if environment::get(c"_MONOMP_LOADED_AHEAD").is_some() || environment::preloads("libgomp-monomp") {
         return;
     }
     let read = own().into_iter().filter(|entry| entry.name.starts_with(b"OMP_") || entry.name.starts_with(b"GOMP_"));
@@ -32,8 +25,9 @@ pub fn note_load() {
 /// This process's entries, and those that it had at load and has since removed. Like the results of `getenv`, they
 /// last until the program changes them.
 pub fn own() -> Vec<Entry<'static>> {
-    // SAFETY: libc keeps `environ` null or a null-terminated list of C strings. The text at load is never freed.
-    let (mut entries, at_load) = unsafe { (listed(environ), AT_LOAD.load(SeqCst).as_ref()) };
+    // SAFETY: the list is as `listed` needs it. The text at load is never freed.
+    let (mut entries, at_load) = unsafe { (listed(environment::list()), AT_LOAD.load(SeqCst).as_ref()) };
+    let is_trusted = |name| CString::new(name).is_ok_and(|name| environment::is_trusted(&name));
     entries.retain(|entry| !settings::names_file(entry.name) || is_trusted(entry.name));
     for old in at_load.into_iter().flat_map(|text| text.split(|&byte| byte == 0)).filter_map(Entry::split) {
         if entries.iter().all(|entry| entry.name != old.name) {
@@ -41,11 +35,6 @@ pub fn own() -> Vec<Entry<'static>> {
         }
     }
     entries
-}
-
-fn is_trusted(name: &[u8]) -> bool {
-    // SAFETY: the name is terminated.
-    CString::new(name).is_ok_and(|name| !unsafe { secure_getenv(name.as_ptr()) }.is_null())
 }
 
 /// One pass over the list, which is cheaper than a `getenv` for each variable.

@@ -10,9 +10,9 @@ mod shadowed;
 
 pub use announce::display_env;
 
-use crate::places::{self, Machine, Places, Quota};
+use crate::places::{self, Machine, Places};
 use crate::settings::{self, Entry, Reading, Settings, Summary};
-use crate::sys::{self, cpus, errno::Errno, file};
+use crate::sys::{self, cgroup::Quota, cpus, errno::Errno, file};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ffi::c_char;
 use core::ptr::{from_ref, null_mut};

@@ -1,6 +1,6 @@
 //! The cgroup's CPU quota as it is now. A container's can be changed while it runs.
 
-use crate::places::{self, Quota};
+use crate::sys::cgroup::{self, Quota};
 use crate::sys::{clock, errno::Errno, file, sandbox};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
@@ -14,7 +14,7 @@ static READ_AT: AtomicU64 = AtomicU64::new(0);
 /// Reads the quota. Where the files may no longer be opened, the last reading stands.
 pub fn read() -> Option<Quota> {
     READ_AT.store(clock::coarse_now(), SeqCst);
-    let quota = places::quota(&file::read);
+    let quota = cgroup::quota(&file::read);
     if quota.is_some() || !sandbox::has_appeared() {
         LATEST.store(quota.as_ref().map_or(0, |quota| quota.thousandths), SeqCst);
     }

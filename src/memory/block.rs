@@ -1,5 +1,6 @@
 //! One allocation. A header just before it says how to free it, so `omp_free` need not be told the allocator.
 
+use crate::sys::heap;
 use super::pool::Pool;
 use super::traits::Traits;
 use super::{Contents, pages};
@@ -55,8 +56,8 @@ pub fn allocate(Request { handle, traits, size, alignment, contents, pool }: Req
     let base = charged(pool, total, || unsafe {
         match contents {
             _ if is_mapped => pages::map(total, traits),
-            Contents::Zeros => NonNull::new(libc::calloc(1, total)),
-            Contents::Any => NonNull::new(libc::malloc(total)),
+            Contents::Zeros => NonNull::new(heap::calloc(1, total)),
+            Contents::Any => NonNull::new(heap::malloc(total)),
         }
     })?;
     let offset = (base.addr().get() + HEADER).next_multiple_of(alignment) - base.addr().get();
@@ -109,7 +110,7 @@ pub unsafe fn resize(block: *mut c_void, size: usize) -> Option<NonNull<c_void>>
     // SAFETY: `realloc` keeps the header and the bytes that both sizes cover, at the old offset. Either offset leaves
     // room for them, as in `allocate`.
     unsafe {
-        let reallocate = || NonNull::new(libc::realloc(block.byte_sub(old_offset), total));
+        let reallocate = || NonNull::new(heap::realloc(block.byte_sub(old_offset), total));
         let base = charged(pool.as_ref(), total.saturating_sub(old_total), reallocate)?;
         pool.inspect(|pool| pool.give_back(old_total.saturating_sub(total)));
         let offset = (base.addr().get() + HEADER).next_multiple_of(alignment) - base.addr().get();
@@ -131,9 +132,9 @@ pub unsafe fn free(block: *mut c_void) {
         let header = header(block).read();
         let base = block.byte_sub(header.offset as usize);
         if header.is_mapped {
-            libc::munmap(base, header.footprint());
+            crate::sys::pages::unmap(base, header.footprint());
         } else {
-            libc::free(base);
+            heap::free(base);
         }
         if let Some(pool) = &header.pool {
             pool.give_back(header.footprint());

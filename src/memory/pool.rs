@@ -42,8 +42,7 @@ impl Pools {
             Access::All => 0,
             Access::ContentionGroup => Thread::current().contention_group_id(),
             Access::Team => Thread::current().team_id(),
-            // SAFETY: `pthread_self` has no preconditions.
-            Access::Thread => (unsafe { libc::pthread_self() }) as usize,
+            Access::Thread => crate::sys::thread::own_handle() as usize,
         };
         let mut link = &self.first;
         loop {

@@ -18,11 +18,10 @@ pub fn parse(text: &str) -> Option<Vec<u32>> {
     Some(cpus)
 }
 
-/// libgomp writes two neighbours as a range, and libomp as a list.
 pub fn show(cpus: &[u32], dialect: Dialect) -> String {
     let runs = cpus.chunk_by(|low, high| low + 1 == *high).map(|run| match run {
         [cpu] => format!("{cpu}"),
-        [low, high] if dialect == Dialect::Llvm => format!("{low},{high}"),
+        [low, high] if !dialect.shows_two_cpus_as_range() => format!("{low},{high}"),
         _ => format!("{}-{}", run[0], run[run.len() - 1]),
     });
     runs.collect::<Vec<_>>().join(",")

@@ -1,6 +1,5 @@
 //! The affinity format: text with fields of the form `%[[[0].]width]type`.
 
-use crate::dialect::Dialect;
 use alloc::{format, vec::Vec};
 
 /// Wider fields are cut to this, so that no format costs much memory.
@@ -37,13 +36,6 @@ pub enum Value {
     Number(i64),
     Address(usize),
     Text(Vec<u8>),
-}
-
-pub fn default(dialect: Dialect) -> &'static [u8] {
-    match dialect {
-        Dialect::Gnu => b"level %L thread %i affinity %A",
-        Dialect::Llvm => b"OMP: pid %P tid %i thread %n bound to OS proc set {%A}",
-    }
 }
 
 /// An unknown field comes out as `undefined`.

@@ -1,7 +1,8 @@
 //! What the settings come to on one machine.
 
 use super::topology::{self, Topology};
-use super::{Places, Reader, cpu_list, subset};
+use super::{Places, cpu_list, subset};
+use crate::sys::sysfs::Reader;
 use crate::dialect::Dialect;
 use crate::settings::{Affinity, Layer};
 use alloc::{format, string::String, vec, vec::Vec};

@@ -6,7 +6,6 @@ pub mod cpu_list;
 pub mod format;
 mod list;
 mod machine;
-mod quota;
 mod subset;
 #[cfg(test)]
 mod tests;
@@ -15,10 +14,6 @@ mod topology;
 pub use assign::Policy;
 pub use list::Places;
 pub use machine::{Machine, Shortfall, default_team};
-pub use quota::{Quota, quota};
-
-/// Gives the text of a file under /proc or /sys, so that tests can supply a machine.
-pub type Reader<'a> = &'a dyn Fn(&str) -> Option<alloc::string::String>;
 
 /// A thread's place and its partition, as indices into the place list. The default is "not bound".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

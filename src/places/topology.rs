@@ -1,11 +1,9 @@
-//! Which CPUs share a core, a cache, a memory node or a socket, from sysfs.
+//! Which CPUs share a core, a cache, a memory node or a socket.
 
-use super::{Reader, cpu_list};
+use super::cpu_list;
 use crate::settings::{CoreKind, Layer};
-use alloc::{format, sync::Arc, vec, vec::Vec};
-
-const CPUS: &str = "/sys/devices/system/cpu";
-const NODES: &str = "/sys/devices/system/node";
+use crate::sys::sysfs::{self, List, Reader};
+use alloc::{sync::Arc, vec, vec::Vec};
 
 /// Some of the machine's CPUs. A layer is read when it is first needed, one file for each of its units.
 pub struct Topology<'a> {
@@ -16,7 +14,7 @@ pub struct Topology<'a> {
 }
 
 pub fn online(read: Reader) -> Option<Vec<u32>> {
-    cpu_list::parse(&read(&format!("{CPUS}/online"))?).filter(|cpus| !cpus.is_empty())
+    cpu_list::parse(&sysfs::list(read, List::OnlineCpus)?).filter(|cpus| !cpus.is_empty())
 }
 
 impl<'a> Topology<'a> {
@@ -31,8 +29,8 @@ impl<'a> Topology<'a> {
         }
         let mut found = vec![None; self.cpus.len()];
         if layer == Layer::NumaDomain {
-            for node in self.list(&format!("{NODES}/online")).unwrap_or_default() {
-                self.claim(&mut found, &self.list(&format!("{NODES}/node{node}/cpulist")).unwrap_or_default());
+            for node in self.list(List::OnlineNodes).unwrap_or_default() {
+                self.claim(&mut found, &self.list(List::Node(node)).unwrap_or_default());
             }
         } else if layer != Layer::Thread {
             for (index, &cpu) in self.cpus.iter().enumerate() {
@@ -67,34 +65,23 @@ impl<'a> Topology<'a> {
         units.map(|((cpu, unit), group)| unit.unwrap_or_else(|| *firsts[group as usize].get_or_insert(cpu))).collect()
     }
 
-    fn list(&self, path: &str) -> Option<Vec<u32>> {
-        cpu_list::parse(&(self.read)(path)?)
+    fn list(&self, which: List) -> Option<Vec<u32>> {
+        cpu_list::parse(&sysfs::list(self.read, which)?)
     }
 
     fn siblings(&self, layer: Layer, cpu: u32) -> Option<Vec<u32>> {
-        let list = |name: &str| self.list(&format!("{CPUS}/cpu{cpu}/topology/{name}_list"));
-        match layer {
-            Layer::Socket => list("package_cpus").or_else(|| list("core_siblings")),
-            Layer::Die => list("die_cpus"),
-            Layer::LastCache => self.cache(cpu, u32::MAX),
-            Layer::SecondCache => self.cache(cpu, 2),
-            _ => list("core_cpus").or_else(|| list("thread_siblings")),
-        }
-    }
-
-    /// The CPUs that share this one's outermost data cache, up to level `highest`.
-    fn cache(&self, cpu: u32, highest: u32) -> Option<Vec<u32>> {
-        const MOST_CACHES: u32 = 16;
-        let file = |index: u32, name: &str| (self.read)(&format!("{CPUS}/cpu{cpu}/cache/index{index}/{name}"));
-        let levels = (0..MOST_CACHES).map_while(|index| Some((file(index, "level")?.trim().parse().ok()?, index)));
-        let holds_data = |index| file(index, "type").is_none_or(|kind| kind.trim() != "Instruction");
-        let (_, index): (u32, _) = levels.filter(|&(level, index)| level <= highest && holds_data(index)).max()?;
-        cpu_list::parse(&file(index, "shared_cpu_list")?)
+        self.list(match layer {
+            Layer::Socket => List::Package(cpu),
+            Layer::Die => List::Die(cpu),
+            Layer::LastCache => List::Cache(cpu, u32::MAX),
+            Layer::SecondCache => List::Cache(cpu, 2),
+            _ => List::Core(cpu),
+        })
     }
 
     /// Each CPU's kind of core. A processor that is not hybrid has only performance cores.
     pub fn kinds(&self) -> Vec<CoreKind> {
-        let small = self.list("/sys/devices/cpu_atom/cpus").unwrap_or_default();
+        let small = self.list(List::EfficiencyCpus).unwrap_or_default();
         let kind = |cpu| if small.binary_search(cpu).is_ok() { CoreKind::Efficiency } else { CoreKind::Performance };
         self.cpus.iter().map(kind).collect()
     }

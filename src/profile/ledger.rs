@@ -1,7 +1,7 @@
 //! One thread's records: finding the one for a site, and making it at first sight.
 
 use super::format::{self, Activity, Calls, Record, Share, Span, Thread};
-use super::origin::Origin;
+use crate::sys::origin::Origin;
 use super::sites::{Site, Sites};
 use super::store::{Chunk, Store, Use};
 use crate::sys::clock::now;

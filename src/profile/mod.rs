@@ -1,11 +1,9 @@
 //! The listener behind `monomp profile`. It only counts and stores; the program finds names and gives advice.
 
 mod destination;
-mod fingerprint;
 #[allow(dead_code, reason = "the program uses the rest")]
 mod format;
 mod ledger;
-mod origin;
 mod pressure;
 mod quoting;
 mod recorder;
@@ -55,7 +53,7 @@ impl Profiler {
         }
         let failed = |error: &Errno| {
             // A child may outlive the profile, and its directory with it.
-            if error.0 != libc::ENOENT {
+            if *error != Errno::NOT_FOUND {
                 warn!("cannot write a forked child's profile: {error}; it runs without one");
             }
             _ = stop();
@@ -81,7 +79,7 @@ impl Listener for Profiler {
 /// With a trace's path, the one recording goes there and holds a timeline as well.
 pub fn start(profile: Option<&CStr>, trace: Option<&CStr>) -> Result<(), Errno> {
     EVER_TRIED.store(true, SeqCst);
-    let destination = Destination::new(trace.or(profile).ok_or(Errno(libc::EINVAL))?, trace.is_some())?;
+    let destination = Destination::new(trace.or(profile).ok_or(Errno::INVALID)?, trace.is_some())?;
     let new = Box::into_raw(Box::new(Profiler {
         destination,
         recording: null_mut::<Recording>().into(),
@@ -90,7 +88,7 @@ pub fn start(profile: Option<&CStr>, trace: Option<&CStr>) -> Result<(), Errno> 
     if CURRENT.compare_exchange(null_mut(), new, SeqCst, SeqCst).is_err() {
         // SAFETY: it was never shared.
         drop(unsafe { Box::from_raw(new) });
-        return Err(Errno(libc::EBUSY));
+        return Err(Errno::BUSY);
     }
     // SAFETY: from here on it is never freed.
     let profiler = unsafe { &*new };
@@ -102,7 +100,7 @@ pub fn start(profile: Option<&CStr>, trace: Option<&CStr>) -> Result<(), Errno> 
 pub fn stop() -> Result<(), Errno> {
     events::listen(None);
     // SAFETY: a profiler is never freed.
-    let profiler = unsafe { CURRENT.swap(null_mut(), SeqCst).as_ref() }.ok_or(Errno(libc::EINVAL))?;
+    let profiler = unsafe { CURRENT.swap(null_mut(), SeqCst).as_ref() }.ok_or(Errno::INVALID)?;
     profiler.is_pending.store(false, SeqCst);
     profiler.recording().inspect(|recording| recording.store.detach());
     Ok(())
@@ -115,8 +113,8 @@ pub fn start_from_settings(settings: &Settings) {
     let (name, path) =
         (if trace.is_some() { "MONOMP_TRACE" } else { "MONOMP_PROFILE" }, quoting::quoted(path.to_bytes()));
     match Errno::preserved(|| start(profile, trace)) {
-        Ok(()) | Err(Errno(libc::EBUSY)) => {}
-        Err(Errno(libc::EINVAL)) => warn!("{name}={path} is no regular file or directory; running without a profile"),
+        Ok(()) | Err(Errno::BUSY) => {}
+        Err(Errno::INVALID) => warn!("{name}={path} is no regular file or directory; running without a profile"),
         Err(error) => warn!("cannot write {name}={path}: {error}; running without a profile"),
     }
 }

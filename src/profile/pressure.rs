@@ -2,8 +2,7 @@
 
 use super::format::{Process, Thread};
 use crate::config;
-use crate::sys::{clock, file};
-use alloc::format;
+use crate::sys::{cgroup, clock, file, thread, usage};
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 /// Nanoseconds of regions between two readings, which take some tens of microseconds each.
@@ -32,10 +31,9 @@ impl Throttling {
         self.process.cpus.set(config.cpus.len() as u64);
         self.process.quota.set(config.quota.unwrap_or(0).into());
 
-        let statistics = file::read(&format!("{}/cpu.stat", config.quota_directory.as_ref()?))?;
-        let counters = [("nr_periods ", &self.process.periods), ("nr_throttled ", &self.process.throttled_periods)];
-        for ((name, counter), baseline) in counters.into_iter().zip(&self.baseline) {
-            let value: u64 = statistics.lines().find_map(|line| line.strip_prefix(name))?.parse().ok()?;
+        let values = cgroup::periods(&file::read, config.quota_directory.as_ref()?)?;
+        let counters = [&self.process.periods, &self.process.throttled_periods];
+        for ((value, counter), baseline) in values.into_iter().zip(counters).zip(&self.baseline) {
             match last {
                 0 => baseline.store(value, SeqCst),
                 _ => counter.set(value.saturating_sub(baseline.load(SeqCst))),
@@ -48,7 +46,7 @@ impl Throttling {
 #[derive(Clone, Copy)]
 struct Reading {
     /// A thread's state passes to another thread when the first one ends.
-    thread: u32,
+    thread: i32,
     time: u64,
     running: u64,
     queued: u64,
@@ -56,15 +54,9 @@ struct Reading {
 
 impl Reading {
     fn take() -> Option<Self> {
-        let text = file::read("/proc/thread-self/schedstat")?;
-        let mut fields = text.split(' ').map(|field| field.parse().ok());
-        Some(Self { thread: thread_id(), time: clock::now(), running: fields.next()??, queued: fields.next()?? })
+        let (running, queued) = usage::of_thread()?;
+        Some(Self { thread: thread::id(), time: clock::now(), running, queued })
     }
-}
-
-pub fn thread_id() -> u32 {
-    // SAFETY: `gettid` has no preconditions.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 /// One thread's share of the readings.

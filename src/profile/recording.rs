@@ -3,12 +3,12 @@
 use super::destination::Destination;
 use super::format::{Command, Process};
 use super::ledger::Ledger;
-use super::pressure::{Gauge, Throttling, thread_id};
+use super::pressure::{Gauge, Throttling};
 use super::recorder::Recorder;
 use super::sites::Sites;
 use super::store::Store;
 use crate::events::Event;
-use crate::sys::{clock, errno::Errno, file};
+use crate::sys::{self, clock, errno::Errno};
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::sync::atomic::Ordering::SeqCst;
@@ -34,16 +34,15 @@ struct Attachment {
 
 impl Recording {
     pub fn create(destination: &Destination) -> Result<&'static Self, Errno> {
-        // SAFETY: neither call has preconditions.
-        let (pid, parent) = unsafe { (libc::getpid() as u32, libc::getppid() as u32) };
+        let (pid, parent) = (sys::process::id(), sys::process::parent_id());
         let (store, mut chunk) = destination.create(pid)?;
-        let process: &Process = chunk.append(&store, pid, &[]).ok_or(Errno(libc::ENOSPC))?;
+        let process: &Process = chunk.append(&store, pid, &[]).ok_or(Errno::NO_SPACE)?;
         process.pid.set(pid.into());
         process.parent.set(parent.into());
         process.timeline.set(destination.timeline.into());
         process.clock_cost.set((0..16).map(|_| clock::now().abs_diff(clock::now())).min().unwrap_or(0));
 
-        let arguments = file::read("/proc/self/cmdline").unwrap_or_default();
+        let arguments = sys::process::arguments();
         let arguments = &arguments.as_bytes()[..arguments.len().min(LONGEST_COMMAND)];
         if let Some(command) = chunk.append::<Command>(&store, pid, arguments) {
             command.length.set(arguments.len() as u64);
@@ -83,7 +82,7 @@ impl Recording {
                 drop(Box::from_raw(old));
             }
         }
-        let ledger = Ledger::open(&self.store, &self.sites, thread_id(), self.timeline);
+        let ledger = Ledger::open(&self.store, &self.sites, sys::thread::id() as u32, self.timeline);
         let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling)));
         let new = Box::into_raw(Box::new(Attachment { recording: self, recorder }));
         slot.set(new.cast());

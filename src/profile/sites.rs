@@ -1,7 +1,7 @@
 //! The sites that a process has run, shared by its threads so that only the first has to ask the loader.
 
-use super::fingerprint::Fingerprint;
-use super::origin::{self, Origin};
+use crate::sys::fingerprint::Fingerprint;
+use crate::sys::origin::{self, Origin};
 use crate::hash::scatter;
 use alloc::boxed::Box;
 use core::ptr::null_mut;

@@ -9,7 +9,7 @@ use crate::places::Placement;
 use crate::settings::ProcBind;
 use crate::sys::float::Controls;
 use crate::task::Group;
-use crate::team::{Brief, Member, Message, Team, Thread};
+use crate::team::{RegionSetup, Member, RegionStart, Team, Thread};
 use crate::workshare::Loop;
 
 /// Eight children to a parent keep a tree of 256 threads three deep.
@@ -29,7 +29,7 @@ pub struct Extras<'a> {
 /// # Safety
 /// The message's function takes its arguments.
 #[inline(always)]
-pub unsafe fn run(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> u32 {
+pub unsafe fn run(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> u32 {
     // SAFETY: by the contract above.
     unsafe {
         let member = begin(thread, message, clauses, extras);
@@ -45,13 +45,13 @@ pub unsafe fn run(thread: &'static Thread, message: &Message, clauses: Clauses, 
 /// # Safety
 /// The message's function takes its arguments, and they and the extras' group last until `end`.
 #[inline(always)]
-pub unsafe fn begin(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
+pub unsafe fn begin(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> Member {
     let bare = !clauses.rare && extras.first_loop.is_none() && extras.group.is_none();
     if bare
         && size::is_surely_one(thread, clauses.num_threads)
         && !events::are_heard()
         && !config::get().places_threads
-        && (clauses.num_threads == 1 || known_libraries::is_known_to_cope(thread, message.site()))
+        && (clauses.num_threads == 1 || known_libraries::is_ordinary_code(thread, message.site()))
     {
         return begin_alone(thread, message.dialect);
     }
@@ -65,8 +65,8 @@ fn begin_alone(thread: &'static Thread, dialect: Dialect) -> Member {
     let outer = thread.member().frame;
     let (member, mut icvs) = (Member { thread, frame: outer.inner() }, thread.icvs());
     icvs.descend();
-    member.frame.seat_alone();
-    member.frame.nest.set(outer.nest_inside(1));
+    member.frame.assign_alone();
+    member.frame.nesting.set(outer.nesting_inside(1));
     member.frame.is_bare.set(true);
     member.frame.take_dialect(dialect);
     member.enter(icvs, core::ptr::null());
@@ -74,31 +74,31 @@ fn begin_alone(thread: &'static Thread, dialect: Dialect) -> Member {
 }
 
 #[inline(never)]
-unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: Clauses, extras: Extras) -> Member {
-    thread.foresee_fork();
+unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> Member {
+    thread.prefetch_mailbox();
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
     let (frame, mut icvs) = (member.frame, thread.icvs());
     let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads, message.site());
     icvs.descend();
-    let team = (wanted > 1).then(|| staffed_team(thread, wanted)).flatten();
+    let team = (wanted > 1).then(|| full_team(thread, wanted)).flatten();
     let size = team.map_or(1, |(_, size)| size);
     if clauses.rare {
         apply_rare_clauses(thread, &mut icvs, clauses.num_threads, size);
     }
-    let nest = outer.nest_inside(size);
+    let nesting = outer.nesting_inside(size);
     let group = extras.group.map_or(core::ptr::null(), |group| group);
-    let (config, events) = (config::get(), &thread.runner.waiter.events);
-    frame.nest.set(nest);
+    let (config, events) = (config::get(), &thread.tasks.waiter.events);
+    frame.nesting.set(nesting);
     frame.is_bare.set(false);
     events.emit(|| Event::RegionBegin { site: message.site(), size });
     if let Some((team, size)) = team {
         let radix_bits = if size as usize > config.cpus.len() { CROWDED_RADIX_BITS } else { RADIX_BITS };
-        let brief = Brief {
+        let setup = RegionSetup {
             icvs,
-            nest,
+            nesting,
             bounds: size::bounds(thread),
-            wait: thread.runner.waiter.own_policy.get(),
+            wait: thread.tasks.waiter.own_policy.get(),
             float: Controls::current(),
             group,
             radix_bits,
@@ -107,9 +107,9 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: 
             bind: clauses.bind,
             placement: outer.placement.get(),
         };
-        launch(member, team, size, message, &brief, extras.first_loop);
+        launch(member, team, size, message, &setup, extras.first_loop);
     } else {
-        frame.seat_alone();
+        frame.assign_alone();
         frame.take_dialect(message.dialect);
     }
     member.enter(icvs, group);
@@ -122,27 +122,27 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &Message, clauses: 
 }
 
 #[inline(always)]
-fn staffed_team(thread: &'static Thread, wanted: u32) -> Option<(&'static Team, u32)> {
+fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static Team, u32)> {
     let (team, size) = thread.take_team(wanted);
     if size == 1 {
-        thread.rest_team(team);
+        thread.cache_team(team);
     }
     (size > 1).then_some((team, size))
 }
 
 #[inline(always)]
-fn launch(member: Member, team: &'static Team, size: u32, message: &Message, brief: &Brief, first_loop: Option<&Loop>) {
+fn launch(member: Member, team: &'static Team, size: u32, message: &RegionStart, setup: &RegionSetup, first_loop: Option<&Loop>) {
     // Writing only what has changed leaves these lines in the workers' caches.
-    if team.brief.get().as_ref() != Some(brief) {
-        team.brief.set(Some(*brief));
+    if team.setup.get().as_ref() != Some(setup) {
+        team.setup.set(Some(*setup));
     }
     if let Some(&first_loop) = first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
         team.first_loop.set(first_loop);
     }
     let region = team.leadership.next_region.get();
-    member.frame.seat(Some(team), 0, size, region);
-    member.frame.radix_bits.set(brief.radix_bits);
-    member.frame.float.set(brief.float);
+    member.frame.assign(Some(team), 0, size, region);
+    member.frame.radix_bits.set(setup.radix_bits);
+    member.frame.float.set(setup.float);
     member.frame.dialect.set(message.dialect);
     member.fork(team, &message.for_region(region, size));
     member.frame.shared.set(message.first_argument());
@@ -168,15 +168,15 @@ pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
 
 /// Puts the primary back in its place outside a region.
 #[inline(always)]
-pub(super) fn go_home(thread: &'static Thread) {
+pub(super) fn restore_binding(thread: &'static Thread) {
     if config::get().places_threads {
-        thread.binding.leave(thread.placement(), thread.member().frame.nest.get().level);
+        thread.binding.leave(thread.placement(), thread.member().frame.nesting.get().level);
     }
 }
 
 #[inline(always)]
-pub(super) fn announce_work(member: Member, message: &Message) {
-    member.thread.runner.waiter.events.emit(|| Event::WorkBegin {
+pub(super) fn announce_work(member: Member, message: &RegionStart) {
+    member.thread.tasks.waiter.events.emit(|| Event::WorkBegin {
         site: message.site(),
         team: member.thread.team_id(),
         number: member.number(),
@@ -188,7 +188,7 @@ pub(super) fn announce_work(member: Member, message: &Message) {
 #[inline(always)]
 pub fn end(member: Member) {
     let frame = member.frame;
-    if frame.is_bare.get() && frame.post.hub.get().is_none() && frame.work.is_untouched() {
+    if frame.is_bare.get() && frame.position.queues.get().is_none() && frame.work.is_untouched() {
         frame.restore_float();
         member.leave();
     } else {
@@ -199,8 +199,8 @@ pub fn end(member: Member) {
 #[inline(never)]
 fn end_in_general(member: Member) {
     let Member { thread, frame } = member;
-    thread.runner.waiter.events.emit(|| Event::WorkEnd);
-    member.tasks().end_implicit();
+    thread.tasks.waiter.events.emit(|| Event::WorkEnd);
+    member.scheduler().end_implicit();
     match frame.team.get() {
         Some(team) => join(member, team),
         None => frame.work.end_region(None),
@@ -208,8 +208,8 @@ fn end_in_general(member: Member) {
     size::release(frame);
     frame.restore_float();
     member.leave();
-    go_home(thread);
-    thread.runner.waiter.events.emit(|| Event::RegionEnd);
+    restore_binding(thread);
+    thread.tasks.waiter.events.emit(|| Event::RegionEnd);
 }
 
 #[inline(always)]
@@ -222,11 +222,11 @@ fn join(member: Member, team: &'static Team) {
         return member.frame.work.end_region(None);
     }
     member.frame.work.end_region(Some(team));
-    let mut last_phase = member.frame.post.phase.get() + 1;
+    let mut last_phase = member.frame.position.phase.get() + 1;
     if !agreed {
         team.reset_constructs();
         last_phase = last_phase.max(team.last_barrier());
     }
     team.leadership.next_region.set(last_phase + 1);
-    member.thread.rest_team(team);
+    member.thread.cache_team(team);
 }

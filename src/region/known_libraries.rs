@@ -23,7 +23,7 @@ const BESIDE: usize = 16 << 10;
 
 /// Whether the site lies in a file that this thread has lately found to be none of these.
 #[inline(always)]
-pub(super) fn is_known_to_cope(thread: &Thread, site: usize) -> bool {
+pub(super) fn is_ordinary_code(thread: &Thread, site: usize) -> bool {
     thread.ordinary_code.get().iter().any(|&(start, length)| site.wrapping_sub(start) < length)
 }
 

@@ -1,14 +1,14 @@
 //! Parallel regions, and the constructs that start a new initial thread: `teams` and `target`.
 
-mod elastic;
+mod dynamic;
 mod fork;
 mod known_libraries;
-mod league;
+mod teams;
 pub mod size;
 mod worker;
 
 pub use fork::{Extras, begin, end, run};
-pub use league::{Teams, note_device_code, run_initial, run_teams};
+pub use teams::{Teams, note_device_code, run_initial, run_teams};
 pub use worker::worker_main;
 
 use crate::settings::ProcBind;
@@ -44,5 +44,5 @@ pub struct Strict {
 /// No other thread exists.
 pub unsafe fn reset_in_child() {
     // SAFETY: by the contract above.
-    unsafe { elastic::reset_in_child() };
+    unsafe { dynamic::reset_in_child() };
 }

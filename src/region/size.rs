@@ -3,11 +3,11 @@
 //! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a lower cap holds at once,
 //! but a thread's teams grow again only at a *safe point*, where it is known to be between calls.
 
-use super::{Strict, elastic, known_libraries};
+use super::{Strict, dynamic, known_libraries};
 use crate::config;
 use crate::icv::Icvs;
 use crate::settings::{MAX_THREADS, NO_LIMIT};
-use crate::team::{Bounds, Frame, League, Thread};
+use crate::team::{Bounds, Frame, ContentionGroup, Thread};
 use core::sync::atomic::{AtomicU32, Ordering::*};
 
 /// Until the program sets the cap, MONOMP_MAX_THREADS does.
@@ -103,7 +103,7 @@ pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
     let icvs = thread.icvs();
     asked == 1
         || asked == 0 && icvs.num_threads == 1
-        || thread.member().frame.nest.get().active_level >= icvs.max_active_levels.into()
+        || thread.member().frame.nesting.get().active_level >= icvs.max_active_levels.into()
 }
 
 #[inline(always)]
@@ -139,30 +139,30 @@ pub(super) fn choose(
         asked => asked,
     };
     if asked == 0 && icvs.dynamic && size > 1 {
-        size = size.min(elastic::join_callers());
-        inner.elastic.set(true);
+        size = size.min(dynamic::join_callers());
+        inner.dynamic.set(true);
     }
     // A library that plans for the default size, or for one that it set itself, may have been overruled.
     let is_cut =
         size < asked || asked == 0 && (icvs.num_threads != 0 || size == 1 || size < bounds(thread).default_team);
-    if is_cut && !known_libraries::is_known_to_cope(thread, site) {
+    if is_cut && !known_libraries::is_ordinary_code(thread, site) {
         size = known_libraries::planned_size(thread, site)
             .map_or(size, |planned| if asked == 0 { planned.max(size) } else { asked });
     }
     if icvs.thread_limit != NO_LIMIT || size > MAX_THREADS {
-        size = reserve(outer.league(), size, icvs.thread_limit);
+        size = reserve(outer.contention_group(), size, icvs.thread_limit);
         inner.reserved.set(size - 1);
     }
     size
 }
 
 #[cold]
-fn reserve(league: &League, wanted: u32, limit: u32) -> u32 {
+fn reserve(contention_group: &ContentionGroup, wanted: u32, limit: u32) -> u32 {
     if wanted > MAX_THREADS && limit > MAX_THREADS {
         warn_once!("a team of {wanted} threads was asked for, but the most is {MAX_THREADS}; using that");
     }
     let granted = |busy: u32| (wanted.min(MAX_THREADS) - 1).min(limit.saturating_sub(1 + busy));
-    let (Ok(before) | Err(before)) = league.busy.fetch_update(SeqCst, SeqCst, |busy| Some(busy + granted(busy)));
+    let (Ok(before) | Err(before)) = contention_group.busy.fetch_update(SeqCst, SeqCst, |busy| Some(busy + granted(busy)));
     granted(before) + 1
 }
 
@@ -170,11 +170,11 @@ fn reserve(league: &League, wanted: u32, limit: u32) -> u32 {
 #[inline(always)]
 pub(super) fn release(frame: &Frame) {
     if frame.reserved.get() != 0 {
-        frame.league().busy.fetch_sub(frame.reserved.take(), SeqCst);
+        frame.contention_group().busy.fetch_sub(frame.reserved.take(), SeqCst);
     }
-    if frame.elastic.get() {
-        frame.elastic.set(false);
-        elastic::leave_callers();
+    if frame.dynamic.get() {
+        frame.dynamic.set(false);
+        dynamic::leave_callers();
     }
 }
 

@@ -5,7 +5,7 @@ use crate::config;
 use crate::events::Event;
 use crate::icv::Icvs;
 use crate::sys;
-use crate::team::{Member, Message, Thread, pool};
+use crate::team::{Member, RegionStart, Thread, pool};
 use core::ffi::c_void;
 
 /// How long a worker that may retire stays in the pool unused before it offers to end.
@@ -19,7 +19,7 @@ pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     thread.attach(Icvs::initial(&config::get().settings));
     // The frame stays entered between regions, so that the worker can run tasks that are made after it joined.
     let member = Member { thread, frame: thread.root().frame.inner() };
-    member.frame.seat_alone();
+    member.frame.assign_alone();
     while let Some(message) = next_message(member) {
         work(member, &message);
     }
@@ -29,19 +29,19 @@ pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
 }
 
 #[inline(always)]
-fn next_message(member: Member) -> Option<Message> {
+fn next_message(member: Member) -> Option<RegionStart> {
     let (thread, had_team) = (member.thread, member.frame.team.get().is_some());
     let read = thread.messages_read.get();
     let has_come = || thread.mailbox.count() != read;
     let over = || has_come() || had_team && is_in_child(member);
     let mut may_retire = pool::lends_workers();
     // The usual wait is for the next region, and is over in a moment.
-    member.tasks().ends_soon(&has_come);
+    member.scheduler().spin_until(&has_come);
     while !over() {
         if may_retire && retires(member, &over) {
             return None;
         }
-        member.tasks().idle_until(None, || over() || pool::is_unattended());
+        member.scheduler().idle_until(None, || over() || pool::has_no_callers());
         may_retire = true;
     }
     if !has_come() {
@@ -56,7 +56,7 @@ fn next_message(member: Member) -> Option<Message> {
 #[inline(never)]
 fn retires(member: Member, over: &dyn Fn() -> bool) -> bool {
     loop {
-        member.tasks().idle_until(Some(RETIRE_AFTER_NS), over);
+        member.scheduler().idle_until(Some(RETIRE_AFTER_NS), over);
         if let Some(verdict) = if over() { Some(false) } else { pool::may_retire(member.thread) } {
             return verdict;
         }
@@ -72,42 +72,41 @@ fn is_in_child(member: Member) -> bool {
 /// The code after the region was the primary's to run, and the child does not have that thread.
 #[cold]
 fn end_child() -> ! {
-    // SAFETY: `exit` has no preconditions.
-    unsafe { libc::exit(0) }
+    sys::process::exit(0)
 }
 
 #[inline(always)]
-fn work(member: Member, message: &Message) {
+fn work(member: Member, message: &RegionStart) {
     sys::prefetch(message.first_argument());
     let Member { thread, frame } = member;
-    let Some((team, number, brief)) = thread.lease.get().and_then(|(team, n)| Some((team, n, team.brief.get()?)))
+    let Some((team, number, setup)) = thread.lease.get().and_then(|(team, n)| Some((team, n, team.setup.get()?)))
     else {
         unreachable!("a worker gets messages only from its team");
     };
     // The line for the join travels while a short region runs.
     sys::prefetch_for_write(team.signals(number));
-    frame.seat(Some(team), number, message.size.into(), message.region());
-    frame.radix_bits.set(brief.radix_bits);
-    thread.runner.parker.signals.adopt();
+    frame.assign(Some(team), number, message.size.into(), message.region());
+    frame.radix_bits.set(setup.radix_bits);
+    thread.tasks.parker.signals.adopt();
     member.fork(team, message);
-    thread.bounds.set(brief.bounds);
-    thread.runner.waiter.own_policy.set(brief.wait);
-    frame.nest.set(brief.nest);
+    thread.bounds.set(setup.bounds);
+    thread.tasks.waiter.own_policy.set(setup.wait);
+    frame.nesting.set(setup.nesting);
     frame.dialect.set(message.dialect);
-    thread.runner.switch_to(&thread.root().frame.implicit);
-    member.enter(brief.icvs, brief.group);
-    brief.float.impose();
-    if brief.places_threads {
-        take_place(member, brief.placement, brief.bind);
+    thread.tasks.switch_to(&thread.root().frame.implicit);
+    member.enter(setup.icvs, setup.group);
+    setup.float.impose();
+    if setup.places_threads {
+        take_place(member, setup.placement, setup.bind);
     }
-    if brief.has_loop {
+    if setup.has_loop {
         member.begin_loop(team.first_loop.get());
     }
     announce_work(member, message);
     // SAFETY: the primary vouched for the message, and waits for this thread's join.
     unsafe { message.call(thread.id, number) };
-    thread.runner.waiter.events.emit(|| Event::WorkEnd);
-    member.tasks().end_implicit();
+    thread.tasks.waiter.events.emit(|| Event::WorkEnd);
+    member.scheduler().end_implicit();
     if !is_in_child(member) {
         member.join(team);
     }

@@ -1,6 +1,7 @@
 //! Iteration arithmetic. Every loop, whatever its type and direction, becomes iterations `0..trips`.
 #![forbid(unsafe_code)]
 
+pub mod loop_nest;
 mod plan;
 mod space;
 mod split;

@@ -39,15 +39,13 @@ impl Plan {
 
     /// What the run-time schedule is while nobody has set it.
     pub fn unset(dialect: Dialect) -> RunSchedule {
-        match dialect {
-            Dialect::Gnu => RunSchedule { kind: ScheduleKind::Dynamic, monotonic: false, chunk: 1 },
-            Dialect::Llvm => RunSchedule { kind: ScheduleKind::Static, monotonic: false, chunk: 0 },
-        }
+        let (kind, chunk) = if dialect.runtime_is_dynamic() { (ScheduleKind::Dynamic, 1) } else { (ScheduleKind::Static, 0) };
+        RunSchedule { kind, monotonic: false, chunk }
     }
 
     /// `schedule(auto)`, as each vendor's runtime has it.
     pub fn auto(dialect: Dialect) -> Self {
-        Self::new(if dialect == Dialect::Gnu { Method::Static } else { Method::Guided }, 0, true, dialect)
+        Self::new(if dialect.auto_is_guided() { Method::Guided } else { Method::Static }, 0, true, dialect)
     }
 
     /// `schedule(runtime)`.

@@ -1,6 +1,6 @@
 //! One message at a time to one thread, on the same cache line as the flag that says it has come.
 
-use crate::sys::atomic::{AtomicU32, Ordering::*};
+use core::sync::atomic::{AtomicU32, Ordering::*};
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
 

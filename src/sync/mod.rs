@@ -3,24 +3,24 @@
 //! Every sleep follows one rule. The sleeper announces itself, fences, and looks again; the signaller
 //! publishes, fences, and looks for sleepers. One of the two must see the other.
 
-mod bell;
-mod locked;
+mod event_count;
+mod mutex;
 mod mailbox;
-mod neighbours;
+mod cpu_sharing;
 mod parker;
 mod policy;
 mod signals;
 pub mod tree;
 mod turns;
 pub mod wait;
-mod word;
+mod raw_lock;
 
-pub use bell::Bell;
-pub use locked::Locked;
+pub use event_count::EventCount;
+pub use mutex::Mutex;
 pub use mailbox::Mailbox;
 pub use parker::{Parker, Sleep};
 use signals::IdleSignals;
-pub use word::Word;
+pub use raw_lock::RawLock;
 
 /// Keeps a value on cache lines of its own. Processors fetch lines in pairs, hence 128.
 #[derive(Default)]

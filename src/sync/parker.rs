@@ -1,9 +1,8 @@
 //! Where one thread sleeps until its team needs it.
 
 use super::IdleSignals;
-use crate::sys::atomic::{AtomicU32, Ordering::*, fence};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
 use crate::sys::{clock, futex};
-use core::sync::atomic::AtomicU64;
 
 /// What a sleeper is worth waking for, in the terms of those who would wake it.
 pub type Sleep = core::num::NonZeroU32;
@@ -15,7 +14,7 @@ const AWAKE: u32 = 0;
 pub struct Parker {
     state: AtomicU32,
     /// When it was last woken, or 0. Relaxed: a hint that guards no other data.
-    roused_at: AtomicU64,
+    woken_at: AtomicU64,
     pub signals: IdleSignals,
 }
 
@@ -33,7 +32,7 @@ impl Parker {
 
     /// How long the thread took to get back on a CPU, if another has just woken it.
     pub fn lateness(&self) -> u64 {
-        match self.roused_at.swap(0, Relaxed) {
+        match self.woken_at.swap(0, Relaxed) {
             0 => 0,
             time => clock::now().saturating_sub(time),
         }
@@ -42,7 +41,7 @@ impl Parker {
     /// The caller has published what the sleeper waits for, and then made a SeqCst fence or SeqCst write.
     #[inline(always)]
     pub fn wake(&self) -> bool {
-        self.state.load(SeqCst) != AWAKE && self.rouse()
+        self.state.load(SeqCst) != AWAKE && self.wake_sleeper()
     }
 
     pub fn is_in(&self, sleep: Sleep) -> bool {
@@ -50,10 +49,10 @@ impl Parker {
     }
 
     #[cold]
-    fn rouse(&self) -> bool {
+    fn wake_sleeper(&self) -> bool {
         let slept = self.state.swap(AWAKE, SeqCst) != AWAKE;
         if slept {
-            self.roused_at.store(clock::now(), Relaxed);
+            self.woken_at.store(clock::now(), Relaxed);
             futex::wake(&self.state, 1);
         }
         slept

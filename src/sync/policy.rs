@@ -1,7 +1,7 @@
 //! What a waiting thread does next. Pure: the caller brings the clock. Times are in nanoseconds.
 #![forbid(unsafe_code)]
 
-use super::neighbours::Neighbours;
+use super::cpu_sharing::CpuSharing;
 
 /// About what a sleep and its wake-up cost, so spinning this long at most doubles the price of a wait.
 const USUAL_BUDGET: u64 = 40_000;
@@ -123,7 +123,7 @@ pub struct Spin {
 }
 
 impl Spin {
-    pub fn new(start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Self {
+    pub fn new(start: u64, budget: Budget, limits: Limits, sharing: CpuSharing) -> Self {
         let pause = if budget.within(limits) > SHORT_PAUSE { SHORT_PAUSE } else { budget.first_pause() };
         let longest_hold =
             if budget.within(limits) > SHORT_PAUSE { limits.fixed.unwrap_or(limits.ceiling) } else { pause };
@@ -132,7 +132,7 @@ impl Spin {
             budget: budget.within(limits),
             may_sleep_early: limits.fixed != Some(u64::MAX),
             next_yield: FIRST_YIELD,
-            first_pause: if neighbours.are_few() { pause } else { neighbours.hold(start).min(longest_hold) },
+            first_pause: if sharing.is_alone() { pause } else { sharing.hold(start).min(longest_hold) },
             only_paused: true,
             seen: start,
             steps: 0,
@@ -158,14 +158,14 @@ impl Spin {
         self.first_pause.min(waited)
     }
 
-    pub fn step(&mut self, now: u64, neighbours: Neighbours) -> Step {
+    pub fn step(&mut self, now: u64, sharing: CpuSharing) -> Step {
         let waited = now.saturating_sub(self.start) + if now == self.seen { self.steps * SHORTEST_STEP } else { 0 };
         (self.seen, self.steps) = (now, if now == self.seen { self.steps + 1 } else { 1 });
         let step = if self.only_paused && waited < self.first_pause {
             Step::Pause
-        } else if waited >= self.budget || self.may_sleep_early && neighbours.favour_sleep(now) {
+        } else if waited >= self.budget || self.may_sleep_early && sharing.favour_sleep(now) {
             Step::Sleep
-        } else if !neighbours.are_few() || waited >= self.next_yield {
+        } else if !sharing.is_alone() || waited >= self.next_yield {
             self.next_yield = waited + (2 * waited).clamp(FIRST_YIELD, LONGEST_YIELD_GAP);
             Step::Yield
         } else {
@@ -179,20 +179,20 @@ impl Spin {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sync::neighbours::HOLD;
+    use crate::sync::cpu_sharing::HOLD;
 
     const LEARNT: Limits = Limits { fixed: None, ceiling: u64::MAX };
     const ACTIVE: Limits = Limits { fixed: Some(u64::MAX), ..LEARNT };
 
     /// How long a wait that starts at `start` goes on before it first takes this step, up to a second.
-    fn time_to(step: Step, start: u64, budget: Budget, limits: Limits, neighbours: Neighbours) -> Option<u64> {
-        let mut spin = Spin::new(start, budget, limits, neighbours);
-        (0..1_000_000).map(|tick| 1000 * tick).find(|waited| spin.step(start + waited, neighbours) == step)
+    fn time_to(step: Step, start: u64, budget: Budget, limits: Limits, sharing: CpuSharing) -> Option<u64> {
+        let mut spin = Spin::new(start, budget, limits, sharing);
+        (0..1_000_000).map(|tick| 1000 * tick).find(|waited| spin.step(start + waited, sharing) == step)
     }
 
     #[test]
     fn the_budget_covers_short_gaps_and_gives_up_on_long_ones() {
-        let (mut budget, alone) = (Budget::new(), Neighbours::default());
+        let (mut budget, alone) = (Budget::new(), CpuSharing::default());
         budget.learn(600_000, 0, true);
         assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(1_200_000));
         assert_eq!(time_to(Step::Sleep, 0, budget, Limits { ceiling: 40_000, ..LEARNT }, alone), Some(40_000));
@@ -214,15 +214,15 @@ mod tests {
 
     #[test]
     fn passive_sleeps_after_a_short_pause_and_active_never_does() {
-        let (beside_hog, now) = Neighbours::after_yields(&[3_000_000; 3]);
+        let (beside_hog, now) = CpuSharing::after_yields(&[3_000_000; 3]);
         let passive = Limits { fixed: Some(0), ..LEARNT };
-        assert_eq!(time_to(Step::Sleep, 0, Budget::new(), passive, Neighbours::default()), Some(SHORT_PAUSE));
+        assert_eq!(time_to(Step::Sleep, 0, Budget::new(), passive, CpuSharing::default()), Some(SHORT_PAUSE));
         assert_eq!(time_to(Step::Sleep, now, Budget::new(), ACTIVE, beside_hog), None);
     }
 
     #[test]
     fn a_shared_cpu_is_held_while_there_is_credit_but_never_past_a_limit() {
-        let (mut shared, now) = Neighbours::after_yields(&[6_000; 2]);
+        let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
         let yields = time_to(Step::Yield, now, Budget::new(), LEARNT, shared).unwrap();
         assert!((HOLD..=4 * HOLD).contains(&yields));
         for limits in [Limits { fixed: Some(4_000), ..LEARNT }, Limits { ceiling: 4_000, ..LEARNT }] {
@@ -235,7 +235,7 @@ mod tests {
     #[test]
     fn a_short_pause_that_keeps_failing_is_tried_only_now_and_then() {
         let (mut budget, passive) = (Budget::new(), Limits { fixed: Some(0), ..LEARNT });
-        let paused = |budget| time_to(Step::Sleep, 0, budget, passive, Neighbours::default()).unwrap();
+        let paused = |budget| time_to(Step::Sleep, 0, budget, passive, CpuSharing::default()).unwrap();
         let lengths = (0..200).map(|_| (paused(budget), budget.learn(50_000, 0, false)).0).filter(|&time| time != 0);
         assert!(lengths.eq([SHORT_PAUSE; 8].into_iter().chain([USUAL_BUDGET; 3])));
         assert!(!budget.is_sure(passive) && budget.is_sure(LEARNT));
@@ -255,7 +255,7 @@ mod tests {
 
     #[test]
     fn a_wait_ends_in_sleep_though_the_clock_stands_still() {
-        let (shared, now) = Neighbours::after_yields(&[6_000; 2]);
+        let (shared, now) = CpuSharing::after_yields(&[6_000; 2]);
         let mut spin = Spin::new(now, Budget::new(), LEARNT, shared);
         assert!((0..1000).any(|_| spin.step(now, shared) == Step::Yield));
         assert!((0..FIRST_BUDGET / SHORTEST_STEP).any(|_| spin.step(now, shared) == Step::Sleep));

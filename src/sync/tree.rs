@@ -3,7 +3,7 @@
 //! Write a thread's number in base `radix`: its parent is that number with the lowest nonzero digit
 //! cleared. Signals carry 64-bit phases that only grow, so none is ever reset and none wraps.
 
-use crate::sys::atomic::{AtomicPtr, AtomicU64, Ordering::*, fence};
+use core::sync::atomic::{AtomicPtr, AtomicU64, Ordering::*, fence};
 
 /// Each Release store of these pairs with the Acquire load in `reached`.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Signals {
     /// The last region that this thread's whole subtree has finished.
     joined: AtomicU64,
     /// Relaxed, both: `joined` publishes the first and `arrived` the second.
-    tally: AtomicU64,
+    checksum: AtomicU64,
     pub offer: AtomicPtr<u8>,
 }
 
@@ -35,7 +35,7 @@ fn reached(signal: &AtomicU64, phase: u64) -> bool {
 }
 
 /// One thread's view of its team.
-pub trait Party {
+pub trait TreeView {
     fn signals(&self, number: u32) -> &Signals;
     /// Wakes that thread if it sleeps.
     fn wake(&self, number: u32);
@@ -104,7 +104,7 @@ impl Node {
 
     /// Passes a region on: `post`s to every child first, so that their lines travel together.
     #[inline(always)]
-    pub fn fork(self, party: &impl Party, mut post: impl FnMut(u32)) {
+    pub fn fork(self, view: &impl TreeView, mut post: impl FnMut(u32)) {
         let mut any = false;
         self.each_child(self.leader_stride(), |child| {
             post(child);
@@ -112,39 +112,39 @@ impl Node {
         });
         if any {
             fence(SeqCst);
-            self.each_child(self.leader_stride(), |child| party.wake(child));
+            self.each_child(self.leader_stride(), |child| view.wake(child));
         }
     }
 
     /// Only gathers: the primary returns when all have finished, and the others as soon as their subtree has.
-    /// Returns whether the whole subtree brought the same `tally`.
+    /// Returns whether the whole subtree brought the same `checksum`.
     #[inline(always)]
-    pub fn join(self, party: &impl Party, region: u64, mut tally: u64) -> bool {
+    pub fn join(self, view: &impl TreeView, region: u64, mut checksum: u64) -> bool {
         self.each_child(self.leader_stride(), |child| {
-            let signals = party.signals(child);
-            if !party.wait(|| reached(&signals.joined, region)) || signals.tally.load(Relaxed) != tally {
-                tally = DISAGREED;
+            let signals = view.signals(child);
+            if !view.wait(|| reached(&signals.joined, region)) || signals.checksum.load(Relaxed) != checksum {
+                checksum = DISAGREED;
             }
         });
         if self.number != 0 {
-            let own = party.signals(self.number);
-            own.tally.store(tally, Relaxed);
+            let own = view.signals(self.number);
+            own.checksum.store(checksum, Relaxed);
             own.joined.store(region, Release);
             fence(SeqCst);
-            party.wake(self.parent());
+            view.wake(self.parent());
         }
-        tally != DISAGREED
+        checksum != DISAGREED
     }
 
     /// Gathers up to the leaders, who watch each other, and releases down again. `gathered` hears of each
     /// child but the leaders once its subtree has arrived. False means that a wait gave up.
     #[inline(always)]
-    pub fn barrier(self, party: &impl Party, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
-        let (stride, own) = (self.leader_stride(), party.signals(self.number));
+    pub fn barrier(self, view: &impl TreeView, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
+        let (stride, own) = (self.leader_stride(), view.signals(self.number));
         let mut any_child = false;
         let all_came = self.children(stride >> self.bits, |child| {
             any_child = true;
-            let came = party.wait(|| reached(&party.signals(child).arrived, phase));
+            let came = view.wait(|| reached(&view.signals(child).arrived, phase));
             if came {
                 gathered(child);
             }
@@ -157,23 +157,23 @@ impl Node {
         fence(SeqCst);
         if self.number & (stride - 1) != 0 {
             let parent = self.parent();
-            party.wake(parent);
-            if !party.wait(|| reached(&party.signals(parent).released, phase)) {
+            view.wake(parent);
+            if !view.wait(|| reached(&view.signals(parent).released, phase)) {
                 return false;
             }
         } else {
-            let leaders_came = || self.other_leaders().all(|leader| reached(&party.signals(leader).arrived, phase));
+            let leaders_came = || self.other_leaders().all(|leader| reached(&view.signals(leader).arrived, phase));
             // The last leader to fence sees all the others at once, so only such a one need look for sleepers.
             if leaders_came() {
-                self.other_leaders().for_each(|leader| party.wake(leader));
-            } else if !party.wait(leaders_came) {
+                self.other_leaders().for_each(|leader| view.wake(leader));
+            } else if !view.wait(leaders_came) {
                 return false;
             }
         }
         if any_child {
             own.released.store(phase, Release);
             fence(SeqCst);
-            self.each_child(stride >> self.bits, |child| party.wake(child));
+            self.each_child(stride >> self.bits, |child| view.wake(child));
         }
         true
     }

@@ -1,17 +1,17 @@
 //! The one function through which every thread waits.
 
-use super::neighbours::Neighbours;
+use super::cpu_sharing::CpuSharing;
 use super::policy::{Budget, Duty, Limits, Spin, Step};
 use super::turns::{Pace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
-use crate::sys::atomic::spin_loop;
+use core::hint::spin_loop;
 use crate::sys::{clock, cpus, thread};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Looks before the clock is first read: by `glance`, and then by `until`. Most waits in a busy team end within these.
-const GLANCES: u32 = 96;
+/// Looks before the clock is first read: by `spin_briefly`, and then by `until`. Most waits in a busy team end within these.
+const BRIEF_LOOKS: u32 = 96;
 const QUICK_LOOKS: u32 = 48;
 const LOOKS_PER_CLOCK: u32 = 24;
 /// Stands for `WaitPolicy::Adaptive`; no real budget is so long.
@@ -42,7 +42,7 @@ pub struct Waiter {
     is_eager: Cell<bool>,
     /// In place of the process's policy: what the thread, or its team's primary, set with `kmp_set_blocktime`.
     pub own_policy: Cell<Option<WaitPolicy>>,
-    neighbours: Cell<Neighbours>,
+    sharing: Cell<CpuSharing>,
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
     duty: Cell<Duty>,
@@ -50,7 +50,7 @@ pub struct Waiter {
     /// A packed `Pace`, which team-mates read. Relaxed: a hint that guards no other data.
     pace: AtomicU64,
     /// Set when there is a new pace to compare with theirs.
-    pub is_restless: Cell<bool>,
+    pub has_new_pace: Cell<bool>,
     /// Of the last wake-up, where the `sleep` that is passed to `until` can tell.
     pub lateness: Cell<u64>,
     pub events: Source,
@@ -61,13 +61,13 @@ impl Waiter {
         Self {
             is_eager: Cell::new(true),
             own_policy: Cell::new(None),
-            neighbours: Cell::default(),
+            sharing: Cell::default(),
             between_regions: Cell::new(Budget::new()),
             in_regions: Cell::new(Budget::new()),
             duty: Cell::default(),
             turns: Cell::default(),
             pace: AtomicU64::new(Pace::UNKNOWN.pack()),
-            is_restless: Cell::new(false),
+            has_new_pace: Cell::new(false),
             lateness: Cell::new(0),
             events: Source::new(),
         }
@@ -96,15 +96,15 @@ impl Waiter {
         }
         self.events.emit(|| Event::WaitBegin(kind));
         if !(self.is_eager.get() && look(QUICK_LOOKS, &mut ready)) {
-            self.linger(kind, &mut ready, &mut sleep);
+            self.wait_slowly(kind, &mut ready, &mut sleep);
         }
         self.events.emit(|| Event::WaitEnd);
     }
 
     /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
     #[inline(always)]
-    pub fn glance(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
-        let mut looks = if self.is_eager.get() && !events::are_heard() { GLANCES } else { 0 };
+    pub fn spin_briefly(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
+        let mut looks = if self.is_eager.get() && !events::are_heard() { BRIEF_LOOKS } else { 0 };
         while !ready() {
             if looks == 0 || other_work() {
                 return false;
@@ -116,15 +116,15 @@ impl Waiter {
     }
 
     #[inline(never)]
-    fn linger(&self, kind: WaitKind, ready: &mut dyn FnMut() -> bool, sleep: &mut dyn FnMut() -> bool) {
+    fn wait_slowly(&self, kind: WaitKind, ready: &mut dyn FnMut() -> bool, sleep: &mut dyn FnMut() -> bool) {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
-        let (mut spin, mut now) = (Spin::new(start, budget.get(), self.limits(), self.neighbours.get()), start);
+        let (mut spin, mut now) = (Spin::new(start, budget.get(), self.limits(), self.sharing.get()), start);
         if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
             spin.give_up();
         }
         loop {
-            match spin.step(now, self.neighbours.get()) {
+            match spin.step(now, self.sharing.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
                 Step::Pause => now = clock::now(),
                 Step::Yield if kind == WaitKind::Join && self.is_mostly_idle(now) => spin.give_up(),
@@ -140,7 +140,7 @@ impl Waiter {
                     self.events.emit(|| Event::Wake);
                     let before = core::mem::replace(&mut now, clock::now());
                     spin.restart(now);
-                    change(&self.neighbours, |neighbours| neighbours.slept(before, now));
+                    change(&self.sharing, |sharing| sharing.slept(before, now));
                     if over {
                         break;
                     }
@@ -148,17 +148,17 @@ impl Waiter {
             }
         }
         let (waited, only_paused) = (now - start, spin.has_only_paused());
-        if !self.neighbours.get().are_few() {
-            change(&self.neighbours, |neighbours| neighbours.held(spin.held(waited), only_paused, now));
+        if !self.sharing.get().is_alone() {
+            change(&self.sharing, |sharing| sharing.held(spin.held(waited), only_paused, now));
             self.took_turn(now);
         }
         change(budget, |budget| budget.learn(waited, self.lateness.take().min(waited), only_paused));
-        self.is_eager.set(self.neighbours.get().are_few() && budget.get().is_sure(self.limits()));
+        self.is_eager.set(self.sharing.get().is_alone() && budget.get().is_sure(self.limits()));
     }
 
     /// Then its team has only just been woken, and the program's throughput does not hang on this wait.
     fn is_mostly_idle(&self, now: u64) -> bool {
-        let may_choose = self.limits().fixed.is_none() && self.neighbours.get().are_few();
+        let may_choose = self.limits().fixed.is_none() && self.sharing.get().is_alone();
         may_choose && change(&self.duty, |duty| duty.is_light(now, clock::thread_cpu_time))
     }
 
@@ -166,8 +166,8 @@ impl Waiter {
     fn yield_cpu(&self, before: u64) -> u64 {
         thread::yield_now();
         let after = clock::now();
-        change(&self.neighbours, |neighbours| neighbours.yielded(before, after));
-        if self.neighbours.get().are_certain() {
+        change(&self.sharing, |sharing| sharing.yielded(before, after));
+        if self.sharing.get().is_surely_shared() {
             self.events.emit(|| Event::Contended);
         }
         after
@@ -176,7 +176,7 @@ impl Waiter {
     fn took_turn(&self, now: u64) {
         if let Some(turn) = change(&self.turns, |turns| turns.took_one(now, clock::thread_cpu_time)) {
             self.pace.store(Pace { cpu: cpus::current(), turn }.pack(), Relaxed);
-            self.is_restless.set(self.turns.get().may_move(now));
+            self.has_new_pace.set(self.turns.get().may_move(now));
         }
     }
 
@@ -186,7 +186,7 @@ impl Waiter {
     }
 
     pub fn gains_by_leaving(&self, mate: &Self) -> bool {
-        self.pace().gains_by_leaving(mate.pace(), self.neighbours.get().switch_cost())
+        self.pace().gains_by_leaving(mate.pace(), self.sharing.get().switch_cost())
     }
 
     pub fn moved(&self) {

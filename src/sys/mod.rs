@@ -1,46 +1,8 @@
-//! The operating system and the processor.
+//! The operating system and the processor. No other module knows libc, /proc, /sys or ELF.
 
-pub mod atomic;
-pub mod call;
-pub mod clock;
-pub mod cpus;
-mod elf;
-pub mod errno;
-pub mod file;
-pub mod float;
-pub mod futex;
-mod kernel;
-#[cfg(not(any(test, panic = "unwind")))]
-mod lang;
-pub mod modules;
-pub mod sandbox;
-pub mod sanitizer;
-pub mod signals;
-pub mod stub;
-pub mod thread;
-pub mod tls;
-mod weak;
+mod arch;
+#[macro_use]
+mod linux;
 
-/// Starts to fetch the line at an address, which need not be valid, ready for writing.
-#[inline(always)]
-pub fn prefetch_for_write<T>(address: *const T) {
-    // SAFETY: a prefetch is only a hint, and never faults.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        core::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        core::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-}
-
-/// Likewise, for reading.
-#[inline(always)]
-pub fn prefetch<T>(address: *const T) {
-    // SAFETY: a prefetch is only a hint, and never faults.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        core::arch::asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-}
+pub use arch::*;
+pub use linux::*;

@@ -1,6 +1,6 @@
 //! Memory for tasks: per-thread free lists by size, to which other threads give blocks back.
 
-use crate::sync::{Locked, Padded};
+use crate::sync::{Mutex, Padded};
 use alloc::alloc::{Layout, alloc, dealloc};
 use core::cell::{Cell, UnsafeCell};
 use core::ptr::{NonNull, null_mut};
@@ -123,7 +123,7 @@ impl Blocks {
 
 /// For when the heap has run out. Its tasks run at once, so a little goes a long way.
 pub struct Reserve {
-    used: Locked<[bool; Self::UNITS]>,
+    used: Mutex<[bool; Self::UNITS]>,
     memory: Padded<UnsafeCell<[[u8; Self::UNIT]; Self::UNITS]>>,
 }
 
@@ -131,7 +131,7 @@ pub struct Reserve {
 unsafe impl Sync for Reserve {}
 
 pub static RESERVE: Reserve = Reserve {
-    used: Locked::new([false; Reserve::UNITS]),
+    used: Mutex::new([false; Reserve::UNITS]),
     memory: Padded(UnsafeCell::new([[0; Reserve::UNIT]; Reserve::UNITS])),
 };
 

@@ -3,7 +3,7 @@
 use super::blocks::{Blocks, Origin};
 use super::exclusion::{Key, Siblings};
 use super::finish::Finisher;
-use super::{Context, Flags, Runner, Task};
+use super::{Scheduler, Flags, ThreadTasks, Task};
 use alloc::boxed::Box;
 use core::ptr::{NonNull, null_mut, without_provenance_mut};
 use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::*};
@@ -101,7 +101,7 @@ impl Node {
 
     /// # Safety
     /// The caller is one of the holders, and does not use the node again.
-    unsafe fn let_go(node: *const Node, blocks: Option<&Blocks>) {
+    unsafe fn release_hold(node: *const Node, blocks: Option<&Blocks>) {
         // SAFETY: by the contract above; the last holder has the node to itself.
         unsafe {
             if (*node).holders.load(SeqCst) == 1 || (*node).holders.fetch_sub(1, SeqCst) == 1 {
@@ -119,7 +119,7 @@ fn forget(node: &Node, blocks: &Blocks) {
     node.mentions.update(|count| count - 1);
     if node.mentions.get() == 0 {
         // SAFETY: that was the table's last mention.
-        unsafe { Node::let_go(node, Some(blocks)) };
+        unsafe { Node::release_hold(node, Some(blocks)) };
     }
 }
 
@@ -135,7 +135,7 @@ fn join(set: &mut Nodes, blocks: &'static Blocks) -> Option<()> {
     if node.unmet.fetch_sub(met, SeqCst) == met {
         node.successors.store(FINISHED, SeqCst);
         // SAFETY: nothing is left to complete the node, so its hold is given up here.
-        unsafe { Node::let_go(node, Some(blocks)) };
+        unsafe { Node::release_hold(node, Some(blocks)) };
     }
     set.drain(..).for_each(|member| forget(member, blocks));
     set.push(node);
@@ -280,9 +280,9 @@ impl Table {
 impl Task {
     /// Drops the table of a task that will make no more children.
     #[inline(always)]
-    pub(super) fn forget_dependences(&self, runner: &Runner) {
+    pub(super) fn forget_dependences(&self, runner: &ThreadTasks) {
         #[inline(never)]
-        fn drop_table(table: *mut Table, runner: &Runner) {
+        fn drop_table(table: *mut Table, runner: &ThreadTasks) {
             // SAFETY: the table has the layout of a box, and the task has given it up.
             unsafe { Box::from_raw(table) }.clear(&runner.blocks);
         }
@@ -316,7 +316,7 @@ impl Task {
 #[inline(never)]
 fn release_successors(node: &'static Node, finisher: Finisher) {
     if node.keys.is_some() {
-        finisher.hub().exclusions.leave(node).into_iter().for_each(|next| start(next, finisher));
+        finisher.queues().exclusions.leave(node).into_iter().for_each(|next| start(next, finisher));
     }
     let mut edges = node.successors.swap(FINISHED, SeqCst);
     // SAFETY: an edge lives in its successor, which cannot start before its count is lowered here.
@@ -329,7 +329,7 @@ fn release_successors(node: &'static Node, finisher: Finisher) {
         }
     }
     // SAFETY: this was the task's hold.
-    unsafe { Node::let_go(node, finisher.blocks()) };
+    unsafe { Node::release_hold(node, finisher.blocks()) };
 }
 
 #[inline(always)]
@@ -342,15 +342,15 @@ fn start(node: &'static Node, finisher: Finisher) {
 
 /// For a node with no unmet predecessor. If false, the holder of one of its keys releases it later.
 fn may_start(node: &'static Node, finisher: Finisher) -> bool {
-    node.keys.is_none() || finisher.hub().exclusions.enter(node)
+    node.keys.is_none() || finisher.queues().exclusions.enter(node)
 }
 
-impl Context {
+impl Scheduler {
     /// The unfinished siblings that a new task with these dependences must follow.
     #[inline(always)]
     fn predecessors(self, dependences: &[Dependence], exclusive: bool) -> Option<Predecessors> {
         let (parent, mut found) =
-            (self.runner.task(), Predecessors { nodes: SmallVec::new(), blocks: &self.runner.blocks });
+            (self.thread.task(), Predecessors { nodes: SmallVec::new(), blocks: &self.thread.blocks });
         if !parent.table.get().is_null() {
             parent.with_table(|table| table.predecessors(dependences, exclusive, &mut found))?;
         }
@@ -360,15 +360,15 @@ impl Context {
     /// Waits until a task with these dependences could start.
     pub fn wait_for_dependences(self, dependences: &[Dependence]) {
         match self.predecessors(dependences, true) {
-            Some(found) => found.nodes.iter().for_each(|node| self.help_descendants_until(|| node.is_finished())),
+            Some(found) => found.nodes.iter().for_each(|node| self.run_descendants_until(|| node.is_finished())),
             None => self.wait_for_children(),
         }
     }
 
     /// Starts a task after the siblings that its dependences name.
     pub fn start_after(self, task: &'static Task, dependences: &[Dependence]) {
-        let parent = self.runner.task();
-        self.judge_grain(task);
+        let parent = self.thread.task();
+        self.consult_costs(task);
         let outlasts_its_body = task.has(Flags::DETACHED);
         if task.has(Flags::UNDEFERRED) {
             self.wait_for_dependences(dependences);
@@ -388,10 +388,10 @@ impl Context {
             || parent.with_table(|table| Some(table.siblings.get_or_insert_with(Siblings::new).keys(dependences)));
         let node = predecessors.and_then(|found| {
             let keys = if excludes { Some(keys()?) } else { None };
-            let node = Node::new(&self.runner.blocks, Some(task), found.nodes.len(), keys)?;
+            let node = Node::new(&self.thread.blocks, Some(task), found.nodes.len(), keys)?;
             task.node.set(node);
             self.count_as_child(task);
-            self.hub().open(self.post.region.get());
+            self.queues().open(self.position.region.get());
             Some((node, node.follow(&found.nodes)))
         });
         let Some((node, met)) = node else {
@@ -401,7 +401,7 @@ impl Context {
             self.start(task);
             return self.wait_for_children();
         };
-        let blocks = &self.runner.blocks;
+        let blocks = &self.thread.blocks;
         let recorded = parent.with_table(|table| table.record(node, dependences, blocks)).is_some();
         if node.unmet.fetch_sub(met, SeqCst) == met && may_start(node, Finisher::Member(self)) {
             self.launch(task);

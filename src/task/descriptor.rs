@@ -2,7 +2,7 @@
 
 use super::blocks::Origin;
 use super::depend::{Node, Table};
-use super::{EventHandle, Group, Runner};
+use super::{EventHandle, Group, ThreadTasks};
 use crate::icv::Icvs;
 use core::cell::Cell;
 use core::ptr::{null, null_mut};
@@ -29,7 +29,7 @@ impl Flags {
     /// Its time is taken, to learn its construct's grain; it is known to be tiny; it has made tasks.
     pub(super) const TIMED: Self = Self(1 << 11);
     pub(super) const TINY: Self = Self(1 << 12);
-    pub(super) const FERTILE: Self = Self(1 << 13);
+    pub(super) const HAS_CHILDREN: Self = Self(1 << 13);
     /// Marks that the ABI layers keep for themselves.
     pub const ANOTHER_PART: Self = Self(1 << 8);
     pub const DESTRUCTORS: Self = Self(1 << 9);
@@ -104,9 +104,9 @@ pub struct Task {
 
     pub(super) children_done: AtomicU64,
     /// Each subtree that ends takes one off, and the task adds `subtrees` when it ends: then 0 frees it.
-    pub(super) balance: AtomicU64,
+    pub(super) live_subtrees: AtomicU64,
     /// The thread that runs it, for its children to wake.
-    pub(super) runner: Cell<*const Runner>,
+    pub(super) runner: Cell<*const ThreadTasks>,
     pub(super) origin: Origin,
     /// For a detached task: its event, and how many of its body and that event are outstanding.
     pub(super) event: Cell<EventHandle>,
@@ -138,7 +138,7 @@ impl Task {
             subtrees: Cell::new(0),
             table: Cell::new(null_mut()),
             children_done: AtomicU64::new(0),
-            balance: AtomicU64::new(0),
+            live_subtrees: AtomicU64::new(0),
             runner: Cell::new(null()),
             origin,
             event: Cell::default(),
@@ -150,7 +150,7 @@ impl Task {
 
     /// Readies an implicit task for another region. Its counters carry on from where they balanced.
     #[inline(always)]
-    pub fn begin_implicit(&self, runner: &'static Runner, icvs: Icvs, group: *const Group) {
+    pub fn begin_implicit(&self, runner: &'static ThreadTasks, icvs: Icvs, group: *const Group) {
         self.icvs.set(icvs);
         self.group.set(group);
         self.id.set(0);
@@ -218,7 +218,7 @@ impl Task {
     /// For a task that is still running.
     #[inline(always)]
     pub(super) fn subtree_is_done(&self) -> bool {
-        self.subtrees.get().wrapping_add(self.balance.load(SeqCst)) as i64 <= 0
+        self.subtrees.get().wrapping_add(self.live_subtrees.load(SeqCst)) as i64 <= 0
     }
 
     /// Whether a thread that waits in `waiting` may run this task: it must be a descendant. Of the far ones, only
@@ -245,7 +245,7 @@ impl Task {
     /// In a forked child: stops waiting for children, which other threads had or would have run.
     pub fn disown_children(&self) {
         self.children.set(self.children_done.load(SeqCst));
-        self.subtrees.set(self.balance.load(SeqCst).wrapping_neg());
+        self.subtrees.set(self.live_subtrees.load(SeqCst).wrapping_neg());
         self.table.set(null_mut());
         self.node.set(null());
         // Its parent, too, has stopped waiting for it.

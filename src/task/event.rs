@@ -5,7 +5,7 @@
 
 use super::blocks::{Blocks, LINE, Origin};
 use super::finish::{Finisher, complete};
-use super::{Context, Flags, Hub, Task};
+use super::{Scheduler, Flags, TeamQueues, Task};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -25,7 +25,7 @@ struct Record {
     handle: AtomicUsize,
     task: &'static Task,
     /// Where the task's successors go.
-    hub: &'static Hub,
+    queues: &'static TeamQueues,
     origin: Origin,
 }
 
@@ -41,11 +41,11 @@ impl Records {
     }
 }
 
-impl Context {
+impl Scheduler {
     /// Makes a task that has not started complete only when its event is fulfilled too.
     pub fn expect_event(self, task: &'static Task) -> EventHandle {
         if task.event.get() == EventHandle::default() {
-            let (records, hub) = (&self.runner.records, self.hub());
+            let (records, queues) = (&self.thread.records, self.queues());
             let Some((block, origin)) = records.blocks.take(size_of::<Record>()) else {
                 fatal!("no memory for the event of a detached task");
             };
@@ -54,12 +54,12 @@ impl Context {
             // SAFETY: the block is ours and large enough. The holder of a stale handle touches only the atomic field.
             unsafe {
                 (&raw mut (*record).task).write(task);
-                (&raw mut (*record).hub).write(hub);
+                (&raw mut (*record).queues).write(queues);
                 (&raw mut (*record).origin).write(origin);
                 (*record).handle.store(handle, SeqCst);
             }
-            hub.detached.fetch_add(1, SeqCst);
-            hub.open(self.post.region.get());
+            queues.detached.fetch_add(1, SeqCst);
+            queues.open(self.position.region.get());
             task.event.set(EventHandle(handle));
             task.outstanding.store(2, SeqCst);
             task.mark(Flags::DETACHED);
@@ -76,17 +76,17 @@ impl EventHandle {
     pub unsafe fn fulfill(self) -> bool {
         let record = core::ptr::with_exposed_provenance_mut::<Record>(self.0 & ADDRESS);
         // SAFETY: records are never unmapped. Whoever clears the handle has the rest of the record to itself.
-        let (task, hub) = unsafe {
+        let (task, queues) = unsafe {
             if record.is_null() || (*record).handle.compare_exchange(self.0, 0, SeqCst, SeqCst).is_err() {
                 return false;
             }
-            let found = ((*record).task, (*record).hub);
+            let found = ((*record).task, (*record).queues);
             Blocks::free(None, record.cast(), (*record).origin);
             found
         };
-        hub.detached.fetch_sub(1, SeqCst);
+        queues.detached.fetch_sub(1, SeqCst);
         if task.outstanding.fetch_sub(1, SeqCst) == 1 {
-            complete(task, Finisher::Outsider(hub));
+            complete(task, Finisher::Outsider(queues));
         }
         true
     }

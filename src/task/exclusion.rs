@@ -2,7 +2,7 @@
 
 use super::depend::Node;
 use super::{Access, Dependence};
-use crate::sync::Locked;
+use crate::sync::Mutex;
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
@@ -31,7 +31,7 @@ impl Siblings {
 /// The keys that are taken, each with the tasks that wait for it.
 type Taken = BTreeMap<Key, VecDeque<&'static Node>>;
 
-pub(super) struct Exclusions(Locked<Taken>);
+pub(super) struct Exclusions(Mutex<Taken>);
 
 fn keys(node: &Node) -> &[Key] {
     node.keys.as_deref().unwrap_or_default()
@@ -49,7 +49,7 @@ fn take_all(taken: &mut Taken, node: &'static Node) -> bool {
 
 impl Exclusions {
     pub(super) fn new() -> Self {
-        Self(Locked::new(Taken::new()))
+        Self(Mutex::new(Taken::new()))
     }
 
     /// Whether the node may run now. If not, a later `leave` returns it.

@@ -1,7 +1,7 @@
 //! Running a task, and what follows: its successors start, its parent hears, and its memory goes.
 
 use super::blocks::Blocks;
-use super::{Context, Flags, Hub, Runner, Task};
+use super::{Scheduler, Flags, TeamQueues, ThreadTasks, Task};
 use crate::events::Event;
 use crate::sys::clock;
 use core::sync::atomic::Ordering::SeqCst;
@@ -9,7 +9,7 @@ use core::sync::atomic::Ordering::SeqCst;
 /// Below this depth, ended ancestors are too few to be worth unlinking.
 const SPLICE_DEPTH: u32 = 32;
 
-impl Context {
+impl Scheduler {
     #[inline(never)]
     pub(super) fn run_queued(self, task: &'static Task) {
         if task.depth.get() > SPLICE_DEPTH {
@@ -31,7 +31,7 @@ impl Context {
 
     #[inline(never)]
     fn call_timed(self, task: &Task) {
-        let batches = &self.runner.batches;
+        let batches = &self.thread.batches;
         let took = if task.has(Flags::TINY) && batches.are_trusted() {
             task.call();
             batches.add(clock::rough_now)
@@ -42,9 +42,9 @@ impl Context {
             batches.timed_singly(end);
             Some(end.saturating_sub(start))
         };
-        if took.is_some() || task.has(Flags::FERTILE) {
-            let took = took.filter(|_| !task.has(Flags::FERTILE));
-            self.post.hub.get().inspect(|hub| hub.grains.learn(task.code.site, took, self.post.size.get()));
+        if took.is_some() || task.has(Flags::HAS_CHILDREN) {
+            let took = took.filter(|_| !task.has(Flags::HAS_CHILDREN));
+            self.position.queues.get().inspect(|queues| queues.costs.learn(task.code.site, took, self.position.size.get()));
         }
     }
 
@@ -53,7 +53,7 @@ impl Context {
     pub fn is_cancelled(self, task: &Task) -> bool {
         crate::config::get().settings.cancellation
             && (task.group_is_cancelled()
-                || self.post.hub.get().is_some_and(|h| h.is_cancelled(self.post.region.get())))
+                || self.position.queues.get().is_some_and(|h| h.is_cancelled(self.position.region.get())))
     }
 
     /// Begins a task whose body the program calls itself.
@@ -70,19 +70,19 @@ impl Context {
 
     #[inline(always)]
     fn enter(self, task: &Task) -> *const Task {
-        task.runner.set(self.runner);
-        self.runner.waiter.events.emit(|| Event::TaskBegin { site: task.code.site });
-        self.runner.current.replace(task)
+        task.runner.set(self.thread);
+        self.thread.waiter.events.emit(|| Event::TaskBegin { site: task.code.site });
+        self.thread.current.replace(task)
     }
 
     #[inline(always)]
     fn leave(self, task: &'static Task, suspended: *const Task) {
-        self.runner.current.set(suspended);
-        self.runner.waiter.events.emit(|| Event::TaskEnd);
-        task.forget_dependences(self.runner);
+        self.thread.current.set(suspended);
+        self.thread.waiter.events.emit(|| Event::TaskEnd);
+        task.forget_dependences(self.thread);
         if !task.has(Flags::SUBTREE) && task.subtree_is_done() {
             // SAFETY: it ran at once and left nothing behind, so nobody else knows of it.
-            unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
+            unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
         } else {
             self.finish_counted(task);
         }
@@ -103,13 +103,13 @@ impl Context {
     /// is about to start, and is all that is left of its parent's subtree, takes the parent's place.
     #[cold]
     fn splice_out_ancestors(self, task: &Task) {
-        while let Some(parent) = task.parent().filter(|parent| parent.balance.load(SeqCst) == 1) {
+        while let Some(parent) = task.parent().filter(|parent| parent.live_subtrees.load(SeqCst) == 1) {
             let roles = Flags::SUBTREE | Flags::MEMBER;
             task.flags.set(task.flags.get().without(roles | Flags::CHILD) | parent.flags.get().only(roles));
             task.parent.set(parent.parent.get());
             task.depth.set(parent.depth.get());
             // SAFETY: the parent has completed, and this task, which has no descendants yet, was its last user.
-            unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *parent).cast_mut().cast(), parent.origin) };
+            unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *parent).cast_mut().cast(), parent.origin) };
         }
     }
 }
@@ -117,36 +117,36 @@ impl Context {
 /// Who completes a task.
 #[derive(Clone, Copy)]
 pub(super) enum Finisher {
-    Member(Context),
+    Member(Scheduler),
     /// The thread that fulfils an event, which need not be in the team or know the runtime at all.
-    Outsider(&'static Hub),
+    Outsider(&'static TeamQueues),
 }
 
 impl Finisher {
-    pub(super) fn hub(self) -> &'static Hub {
+    pub(super) fn queues(self) -> &'static TeamQueues {
         match self {
-            Self::Member(context) => context.hub(),
-            Self::Outsider(hub) => hub,
+            Self::Member(scheduler) => scheduler.queues(),
+            Self::Outsider(queues) => queues,
         }
     }
 
     pub(super) fn blocks(self) -> Option<&'static Blocks> {
-        if let Self::Member(context) = self { Some(&context.runner.blocks) } else { None }
+        if let Self::Member(scheduler) = self { Some(&scheduler.thread.blocks) } else { None }
     }
 
     /// Queues a task whose last predecessor has completed.
     pub(super) fn release(self, task: &'static Task) {
         match self {
-            Self::Member(context) if context.enqueue(task) => {}
-            Self::Member(context) => context.run(task),
-            Self::Outsider(hub) if hub.common.insert(task, None) => hub.wake_all(hub.queues.len() as u32),
+            Self::Member(scheduler) if scheduler.enqueue(task) => {}
+            Self::Member(scheduler) => scheduler.run(task),
+            Self::Outsider(queues) if queues.common.insert(task, None) => queues.wake_all(queues.per_thread.len() as u32),
             Self::Outsider(_) => fatal!("no memory to queue a task whose event was fulfilled"),
         }
     }
 }
 
 /// The parker of the thread that runs, or ran, a task that has children.
-fn runner_of(parent: &Task) -> &'static Runner {
+fn runner_of(parent: &Task) -> &'static ThreadTasks {
     // SAFETY: it was set before the task made a child, and runners are never freed.
     unsafe { &*parent.runner.get() }
 }
@@ -160,14 +160,14 @@ pub(super) fn complete(mut task: &'static Task, finisher: Finisher) {
         to_wake = Some(runner_of(parent));
     }
     let subtrees = task.subtrees.get();
-    let mut ended = subtrees == 0 || task.balance.fetch_add(subtrees, SeqCst).wrapping_add(subtrees) == 0;
+    let mut ended = subtrees == 0 || task.live_subtrees.fetch_add(subtrees, SeqCst).wrapping_add(subtrees) == 0;
     // A task whose subtree has ended may be the last of its parent's, and so on upwards.
     loop {
         let parent = if ended { retire(task, finisher) } else { None };
         if let Some(parent) = parent {
             // Once the balance has changed, the parent may be gone.
             to_wake = Some(runner_of(parent));
-            ended = parent.balance.fetch_sub(1, SeqCst) == 1;
+            ended = parent.live_subtrees.fetch_sub(1, SeqCst) == 1;
             task = parent;
         }
         if let Some(runner) = to_wake.take() {

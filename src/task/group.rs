@@ -1,7 +1,7 @@
 //! Task groups. A group counts only the tasks that its owner makes; each stands for its whole subtree.
 
 use super::blocks::{Blocks, Origin};
-use super::{Context, Privatised, Task};
+use super::{Scheduler, Privatised, Task};
 use core::cell::Cell;
 use core::ptr::null;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
@@ -26,7 +26,7 @@ pub struct Group {
     /// Null for the group that carries a region's reductions, which counts nobody.
     pub(super) owner: *const Task,
     /// A group that only carries reductions is not one that `cancel taskgroup` can mean.
-    written: bool,
+    is_explicit: bool,
     cancelled: AtomicBool,
     /// `CANCELLATIONS` as of when no group outside this one was cancelled.
     checked: AtomicU64,
@@ -45,14 +45,14 @@ impl Group {
         Self { reductions: Cell::new(reductions), ..Self::new(null(), null(), false, Origin::NOWHERE) }
     }
 
-    fn new(outer: *const Group, owner: *const Task, written: bool, origin: Origin) -> Self {
+    fn new(outer: *const Group, owner: *const Task, is_explicit: bool, origin: Origin) -> Self {
         // SAFETY: a group ends after those inside it.
         let outer_reducing = unsafe { outer.as_ref() }.and_then(|outer| outer.reducing().next());
         Self {
             outer,
             outer_reducing: outer_reducing.map_or(null(), |group| group),
             owner,
-            written,
+            is_explicit,
             cancelled: AtomicBool::new(false),
             checked: AtomicU64::new(u64::MAX),
             inner: AtomicU32::new(0),
@@ -110,7 +110,7 @@ impl Task {
     }
 
     pub fn cancel_group(&self) {
-        if let Some(group) = self.groups().find(|group| group.written) {
+        if let Some(group) = self.groups().find(|group| group.is_explicit) {
             // A group that is counted after this load has not yet looked outwards.
             if !group.cancelled.swap(true, SeqCst) && group.inner.load(SeqCst) != 0 {
                 CANCELLATIONS.fetch_add(1, SeqCst);
@@ -123,15 +123,15 @@ impl Task {
     }
 }
 
-impl Context {
-    /// `written` says whether the program has a `taskgroup` here, or the runtime needs one.
-    pub fn begin_group(self, written: bool) -> &'static Group {
-        let task = self.runner.task();
+impl Scheduler {
+    /// `is_explicit` says whether the program has a `taskgroup` here, or the runtime needs one.
+    pub fn begin_group(self, is_explicit: bool) -> &'static Group {
+        let task = self.thread.task();
         let (block, origin) = self.take_block(size_of::<Group>());
         let group = block.cast::<Group>();
         // SAFETY: the block is fresh and large enough, and lives until `end_group`.
         let group = unsafe {
-            group.write(Group::new(task.group.get(), task, written, origin));
+            group.write(Group::new(task.group.get(), task, is_explicit, origin));
             group.as_ref()
         };
         if let Some(outer) = group.counting_outer() {
@@ -143,17 +143,17 @@ impl Context {
 
     /// Waits for the innermost group's tasks, lets `last_use` see the group, and ends it.
     pub fn end_group(self, last_use: impl FnOnce(&Group)) {
-        let task = self.runner.task();
+        let task = self.thread.task();
         let Some(group) = task.group().filter(|group| core::ptr::eq(group.owner, task)) else {
             fatal!("a taskgroup ended that had not begun");
         };
-        self.help_descendants_until(|| group.is_done());
+        self.run_descendants_until(|| group.is_done());
         task.group.set(group.outer);
         if let Some(outer) = group.counting_outer() {
             outer.inner.fetch_sub(1, SeqCst);
         }
         last_use(group);
         // SAFETY: every task that could name the group has ended.
-        unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *group).cast_mut().cast(), group.origin) };
+        unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *group).cast_mut().cast(), group.origin) };
     }
 }

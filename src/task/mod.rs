@@ -9,9 +9,9 @@ mod descriptor;
 mod event;
 mod exclusion;
 mod finish;
-mod grain;
+mod costs;
 mod group;
-mod hub;
+mod team_queues;
 mod priorities;
 mod queue;
 mod reduction;
@@ -22,14 +22,14 @@ pub use depend::{Access, Dependence, Dependences};
 pub use descriptor::{Code, Flags, Task};
 pub use event::EventHandle;
 pub use group::{Group, Reductions};
-pub use hub::Hub;
+pub use team_queues::TeamQueues;
 pub use reduction::{Item, Privatised, no_such_reduction};
 
 use crate::sync::{Padded, Parker, wait::Waiter};
 use core::cell::Cell;
 
 /// What one thread needs to run tasks and to wait. Runners are never freed, so anyone may wake one late.
-pub struct Runner {
+pub struct ThreadTasks {
     pub parker: Padded<Parker>,
     blocks: blocks::Blocks,
     records: event::Records,
@@ -39,10 +39,10 @@ pub struct Runner {
     inline_depth: Cell<u32>,
     /// Counts steps away from the thread's own number, to the queue that it tries next.
     victim: Cell<u32>,
-    batches: grain::Batches,
+    batches: costs::Batches,
 }
 
-impl Runner {
+impl ThreadTasks {
     pub fn new() -> Self {
         Self {
             parker: Padded::default(),
@@ -52,7 +52,7 @@ impl Runner {
             current: Cell::new(core::ptr::null()),
             inline_depth: Cell::new(0),
             victim: Cell::new(0),
-            batches: grain::Batches::default(),
+            batches: costs::Batches::default(),
         }
     }
 
@@ -80,9 +80,9 @@ impl Runner {
 }
 
 /// A thread's position among those that share tasks, for one region.
-pub struct Post {
+pub struct TaskPosition {
     /// A team of one has none until a task has to wait.
-    pub hub: Cell<Option<&'static Hub>>,
+    pub queues: Cell<Option<&'static TeamQueues>>,
     pub number: Cell<u32>,
     pub size: Cell<u32>,
     /// The phase in which the region began. It also names the region.
@@ -92,40 +92,40 @@ pub struct Post {
     /// Tasks that it has deferred in this region.
     pub deferred: Cell<u32>,
     /// Kept from one team of one to the next.
-    private_hub: Cell<Option<&'static Hub>>,
+    private_queues: Cell<Option<&'static TeamQueues>>,
 }
 
-impl Post {
+impl TaskPosition {
     pub fn new() -> Self {
         let (number, size, region, phase) = (Cell::new(0), Cell::new(1), Cell::new(1), Cell::new(1));
-        Self { hub: Cell::new(None), number, size, region, phase, deferred: Cell::new(0), private_hub: Cell::new(None) }
+        Self { queues: Cell::new(None), number, size, region, phase, deferred: Cell::new(0), private_queues: Cell::new(None) }
     }
 
     /// In a forked child, where a thread that does not exist may have held its lock.
-    pub fn forget_private_hub(&self) {
-        self.private_hub.set(None);
+    pub fn forget_private_queues(&self) {
+        self.private_queues.set(None);
     }
 }
 
 /// The calling thread in its innermost region.
 #[derive(Clone, Copy)]
-pub struct Context {
-    pub runner: &'static Runner,
-    pub post: &'static Post,
+pub struct Scheduler {
+    pub thread: &'static ThreadTasks,
+    pub position: &'static TaskPosition,
 }
 
-impl Context {
+impl Scheduler {
     /// The hub, which a team of one makes here.
-    fn hub(self) -> &'static Hub {
-        self.post.hub.get().unwrap_or_else(|| self.open_private_hub())
+    fn queues(self) -> &'static TeamQueues {
+        self.position.queues.get().unwrap_or_else(|| self.make_private_queues())
     }
 
     #[cold]
-    fn open_private_hub(self) -> &'static Hub {
-        let hub = self.post.private_hub.get().unwrap_or_else(|| alloc::boxed::Box::leak(Hub::new(1).into()));
-        hub.seat(0, self.runner);
-        self.post.private_hub.set(Some(hub));
-        self.post.hub.set(Some(hub));
-        hub
+    fn make_private_queues(self) -> &'static TeamQueues {
+        let queues = self.position.private_queues.get().unwrap_or_else(|| alloc::boxed::Box::leak(TeamQueues::new(1).into()));
+        queues.assign(0, self.thread);
+        self.position.private_queues.set(Some(queues));
+        self.position.queues.set(Some(queues));
+        queues
     }
 }

@@ -1,8 +1,8 @@
 //! The queue that a whole team looks at first: tasks with a priority, and those made ready from outside the team.
 
-use super::hub::Ready;
-use crate::sync::Locked;
-use crate::sys::atomic::{AtomicU32, Ordering::Relaxed};
+use super::team_queues::Ready;
+use crate::sync::Mutex;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use alloc::collections::VecDeque;
 
 /// Past this length priorities are ignored, as hints may be, so that keeping the order stays cheap.
@@ -50,12 +50,12 @@ impl Entries {
 pub(super) struct PriorityQueue {
     /// Relaxed: a hint, exact under the lock. Those about to sleep, and those who wake them, fence around it.
     length: AtomicU32,
-    entries: Locked<Entries>,
+    entries: Mutex<Entries>,
 }
 
 impl PriorityQueue {
     pub(super) fn new() -> Self {
-        Self { length: AtomicU32::new(0), entries: Locked::new(Entries::default()) }
+        Self { length: AtomicU32::new(0), entries: Mutex::new(Entries::default()) }
     }
 
     #[inline(always)]

@@ -1,22 +1,22 @@
 //! A queue of ready tasks. It is locked, so that a thief can look at a task and refuse it.
 
-use crate::sync::Locked;
-use crate::sys::atomic::{AtomicU32, Ordering::Relaxed};
+use crate::sync::Mutex;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use alloc::collections::VecDeque;
 
 /// The most that one theft takes.
-pub const LOOT: usize = 32;
+pub const MOST_STOLEN: usize = 32;
 
 #[repr(align(128))]
 pub struct Queue<T> {
     /// Relaxed: a hint, exact under the lock. Those about to sleep, and those who wake them, fence around it.
     length: AtomicU32,
-    tasks: Locked<VecDeque<T>>,
+    tasks: Mutex<VecDeque<T>>,
 }
 
 impl<T: Copy> Queue<T> {
     pub fn new() -> Self {
-        Self { length: AtomicU32::new(0), tasks: Locked::new(VecDeque::new()) }
+        Self { length: AtomicU32::new(0), tasks: Mutex::new(VecDeque::new()) }
     }
 
     #[inline(always)]
@@ -56,19 +56,19 @@ impl<T: Copy> Queue<T> {
     /// The oldest task, if it is wanted and the queue is not busy. Up to half of the rest go to `own`,
     /// which spreads the cost of the theft; the caller must want those whenever it wants the first.
     pub fn steal(&self, wanted: impl Fn(&T) -> bool, own: Option<&Self>) -> Option<T> {
-        let mut loot = [None; LOOT];
-        let room = own.is_some_and(|own| self.len() > 2 && own.with(|tasks| tasks.try_reserve(LOOT).is_ok()));
+        let mut stolen = [None; MOST_STOLEN];
+        let room = own.is_some_and(|own| self.len() > 2 && own.with(|tasks| tasks.try_reserve(MOST_STOLEN).is_ok()));
         let first = self.tasks.try_with(|tasks| {
             self.change(tasks, |tasks| {
                 let first = tasks.pop_front_if(|task| wanted(task))?;
                 let count = if room { tasks.len() / 2 } else { 0 };
-                loot.iter_mut().take(count).for_each(|slot| *slot = tasks.pop_front());
+                stolen.iter_mut().take(count).for_each(|slot| *slot = tasks.pop_front());
                 Some(first)
             })
         })??;
-        if let (Some(own), Some(_)) = (own, loot[0]) {
+        if let (Some(own), Some(_)) = (own, stolen[0]) {
             // Reversed, so that the thief still runs the oldest first.
-            own.with(|tasks| tasks.extend(loot.iter().rev().flatten()));
+            own.with(|tasks| tasks.extend(stolen.iter().rev().flatten()));
         }
         Some(first)
     }

@@ -1,5 +1,6 @@
 //! Task reductions whose private copies the runtime makes and combines.
 
+use crate::sys::heap;
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
@@ -53,7 +54,7 @@ impl Privatised {
         if own.load(SeqCst).is_null() {
             // SAFETY: the copy has the item's size, and the rest is the contract above.
             unsafe {
-                let copy = libc::memalign(ALIGNMENT, item.size.max(1).next_multiple_of(ALIGNMENT)).cast::<u8>();
+                let copy = heap::memalign(ALIGNMENT, item.size.max(1).next_multiple_of(ALIGNMENT)).cast::<u8>();
                 if copy.is_null() {
                     fatal!("no memory for a {}-byte copy of a task reduction's variable", item.size);
                 }
@@ -76,7 +77,7 @@ impl Privatised {
                 unsafe {
                     (item.combine)(item.shared, copy);
                     item.destroy.inspect(|destroy| destroy(copy));
-                    libc::free(copy.cast());
+                    heap::free(copy.cast());
                 }
             }
         }

@@ -1,8 +1,8 @@
 //! Making a task, and deciding whether it waits in a queue or runs at once.
 
 use super::blocks::{Blocks, Origin, RESERVE};
-use super::hub::Ready;
-use super::{Code, Context, Flags, Task};
+use super::team_queues::Ready;
+use super::{Code, Scheduler, Flags, Task};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -14,7 +14,7 @@ const SHORT_QUEUE: u32 = 6;
 /// Past this many tasks on the stack, more are queued however long the queue.
 const DEEPEST_INLINE: u32 = 100;
 
-impl Context {
+impl Scheduler {
     /// A task of the current one, with `size` bytes of data for the caller to fill. It must then be started
     /// or discarded. Data that is aligned to at most 64 bytes directly follows the descriptor.
     #[inline(always)]
@@ -23,10 +23,10 @@ impl Context {
         let (block, origin) = self.take_block(size.saturating_add(size_of::<Task>() + slack));
         let after = block.as_ptr().wrapping_add(size_of::<Task>());
         let data = after.wrapping_add(after.addr().wrapping_neg() & (alignment.max(1) - 1));
-        let parent = self.runner.task();
+        let parent = self.thread.task();
         let included = Flags::FINAL | Flags::UNDEFERRED;
         let mut task = Task::new(code, data, size, origin);
-        task.phase = self.post.phase.get();
+        task.phase = self.position.phase.get();
         task.parent.set(parent);
         task.group.set(parent.group.get());
         task.depth.set(parent.depth.get() + 1);
@@ -46,13 +46,13 @@ impl Context {
 
     #[inline(always)]
     pub(super) fn take_block(self, size: usize) -> (NonNull<u8>, Origin) {
-        self.runner.blocks.take(size).unwrap_or_else(|| self.take_scarce_block(size))
+        self.thread.blocks.take(size).unwrap_or_else(|| self.take_scarce_block(size))
     }
 
     #[cold]
     fn take_scarce_block(self, size: usize) -> (NonNull<u8>, Origin) {
         warn_once!("memory for tasks has run out; running them at once until there is more");
-        let blocks = &self.runner.blocks;
+        let blocks = &self.thread.blocks;
         let after_earlier_tasks = || {
             while self.yield_to_task() {}
             self.wait_for_fewer_children(0);
@@ -66,13 +66,13 @@ impl Context {
     /// Frees a task that was never started.
     pub fn discard(self, task: &'static Task) {
         // SAFETY: nobody else has heard of it.
-        unsafe { Blocks::free(Some(&self.runner.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
+        unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
     }
 
     /// Starts a task that has no dependences.
     #[inline(always)]
     pub fn start(self, task: &'static Task) {
-        self.judge_grain(task);
+        self.consult_costs(task);
         if task.has(Flags::DETACHED) || !self.runs_at_once(task) {
             self.count_as_child(task);
             self.launch(task);
@@ -83,15 +83,15 @@ impl Context {
 
     /// Once a thread has shown that it makes tasks in bulk, tiny ones may stay with it.
     #[inline(always)]
-    pub(super) fn judge_grain(self, task: &Task) {
-        let parent = self.runner.task();
+    pub(super) fn consult_costs(self, task: &Task) {
+        let parent = self.thread.task();
         if parent.has(Flags::TIMED) {
-            parent.mark(Flags::FERTILE);
+            parent.mark(Flags::HAS_CHILDREN);
         } else if task.depth.get() < DEEP
-            && self.post.deferred.get() >= LONG_QUEUE
-            && let Some(hub) = self.post.hub.get().filter(|_| task.priority.get() == 0)
+            && self.position.deferred.get() >= LONG_QUEUE
+            && let Some(queues) = self.position.queues.get().filter(|_| task.priority.get() == 0)
         {
-            task.mark(Flags::TIMED | Flags::TINY.when(hub.grains.is_tiny(task.code.site)));
+            task.mark(Flags::TIMED | Flags::TINY.when(queues.costs.is_tiny(task.code.site)));
         }
     }
 
@@ -105,40 +105,40 @@ impl Context {
 
     #[inline(always)]
     pub(super) fn runs_at_once(self, task: &Task) -> bool {
-        let size = self.post.size.get();
+        let size = self.position.size.get();
         if task.has(Flags::UNDEFERRED | Flags::TINY) {
             return true;
         }
-        if self.runner.inline_depth.get() >= DEEPEST_INLINE {
+        if self.thread.inline_depth.get() >= DEEPEST_INLINE {
             return false;
         }
-        let Some(hub) = self.post.hub.get().filter(|_| size > 1) else { return true };
+        let Some(queues) = self.position.queues.get().filter(|_| size > 1) else { return true };
         if task.priority.get() != 0 {
-            return hub.common.is_full();
+            return queues.common.is_full();
         }
         let limit = if task.depth.get() < DEEP { LONG_QUEUE } else { SHORT_QUEUE };
-        hub.queues[self.post.number.get() as usize].len() >= limit + size
+        queues.per_thread[self.position.number.get() as usize].len() >= limit + size
     }
 
     /// False if there is no memory for it.
     #[inline(always)]
     pub(super) fn enqueue(self, task: Ready) -> bool {
-        let hub = self.hub();
-        hub.open(self.post.region.get());
-        let number = self.post.number.get();
-        let queued = match task.priority.get() != 0 && !hub.common.is_full() {
-            true => hub.common.insert(task, Some(number)),
-            false => hub.queues[number as usize].push(task),
+        let queues = self.queues();
+        queues.open(self.position.region.get());
+        let number = self.position.number.get();
+        let queued = match task.priority.get() != 0 && !queues.common.is_full() {
+            true => queues.common.insert(task, Some(number)),
+            false => queues.per_thread[number as usize].push(task),
         };
-        hub.advertise(self.post.size.get());
+        queues.notify_task(self.position.size.get());
         queued
     }
 
     /// Makes the current task, and its group, wait for one that may outlast this call.
     #[inline(always)]
     pub(super) fn count_as_child(self, task: &Task) {
-        let parent = self.runner.task();
-        self.post.deferred.update(|count| count.saturating_add(1));
+        let parent = self.thread.task();
+        self.position.deferred.update(|count| count.saturating_add(1));
         parent.children.update(|count| count + 1);
         task.mark(Flags::CHILD);
         Self::count_as_subtree(parent, task);
@@ -156,28 +156,28 @@ impl Context {
 
     #[inline(always)]
     pub(super) fn run_inline(self, task: &'static Task) {
-        let depth = self.runner.inline_depth.get();
-        self.runner.inline_depth.set(depth + 1);
+        let depth = self.thread.inline_depth.get();
+        self.thread.inline_depth.set(depth + 1);
         self.run(task);
-        if self.post.size.get() == 1 && self.post.hub.get().is_some() {
+        if self.position.size.get() == 1 && self.position.queues.get().is_some() {
             self.run_leftovers(depth);
         }
-        self.runner.inline_depth.set(depth);
+        self.thread.inline_depth.set(depth);
     }
 
     /// A team of one may never come to a barrier, so the outermost task clears what was too deep to run at once.
     #[cold]
     fn run_leftovers(self, depth: u32) {
-        if !self.runner.task().has(Flags::EXPLICIT) {
-            self.runner.inline_depth.set(depth.min(DEEPEST_INLINE - 1));
+        if !self.thread.task().has(Flags::EXPLICIT) {
+            self.thread.inline_depth.set(depth.min(DEEPEST_INLINE - 1));
             while self.yield_to_task() {}
         }
     }
 
     /// Holds a producer back. It cannot wait while an event is outstanding, which it may be the one to fulfil.
     pub(super) fn wait_for_fewer_children(self, most: i64) {
-        let (task, hub) = (self.runner.task(), self.post.hub.get());
-        let may_wait = || hub.is_some_and(|hub| hub.detached.load(SeqCst) == 0);
-        self.help_descendants_until(|| task.unfinished_children() <= most || !may_wait());
+        let (task, queues) = (self.thread.task(), self.position.queues.get());
+        let may_wait = || queues.is_some_and(|queues| queues.detached.load(SeqCst) == 0);
+        self.run_descendants_until(|| task.unfinished_children() <= most || !may_wait());
     }
 }

@@ -1,7 +1,7 @@
 //! Waiting, and running tasks meanwhile.
 
-use super::hub::{Hub, Ready};
-use super::{Context, Task};
+use super::team_queues::{TeamQueues, Ready};
+use super::{Scheduler, Task};
 use crate::events::WaitKind;
 use crate::sys::clock;
 use core::cell::Cell;
@@ -12,12 +12,12 @@ const VICTIMS_PER_LOOK: u32 = 4;
 /// A thread that never sleeps must still find a task that is buried in a queue.
 const LOOKS_PER_SEARCH: u32 = 256;
 
-impl Context {
+impl Scheduler {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
     #[inline(always)]
-    pub fn help_until(self, kind: WaitKind, done: impl Fn() -> bool) {
+    pub fn run_tasks_until(self, kind: WaitKind, done: impl Fn() -> bool) {
         if !done() {
-            self.help(kind, None, None, &done);
+            self.run_tasks_while_waiting(kind, None, None, &done);
         }
     }
 
@@ -25,78 +25,78 @@ impl Context {
     #[inline(always)]
     pub fn idle_until(self, timeout: Option<u64>, done: impl Fn() -> bool) {
         match timeout {
-            None => self.help(WaitKind::Idle, None, None, &done),
-            Some(timeout) => self.help_for(WaitKind::Idle, timeout, &done),
+            None => self.run_tasks_while_waiting(WaitKind::Idle, None, None, &done),
+            Some(timeout) => self.run_tasks_for(WaitKind::Idle, timeout, &done),
         }
     }
 
     /// A thread that never sleeps goes by the clock, and one whose clock stands still by its sleep.
     #[cold]
-    fn help_for(self, kind: WaitKind, timeout: u64, done: &dyn Fn() -> bool) {
+    fn run_tasks_for(self, kind: WaitKind, timeout: u64, done: &dyn Fn() -> bool) {
         let deadline = clock::coarse_now() + timeout;
-        self.help(kind, None, Some(timeout), &|| done() || clock::coarse_now() >= deadline);
+        self.run_tasks_while_waiting(kind, None, Some(timeout), &|| done() || clock::coarse_now() >= deadline);
     }
 
     /// The shortest way through a wait in a busy team that has no tasks. If it says false, wait in full.
     #[inline(always)]
-    pub fn ends_soon(self, done: &impl Fn() -> bool) -> bool {
-        self.runner.waiter.glance(done, || self.open_hub().is_some())
+    pub fn spin_until(self, done: &impl Fn() -> bool) -> bool {
+        self.thread.waiter.spin_briefly(done, || self.open_queues().is_some())
     }
 
     /// Waits for `done`, running only descendants of the current task: the rule for tied tasks.
     #[inline(always)]
-    pub(super) fn help_descendants_until(self, done: impl Fn() -> bool) {
+    pub(super) fn run_descendants_until(self, done: impl Fn() -> bool) {
         if !done() {
-            self.help(WaitKind::Tasks, Some(self.runner.task()), None, &done);
+            self.run_tasks_while_waiting(WaitKind::Tasks, Some(self.thread.task()), None, &done);
         }
     }
 
     #[inline(never)]
-    fn help(self, kind: WaitKind, ancestor: Option<&Task>, timeout: Option<u64>, done: &dyn Fn() -> bool) {
+    fn run_tasks_while_waiting(self, kind: WaitKind, ancestor: Option<&Task>, timeout: Option<u64>, done: &dyn Fn() -> bool) {
         let (found, looks, parked) = (Cell::new(None), Cell::new(0u32), Cell::new(false));
         let look = |last: bool| {
             done()
-                || self.open_hub().is_some_and(|hub| {
+                || self.open_queues().is_some_and(|queues| {
                     looks.update(|count| count.wrapping_add(1));
-                    found.set(self.find(hub, ancestor, last || looks.get().is_multiple_of(LOOKS_PER_SEARCH)));
+                    found.set(self.find(queues, ancestor, last || looks.get().is_multiple_of(LOOKS_PER_SEARCH)));
                     found.get().is_some()
                 })
         };
         let sleep = || {
-            let hub = self.post.hub.get();
+            let queues = self.position.queues.get();
             parked.set(true);
             if kind == WaitKind::Idle {
-                self.runner.parker.signals.block();
+                self.thread.parker.signals.block();
             }
-            let over = self.runner.parker.park(Hub::sleep(hub, ancestor.is_none()), timeout, || {
-                hub.inspect(|hub| hub.note_sleeper());
+            let over = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), timeout, || {
+                queues.inspect(|queues| queues.note_sleeper());
                 look(true)
             });
-            self.runner.waiter.lateness.set(self.runner.parker.lateness());
+            self.thread.waiter.lateness.set(self.thread.parker.lateness());
             over
         };
         loop {
-            self.runner.waiter.until(kind, || look(false), sleep);
-            if self.runner.waiter.is_restless.get() {
+            self.thread.waiter.until(kind, || look(false), sleep);
+            if self.thread.waiter.has_new_pace.get() {
                 self.consider_moving();
             }
             if parked.take() {
                 self.pass_on_wake();
             }
             let Some(task) = found.take() else { return };
-            self.runner.parker.signals.restore();
+            self.thread.parker.signals.restore();
             self.run_queued(task);
         }
     }
 
     #[cold]
     fn consider_moving(self) {
-        self.runner.waiter.is_restless.set(false);
-        if let Some(hub) = self.post.hub.get() {
-            crate::affinity::part_from_mates(
-                &self.runner.waiter,
-                self.post.number.get(),
-                hub.waiters(self.post.size.get()),
+        self.thread.waiter.has_new_pace.set(false);
+        if let Some(queues) = self.position.queues.get() {
+            crate::affinity::leave_shared_cpu(
+                &self.thread.waiter,
+                self.position.number.get(),
+                queues.waiters(self.position.size.get()),
             );
         }
     }
@@ -104,26 +104,26 @@ impl Context {
     /// A wake that was meant for a task may have reached a thread that has other things to do.
     #[cold]
     fn pass_on_wake(self) {
-        let size = self.post.size.get();
-        if let Some(hub) = self.open_hub().filter(|hub| hub.has_tasks(size)) {
-            hub.advertise(size);
+        let size = self.position.size.get();
+        if let Some(queues) = self.open_queues().filter(|queues| queues.has_tasks(size)) {
+            queues.notify_task(size);
         }
     }
 
     #[inline(always)]
-    fn open_hub(self) -> Option<&'static Hub> {
-        self.post.hub.get().filter(|hub| hub.is_open(self.post.region.get()))
+    fn open_queues(self) -> Option<&'static TeamQueues> {
+        self.position.queues.get().filter(|queues| queues.is_open(self.position.region.get()))
     }
 
     /// A task that this thread may run. A `thorough` search misses none.
     #[inline(never)]
-    fn find(self, hub: &Hub, ancestor: Option<&Task>, thorough: bool) -> Option<Ready> {
-        let (number, size) = (self.post.number.get(), self.post.size.get());
-        let phases = self.post.region.get()..=self.post.phase.get();
+    fn find(self, queues: &TeamQueues, ancestor: Option<&Task>, thorough: bool) -> Option<Ready> {
+        let (number, size) = (self.position.number.get(), self.position.size.get());
+        let phases = self.position.region.get()..=self.position.phase.get();
         let wanted = |task: &Ready| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.may_run_under(a));
-        let own = &hub.queues[number as usize];
-        if !hub.common.is_empty()
-            && let Some(task) = hub.common.take(number, wanted, thorough)
+        let own = &queues.per_thread[number as usize];
+        if !queues.common.is_empty()
+            && let Some(task) = queues.common.take(number, wanted, thorough)
         {
             return Some(task);
         }
@@ -133,61 +133,61 @@ impl Context {
             return Some(task);
         }
         // The nearest numbers come first, and a queue that gave something is tried again.
-        let mut step = self.runner.victim.get();
+        let mut step = self.thread.victim.get();
         for _ in 0..if thorough { size - 1 } else { VICTIMS_PER_LOOK.min(size - 1) } {
             step = if (1..size).contains(&step) { step } else { 1 };
-            let victim = &hub.queues[if number + step < size { number + step } else { number + step - size } as usize];
+            let victim = &queues.per_thread[if number + step < size { number + step } else { number + step - size } as usize];
             if victim.len() != 0 {
                 let spare = ancestor.is_none().then_some(own);
                 if let Some(task) = if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) } {
-                    self.runner.victim.set(step);
+                    self.thread.victim.set(step);
                     if victim.len() + own.len() != 0 {
-                        hub.advertise(size);
+                        queues.notify_task(size);
                     }
                     return Some(task);
                 }
             }
             step += 1;
         }
-        self.runner.victim.set(step);
+        self.thread.victim.set(step);
         None
     }
 
     /// Runs one descendant of the current task, if one is ready.
     pub fn yield_to_task(self) -> bool {
-        let task = self.open_hub().and_then(|hub| self.find(hub, Some(self.runner.task()), false));
+        let task = self.open_queues().and_then(|queues| self.find(queues, Some(self.thread.task()), false));
         task.map(|task| self.run_queued(task)).is_some()
     }
 
     #[inline(always)]
     pub fn wait_for_children(self) {
-        let task = self.runner.task();
-        self.help_descendants_until(|| task.unfinished_children() <= 0);
+        let task = self.thread.task();
+        self.run_descendants_until(|| task.unfinished_children() <= 0);
     }
 
     /// For an implicit task at a barrier: waits until every task that descends from it has ended.
     #[inline(always)]
     pub fn wait_for_subtree(self) {
-        if !self.runner.task().subtree_is_done() {
+        if !self.thread.task().subtree_is_done() {
             self.drain_subtree();
         }
     }
 
     #[inline(never)]
     fn drain_subtree(self) {
-        let task = self.runner.task();
-        self.help_until(WaitKind::Tasks, || task.subtree_is_done());
+        let task = self.thread.task();
+        self.run_tasks_until(WaitKind::Tasks, || task.subtree_is_done());
     }
 
     /// Runs what is left of the tasks that were made outside any region, and waits up to `timeout` for their events.
     /// False if tasks are still left then, whose events could yet touch the initial task.
     pub fn finish_initial_task(self, timeout: u64) -> bool {
-        let task = self.runner.task();
+        let task = self.thread.task();
         if !task.subtree_is_done() {
             while self.yield_to_task() {}
-            self.help_for(WaitKind::Tasks, timeout, &|| task.subtree_is_done());
+            self.run_tasks_for(WaitKind::Tasks, timeout, &|| task.subtree_is_done());
         }
-        task.forget_dependences(self.runner);
+        task.forget_dependences(self.thread);
         task.subtree_is_done()
     }
 
@@ -195,6 +195,6 @@ impl Context {
     #[inline(always)]
     pub fn end_implicit(self) {
         self.wait_for_subtree();
-        self.runner.task().forget_dependences(self.runner);
+        self.thread.task().forget_dependences(self.thread);
     }
 }

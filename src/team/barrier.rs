@@ -1,8 +1,8 @@
 //! The barrier, which also finishes the team's tasks, and the cancellation that cuts it short.
 
-use super::{Member, Message, Team};
+use super::{Member, RegionStart, Team};
 use crate::events::WaitKind;
-use crate::sync::tree::{Node, Party, Signals};
+use crate::sync::tree::{Node, TreeView, Signals};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -15,13 +15,13 @@ pub enum Construct {
     Taskgroup,
 }
 
-struct Seat {
+struct TeamView {
     member: Member,
     team: &'static Team,
     kind: WaitKind,
 }
 
-impl Party for Seat {
+impl TreeView for TeamView {
     #[inline(always)]
     fn signals(&self, number: u32) -> &Signals {
         self.team.signals(number)
@@ -29,22 +29,22 @@ impl Party for Seat {
 
     #[inline(always)]
     fn wake(&self, number: u32) {
-        self.team.hub.wake(number);
+        self.team.queues.wake(number);
     }
 
     #[inline(always)]
     fn wait(&self, ready: impl Fn() -> bool) -> bool {
         let Self { member, team, kind } = *self;
-        if member.tasks().ends_soon(&ready) {
+        if member.scheduler().spin_until(&ready) {
             return true;
         }
         // A task that this thread runs here may fork, and the child has no team to wait for.
         let gives_up = || {
             member.frame.team.get().is_none()
-                || kind == WaitKind::Barrier && team.hub.is_cancelled(member.frame.post.region.get())
+                || kind == WaitKind::Barrier && team.queues.is_cancelled(member.frame.position.region.get())
         };
         let came = core::cell::Cell::new(false);
-        member.tasks().help_until(kind, || {
+        member.scheduler().run_tasks_until(kind, || {
             came.set(ready());
             came.get() || gives_up()
         });
@@ -60,12 +60,12 @@ impl Member {
 
     /// Passes the region on to this thread's children in the tree.
     #[inline(always)]
-    pub fn fork(self, team: &'static Team, message: &Message) {
+    pub fn fork(self, team: &'static Team, message: &RegionStart) {
         let mut mask = None;
-        self.node().fork(&Seat { member: self, team, kind: WaitKind::Join }, |child| {
+        self.node().fork(&TeamView { member: self, team, kind: WaitKind::Join }, |child| {
             let Some(worker) = team.member(child) else { return };
-            if worker.runner.parker.signals.wants_offer() {
-                worker.runner.parker.signals.offer(*mask.get_or_insert_with(signals::current));
+            if worker.tasks.parker.signals.wants_offer() {
+                worker.tasks.parker.signals.offer(*mask.get_or_insert_with(signals::current));
             }
             // SAFETY: the worker read its last message before it joined, and its primary saw that join.
             unsafe { worker.mailbox.post(*message) };
@@ -75,9 +75,9 @@ impl Member {
     /// Ends this thread's part in a region. On the primary, returns whether all met the same constructs.
     #[inline(always)]
     pub fn join(self, team: &'static Team) -> bool {
-        let post = &self.frame.post;
-        let tally = self.frame.work.tally().wrapping_add(post.phase.get() << 44);
-        self.node().join(&Seat { member: self, team, kind: WaitKind::Join }, post.region.get(), tally)
+        let position = &self.frame.position;
+        let checksum = self.frame.work.construct_checksum().wrapping_add(position.phase.get() << 44);
+        self.node().join(&TeamView { member: self, team, kind: WaitKind::Join }, position.region.get(), checksum)
     }
 
     /// Waits for the team and all its tasks. True if the region has been cancelled instead.
@@ -88,15 +88,15 @@ impl Member {
 
     #[inline(always)]
     pub fn barrier_gathering(self, gathered: impl FnMut(u32)) -> bool {
-        self.tasks().wait_for_subtree();
+        self.scheduler().wait_for_subtree();
         let Some(team) = self.frame.team.get() else { return false };
-        if team.hub.is_cancelled(self.frame.post.region.get()) {
+        if team.queues.is_cancelled(self.frame.position.region.get()) {
             // Clang's canceller comes here on its way out, and must not stand in for an arrival.
             return true;
         }
-        let phase = self.frame.post.phase.get() + 1;
-        if self.node().barrier(&Seat { member: self, team, kind: WaitKind::Barrier }, phase, gathered) {
-            self.frame.post.phase.set(phase);
+        let phase = self.frame.position.phase.get() + 1;
+        if self.node().barrier(&TeamView { member: self, team, kind: WaitKind::Barrier }, phase, gathered) {
+            self.frame.position.phase.set(phase);
             return false;
         }
         self.region_is_cancelled()
@@ -104,7 +104,7 @@ impl Member {
 
     #[inline(always)]
     pub fn region_is_cancelled(self) -> bool {
-        self.frame.team.get().is_some_and(|team| team.hub.is_cancelled(self.frame.post.region.get()))
+        self.frame.team.get().is_some_and(|team| team.queues.is_cancelled(self.frame.position.region.get()))
     }
 
     /// Whether the thread must now leave the construct: false unless cancellation is on.
@@ -113,14 +113,14 @@ impl Member {
             return false;
         }
         match (construct, self.frame.team.get()) {
-            (Construct::Taskgroup, _) => self.thread.runner.task().cancel_group(),
+            (Construct::Taskgroup, _) => self.thread.tasks.task().cancel_group(),
             (Construct::Workshare, Some(team)) => {
-                team.cancelled_construct.store(self.frame.post.phase.get(), SeqCst);
-                team.bell.ring_all();
+                team.cancelled_construct.store(self.frame.position.phase.get(), SeqCst);
+                team.event_count.notify_all();
             }
             (Construct::Parallel, Some(team)) => {
-                team.hub.cancel(self.frame.post.region.get(), self.size());
-                team.bell.ring_all();
+                team.queues.cancel(self.frame.position.region.get(), self.size());
+                team.event_count.notify_all();
             }
             (_, None) => {}
         }
@@ -130,13 +130,13 @@ impl Member {
     pub fn is_cancelled(self, construct: Construct) -> bool {
         match construct {
             Construct::Parallel => self.region_is_cancelled(),
-            Construct::Taskgroup => self.tasks().is_cancelled(self.thread.runner.task()),
+            Construct::Taskgroup => self.scheduler().is_cancelled(self.thread.tasks.task()),
             // Such a construct ends with a barrier, so the phase names it.
             Construct::Workshare => self
                 .frame
                 .team
                 .get()
-                .is_some_and(|team| team.cancelled_construct.load(SeqCst) == self.frame.post.phase.get()),
+                .is_some_and(|team| team.cancelled_construct.load(SeqCst) == self.frame.position.phase.get()),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::dialect::Dialect;
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::sys::float::Controls;
-use crate::task::{Context, Group, Post, Task};
+use crate::task::{Scheduler, Group, TaskPosition, Task};
 use crate::workshare::Progress;
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -14,7 +14,7 @@ use core::sync::atomic::AtomicU32;
 
 /// An initial thread with all the teams nested under it, which together keep to one thread limit.
 #[derive(Default)]
-pub struct League {
+pub struct ContentionGroup {
     /// Workers in its teams, counted only under a limit.
     pub busy: AtomicU32,
     /// Its position in a `teams` construct.
@@ -26,25 +26,25 @@ pub struct League {
 
 /// Where a region stands among those around it.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Nest {
+pub struct Nesting {
     /// The primary's frame in the enclosing region; null at level 0.
     pub parent: *const Frame,
-    pub league: *const League,
+    pub contention_group: *const ContentionGroup,
     pub level: u32,
     pub active_level: u32,
 }
 
-impl Nest {
-    pub const OUTERMOST: Self = Self { parent: null(), league: null(), level: 0, active_level: 0 };
+impl Nesting {
+    pub const OUTERMOST: Self = Self { parent: null(), contention_group: null(), level: 0, active_level: 0 };
 }
 
 /// A thread keeps a chain of these, one for each depth that it has ever been at.
 pub struct Frame {
     pub implicit: Task,
-    pub post: Post,
+    pub position: TaskPosition,
     /// `None` in a team of one.
     pub team: Cell<Option<&'static Team>>,
-    pub nest: Cell<Nest>,
+    pub nesting: Cell<Nesting>,
     pub placement: Cell<Placement>,
     pub dialect: Cell<Dialect>,
     /// Whether it is a team of one that nobody places or listens to.
@@ -54,7 +54,7 @@ pub struct Frame {
     /// Workers that the primary counted against the thread limit.
     pub reserved: Cell<u32>,
     /// Whether the primary counts among the callers that share the free CPUs.
-    pub elastic: Cell<bool>,
+    pub dynamic: Cell<bool>,
     /// The primary's, at the start of the region.
     pub float: Cell<Controls>,
     /// The primary's first argument, which workers may have written to.
@@ -65,7 +65,7 @@ pub struct Frame {
     inner: Cell<Option<&'static Frame>>,
     pub work: Progress,
     /// Used only at level 0.
-    pub own_league: League,
+    pub own_contention_group: ContentionGroup,
 }
 
 impl Frame {
@@ -73,22 +73,22 @@ impl Frame {
     pub(super) fn new(outer: Option<&'static Frame>) -> &'static Self {
         let frame = Box::leak(Box::new(Self {
             implicit: Task::implicit(),
-            post: Post::new(),
+            position: TaskPosition::new(),
             team: Cell::new(None),
-            nest: Cell::new(Nest::OUTERMOST),
+            nesting: Cell::new(Nesting::OUTERMOST),
             placement: Cell::default(),
             dialect: Cell::default(),
             is_bare: Cell::new(false),
             radix_bits: Cell::new(1),
             reserved: Cell::new(0),
-            elastic: Cell::new(false),
+            dynamic: Cell::new(false),
             float: Cell::default(),
             shared: Cell::new(null()),
             suspended: Cell::new(null()),
             outer,
             inner: Cell::new(None),
             work: Progress::default(),
-            own_league: League::default(),
+            own_contention_group: ContentionGroup::default(),
         }));
         outer.inspect(|outer| outer.inner.set(Some(frame)));
         frame
@@ -100,82 +100,81 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn league(&self) -> &League {
+    pub fn contention_group(&self) -> &ContentionGroup {
         // SAFETY: it belongs to a frame, and frames are never freed.
-        unsafe { &*self.nest.get().league }
+        unsafe { &*self.nesting.get().contention_group }
     }
 
     pub fn leads_concurrent_team(&self) -> bool {
-        self.nest.get().level == 0 && self.league().concurrent.get()
+        self.nesting.get().level == 0 && self.contention_group().concurrent.get()
     }
 
     /// The frame of this thread's ancestor at a level. Only its number and size may be read.
     pub fn ancestor(&self, level: u32) -> Option<&Frame> {
         // SAFETY: frames are never freed, and an enclosing region outlasts this one.
-        let chain = core::iter::successors(Some(self), |frame| unsafe { frame.nest.get().parent.as_ref() });
-        chain.take_while(|frame| frame.nest.get().level >= level).find(|frame| frame.nest.get().level == level)
+        let chain = core::iter::successors(Some(self), |frame| unsafe { frame.nesting.get().parent.as_ref() });
+        chain.take_while(|frame| frame.nesting.get().level >= level).find(|frame| frame.nesting.get().level == level)
     }
 
     /// The nest of a region that this frame's thread starts.
     #[inline(always)]
-    pub fn nest_inside(&self, size: u32) -> Nest {
-        let Nest { league, level, active_level, .. } = self.nest.get();
-        Nest { parent: self, league, level: level + 1, active_level: active_level + u32::from(size > 1) }
+    pub fn nesting_inside(&self, size: u32) -> Nesting {
+        let Nesting { contention_group, level, active_level, .. } = self.nesting.get();
+        Nesting { parent: self, contention_group, level: level + 1, active_level: active_level + u32::from(size > 1) }
     }
 
     #[inline(always)]
     pub fn take_dialect(&self, dialect: Dialect) {
         self.dialect.set(dialect);
-        if dialect == Dialect::Llvm {
+        if dialect.restores_float_controls() {
             self.float.set(Controls::current());
         }
     }
 
-    /// Only for LLVM's code. GCC's may set flush-to-zero inside a region and expect to keep it.
     #[inline(always)]
     pub fn restore_float(&self) {
-        if self.dialect.get() == Dialect::Llvm {
+        if self.dialect.get().restores_float_controls() {
             self.float.get().impose();
         }
     }
 
     #[inline(always)]
-    pub fn seat_alone(&self) {
+    pub fn assign_alone(&self) {
         // A frame that has no hub was last seated alone.
-        if self.post.hub.get().is_some() {
-            self.seat(None, 0, 1, 1);
+        if self.position.queues.get().is_some() {
+            self.assign(None, 0, 1, 1);
         }
     }
 
     #[inline(always)]
-    pub fn seat(&self, team: Option<&'static Team>, number: u32, size: u32, region: u64) {
+    pub fn assign(&self, team: Option<&'static Team>, number: u32, size: u32, region: u64) {
         self.team.set(team);
-        self.post.hub.set(team.map(|team| &team.hub));
-        self.post.number.set(number);
-        self.post.size.set(size);
-        self.post.region.set(region);
-        self.post.phase.set(region);
-        self.post.deferred.set(0);
+        self.position.queues.set(team.map(|team| &team.queues));
+        self.position.number.set(number);
+        self.position.size.set(size);
+        self.position.region.set(region);
+        self.position.phase.set(region);
+        self.position.deferred.set(0);
     }
 
     /// Makes this the frame of an initial thread, at level 0.
-    pub fn found_league(&self, number: u32, count: u32, concurrent: bool) {
-        self.seat_alone();
-        self.nest.set(Nest { league: &self.own_league, ..Nest::OUTERMOST });
-        self.own_league.number.set(number);
-        self.own_league.count.set(count);
-        self.own_league.concurrent.set(concurrent);
+    pub fn begin_initial_thread(&self, number: u32, count: u32, concurrent: bool) {
+        self.assign_alone();
+        self.nesting.set(Nesting { contention_group: &self.own_contention_group, ..Nesting::OUTERMOST });
+        self.own_contention_group.number.set(number);
+        self.own_contention_group.count.set(count);
+        self.own_contention_group.concurrent.set(concurrent);
     }
 
     /// In a forked child: makes this a team of one, under which a new region gets a full team.
     pub(super) fn isolate(&self) {
-        self.seat(None, 0, 1, 1);
-        self.post.forget_private_hub();
+        self.assign(None, 0, 1, 1);
+        self.position.forget_private_queues();
         self.reserved.set(0);
-        self.elastic.set(false);
+        self.dynamic.set(false);
         self.placement.take();
-        self.nest.set(Nest { active_level: 0, ..self.nest.get() });
-        self.league().busy.store(0, core::sync::atomic::Ordering::SeqCst);
+        self.nesting.set(Nesting { active_level: 0, ..self.nesting.get() });
+        self.contention_group().busy.store(0, core::sync::atomic::Ordering::SeqCst);
         self.implicit.disown_children();
         // SAFETY: a suspended task outlasts the region that it started.
         unsafe { self.suspended.get().as_ref() }.inspect(|task| task.disown_lineage());
@@ -197,24 +196,24 @@ impl Member {
 
     #[inline(always)]
     pub fn number(self) -> u32 {
-        self.frame.post.number.get()
+        self.frame.position.number.get()
     }
 
     #[inline(always)]
     pub fn size(self) -> u32 {
-        self.frame.post.size.get()
+        self.frame.position.size.get()
     }
 
     #[inline(always)]
-    pub fn tasks(self) -> Context {
-        Context { runner: &self.thread.runner, post: &self.frame.post }
+    pub fn scheduler(self) -> Scheduler {
+        Scheduler { thread: &self.thread.tasks, position: &self.frame.position }
     }
 
     /// Makes the frame, which has been seated, the thread's innermost, and starts its implicit task.
     #[inline(always)]
     pub fn enter(self, icvs: Icvs, group: *const Group) {
-        self.frame.suspended.set(self.thread.runner.task_pointer());
-        self.frame.implicit.begin_implicit(&self.thread.runner, icvs, group);
+        self.frame.suspended.set(self.thread.tasks.task_pointer());
+        self.frame.implicit.begin_implicit(&self.thread.tasks, icvs, group);
         self.thread.set_frame(self.frame);
     }
 
@@ -222,7 +221,7 @@ impl Member {
     #[inline(always)]
     pub fn leave(self) {
         let Some(outer) = self.frame.outer else { fatal!("a parallel region ended that had not begun") };
-        self.thread.runner.switch_to(self.frame.suspended.get());
+        self.thread.tasks.switch_to(self.frame.suspended.get());
         self.thread.set_frame(outer);
     }
 }

@@ -4,15 +4,15 @@
 //! or to wake one, does no harm, and nobody has to wait for it.
 
 mod barrier;
-mod crew;
+mod primary;
 mod frame;
 mod heritage;
-mod message;
+mod region_start;
 pub mod pool;
 mod thread;
 
 pub use barrier::Construct;
-pub use crew::{Brief, Team};
-pub use frame::{Frame, League, Member, Nest};
-pub use message::Message;
+pub use primary::{RegionSetup, Team};
+pub use frame::{Frame, ContentionGroup, Member, Nesting};
+pub use region_start::RegionStart;
 pub use thread::{Bounds, Thread};

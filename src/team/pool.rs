@@ -4,10 +4,10 @@
 //! data in the OS thread. Only MONOMP_SHARE_WORKERS brings it back after each region.
 
 use super::heritage::Heritage;
-use super::{Message, Team, Thread};
+use super::{RegionStart, Team, Thread};
 use crate::config;
 use crate::events::Event;
-use crate::sync::{Locked, wait};
+use crate::sync::{Mutex, wait};
 use crate::sys::errno::Errno;
 use crate::sys::{self, clock, signals};
 use alloc::vec::Vec;
@@ -19,7 +19,7 @@ const SMALLEST_TEAM: u32 = 4;
 const CREATE_TRIES: u32 = 4;
 const CREATE_PAUSE_NS: u64 = 500_000;
 /// After a failure, regions make do for this long before they try again.
-const CREATE_HOLIDAY_NS: u64 = 20_000_000;
+const RETRY_INTERVAL_NS: u64 = 20_000_000;
 /// How long a thread may spin under a CPU quota: about a wake-up's worth, or less if threads outnumber the quota.
 const RATIONED_SPIN_NS: u64 = 40_000;
 const OVERDRAWN_SPIN_NS: u64 = 4_000;
@@ -36,10 +36,10 @@ struct Pool {
 impl Pool {
     const EMPTY: Self = Self { workers: Vec::new(), teams: None, worker_states: Vec::new(), caller_states: Vec::new() };
 
-    fn take_team(&mut self, seats: u32) -> Option<&'static Team> {
+    fn take_team(&mut self, capacity: u32) -> Option<&'static Team> {
         let mut before: Option<&Team> = None;
         let mut teams = core::iter::successors(self.teams, |team| team.leadership.next.get());
-        let team = teams.find(|&team| team.capacity() >= seats || (before = Some(team), false).1)?;
+        let team = teams.find(|&team| team.capacity() >= capacity || (before = Some(team), false).1)?;
         match before {
             Some(before) => before.leadership.next.set(team.leadership.next.get()),
             None => self.teams = team.leadership.next.get(),
@@ -52,11 +52,11 @@ impl Pool {
     }
 
     /// Takes back the thread's teams and their workers, and those that the workers lead in turn.
-    fn disband(&mut self, leader: &Thread) {
-        while let Some(team) = leader.idle_team.get() {
-            leader.idle_team.set(team.leadership.next.get());
-            for worker in team.unseat_workers() {
-                self.disband(worker);
+    fn release_teams(&mut self, primary: &Thread) {
+        while let Some(team) = primary.idle_team.get() {
+            primary.idle_team.set(team.leadership.next.get());
+            for worker in team.take_workers() {
+                self.release_teams(worker);
                 self.workers.push(worker);
             }
             self.put_team(team);
@@ -64,10 +64,10 @@ impl Pool {
     }
 }
 
-static POOL: Locked<Pool> = Locked::new(Pool::EMPTY);
+static POOL: Mutex<Pool> = Mutex::new(Pool::EMPTY);
 static NEXT_ID: AtomicU32 = AtomicU32::new(0);
 static WORKERS: AtomicU32 = AtomicU32::new(0);
-static HOLIDAY_UNTIL: AtomicU64 = AtomicU64::new(0);
+static RETRY_AFTER: AtomicU64 = AtomicU64::new(0);
 static CALLERS: AtomicU32 = AtomicU32::new(0);
 static LENDING: AtomicBool = AtomicBool::new(false);
 
@@ -105,33 +105,33 @@ pub fn count_caller() {
 /// Whether every application thread that used the runtime has ended. Idle workers then end too, after a while,
 /// because a process whose main thread has called `pthread_exit` lives as long as any thread does.
 #[inline(always)]
-pub fn is_unattended() -> bool {
+pub fn has_no_callers() -> bool {
     CALLERS.load(SeqCst) == 0
 }
 
 /// For an application thread that is ending, outside any region.
 pub fn recycle_caller(thread: &'static Thread, counted: bool) {
-    thread.runner.trim();
+    thread.tasks.trim();
     POOL.with(|pool| {
-        pool.disband(thread);
+        pool.release_teams(thread);
         pool.caller_states.push(thread);
         if counted && CALLERS.fetch_sub(1, SeqCst) == 1 {
-            pool.workers.iter().for_each(|worker| _ = worker.runner.parker.wake());
+            pool.workers.iter().for_each(|worker| _ = worker.tasks.parker.wake());
         }
     });
 }
 
 /// Brings the leader's team up to `wanted` threads if it can, and returns it with its size.
 #[cold]
-pub(super) fn staff(leader: &'static Thread, team: Option<&'static Team>, wanted: u32) -> (&'static Team, u32) {
+pub(super) fn grow_team(primary: &'static Thread, team: Option<&'static Team>, wanted: u32) -> (&'static Team, u32) {
     let team = match team {
         Some(team) if team.capacity() >= wanted => team,
         outgrown => {
             let spare = POOL.with(|pool| pool.take_team(wanted));
             let team = spare.unwrap_or_else(|| Team::new(wanted.max(SMALLEST_TEAM).next_power_of_two()));
-            team.seat(0, leader);
+            team.assign(0, primary);
             if let Some(outgrown) = outgrown {
-                (1..).zip(outgrown.unseat_workers().rev()).for_each(|(number, worker)| team.seat(number, worker));
+                (1..).zip(outgrown.take_workers().rev()).for_each(|(number, worker)| team.assign(number, worker));
                 POOL.with(|pool| pool.put_team(outgrown));
             }
             team
@@ -140,14 +140,14 @@ pub(super) fn staff(leader: &'static Thread, team: Option<&'static Team>, wanted
     let size = || team.leadership.workers.get() + 1;
     if size() < wanted {
         // A borrower comes here for every region, so it asks the kernel only once.
-        let heritage = leader.heritage.get().filter(|_| lends_workers()).unwrap_or_else(Heritage::of_caller);
+        let heritage = primary.heritage.get().filter(|_| lends_workers()).unwrap_or_else(Heritage::of_caller);
         if lends_workers() {
-            leader.heritage.set(Some(heritage));
+            primary.heritage.set(Some(heritage));
         }
         while size() < wanted
-            && let Some(worker) = reuse(heritage).or_else(|| hire(leader, heritage, size(), wanted))
+            && let Some(worker) = reuse(heritage).or_else(|| spawn_worker(primary, heritage, size(), wanted))
         {
-            team.seat(size(), worker);
+            team.assign(size(), worker);
         }
     }
     (team, size().min(wanted))
@@ -165,7 +165,7 @@ fn reuse(heritage: Heritage) -> Option<&'static Thread> {
     loop {
         let worker = POOL.with(|pool| pool.workers.pop())?;
         if Heritage::of_worker(worker) == Some(heritage) {
-            worker.runner.parker.signals.offer(signals::current());
+            worker.tasks.parker.signals.offer(signals::current());
             return Some(worker);
         }
         // SAFETY: the worker has left the pool, so nobody else joins or detaches it. It is not waited for, because
@@ -179,16 +179,16 @@ fn dismiss(worker: &Thread) -> sys::thread::Handle {
     let handle = worker.handle.get();
     WORKERS.fetch_sub(1, SeqCst);
     // SAFETY: an idle worker has read its last message.
-    unsafe { worker.mailbox.post(Message::EXIT) };
+    unsafe { worker.mailbox.post(RegionStart::EXIT) };
     fence(SeqCst);
-    worker.runner.parker.wake();
+    worker.tasks.parker.wake();
     handle
 }
 
 /// Starts a worker, unless a limit or the system forbids it.
-fn hire(leader: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&'static Thread> {
+fn spawn_worker(primary: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&'static Thread> {
     let config = config::get();
-    if clock::now() < HOLIDAY_UNTIL.load(SeqCst) {
+    if clock::now() < RETRY_AFTER.load(SeqCst) {
         return None;
     }
     let threads =
@@ -198,7 +198,7 @@ fn hire(leader: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&
     match start(worker, heritage.stack_sizes) {
         Ok(handle) => {
             worker.handle.set(handle);
-            leader.runner.waiter.events.emit(|| Event::ThreadCreated);
+            primary.tasks.waiter.events.emit(|| Event::ThreadCreated);
             wait::set_ceiling(
                 match config::quota::latest().filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
                     None => u64::MAX,
@@ -216,7 +216,7 @@ fn hire(leader: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&
                 "cannot create a thread: {cause}; running on a smaller team, {have} instead of {wanted}, until one can \
                  be. Some libraries (OpenBLAS) hang on a smaller team; MONOMP_STRICT_THREADS=true ends the program instead"
             );
-            HOLIDAY_UNTIL.store(clock::now() + CREATE_HOLIDAY_NS, SeqCst);
+            RETRY_AFTER.store(clock::now() + RETRY_INTERVAL_NS, SeqCst);
             WORKERS.fetch_sub(1, SeqCst);
             POOL.with(|pool| pool.worker_states.push(worker));
             None
@@ -238,12 +238,12 @@ fn start(worker: &'static Thread, [stack, smaller]: [usize; 2]) -> Result<sys::t
 
 #[inline(never)]
 pub(super) fn take_back_workers(team: &Team) {
-    POOL.with(|pool| pool.workers.extend(team.unseat_workers()));
+    POOL.with(|pool| pool.workers.extend(team.take_workers()));
 }
 
 /// Whether a worker that has long been idle may end, which takes it out of the pool. `None` while a team has it.
 pub fn may_retire(worker: &'static Thread) -> Option<bool> {
-    let keep = if is_unattended() { 0 } else { config::get().default_team as usize - 1 };
+    let keep = if has_no_callers() { 0 } else { config::get().default_team as usize - 1 };
     POOL.with(|pool| {
         let position = pool.workers.iter().position(|&other| core::ptr::eq(other, worker))?;
         let surplus = pool.workers.len() > keep;
@@ -259,11 +259,11 @@ pub fn may_retire(worker: &'static Thread) -> Option<bool> {
 
 /// A worker's last act.
 pub fn recycle_worker(worker: &'static Thread) {
-    worker.runner.trim();
-    worker.runner.parker.signals.forget();
+    worker.tasks.trim();
+    worker.tasks.parker.signals.forget();
     worker.detach();
     POOL.with(|pool| {
-        pool.disband(worker);
+        pool.release_teams(worker);
         pool.worker_states.push(worker);
     });
 }
@@ -271,7 +271,7 @@ pub fn recycle_worker(worker: &'static Thread) {
 /// Ends the caller's workers and those in the pool. Other application threads keep theirs.
 pub fn end_workers(caller: &Thread) {
     let workers = POOL.with(|pool| {
-        pool.disband(caller);
+        pool.release_teams(caller);
         core::mem::take(&mut pool.workers)
     });
     for worker in workers {
@@ -287,6 +287,6 @@ pub unsafe fn reset_in_child() {
     // SAFETY: by the contract above.
     unsafe { POOL.reset(Pool::EMPTY) };
     WORKERS.store(0, SeqCst);
-    HOLIDAY_UNTIL.store(0, SeqCst);
+    RETRY_AFTER.store(0, SeqCst);
     wait::set_ceiling(u64::MAX);
 }

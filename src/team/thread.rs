@@ -1,14 +1,14 @@
 //! The state of one OS thread.
 
 use super::heritage::Heritage;
-use super::{Frame, Member, Message, Team};
+use super::{Frame, Member, RegionStart, Team};
 use crate::affinity::{Binding, Position};
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::region::{Clauses, RareClauses};
 use crate::sync::{Mailbox, Padded};
 use crate::sys::{self, tls};
-use crate::task::Runner;
+use crate::task::ThreadTasks;
 use alloc::boxed::Box;
 use core::cell::Cell;
 
@@ -28,8 +28,8 @@ impl Bounds {
 
 /// Other threads use only the mailbox and the runner's parker and free lists, and the lease while they hold it.
 pub struct Thread {
-    pub mailbox: Padded<Mailbox<Message>>,
-    pub runner: Runner,
+    pub mailbox: Padded<Mailbox<RegionStart>>,
+    pub tasks: ThreadTasks,
     frame: Cell<&'static Frame>,
     root: &'static Frame,
     /// A stack of the teams that it has led and is not leading now. The outermost is on top.
@@ -64,7 +64,7 @@ impl Thread {
         root.inner();
         Box::leak(Box::new(Self {
             mailbox: Padded(Mailbox::new()),
-            runner: Runner::new(),
+            tasks: ThreadTasks::new(),
             frame: Cell::new(root),
             root,
             idle_team: Cell::new(None),
@@ -112,10 +112,10 @@ impl Thread {
         self.rare_clauses.take();
         self.bounds.set(Bounds::UNKNOWN);
         self.capped_answer.set(None);
-        self.runner.waiter.own_policy.set(None);
-        self.root.found_league(0, 1, false);
+        self.tasks.waiter.own_policy.set(None);
+        self.root.begin_initial_thread(0, 1, false);
         self.root.placement.take();
-        self.root.implicit.begin_implicit(&self.runner, icvs, core::ptr::null());
+        self.root.implicit.begin_implicit(&self.tasks, icvs, core::ptr::null());
         self.set_frame(self.root);
     }
 
@@ -144,35 +144,35 @@ impl Thread {
 
     /// Outside any region or explicit task.
     pub fn is_in_initial_task(&self) -> bool {
-        core::ptr::eq(self.runner.task_pointer(), &self.root.implicit)
+        core::ptr::eq(self.tasks.task_pointer(), &self.root.implicit)
     }
 
     #[inline(always)]
     pub(super) fn set_frame(&self, frame: &'static Frame) {
         self.frame.set(frame);
         let locals = tls::locals();
-        locals.number.set(frame.post.number.get());
-        locals.team_mates.set(frame.post.size.get() - 1);
+        locals.number.set(frame.position.number.get());
+        locals.team_mates.set(frame.position.size.get() - 1);
     }
 
     #[inline(always)]
     pub fn icvs(&self) -> Icvs {
-        self.runner.task().icvs.get()
+        self.tasks.task().icvs.get()
     }
 
     #[inline(always)]
     pub fn change_icvs(&self, change: impl FnOnce(&mut Icvs)) {
         let mut icvs = self.icvs();
         change(&mut icvs);
-        self.runner.task().icvs.set(icvs);
+        self.tasks.task().icvs.set(icvs);
     }
 
     pub fn number(&self) -> u32 {
-        self.frame.get().post.number.get()
+        self.frame.get().position.number.get()
     }
 
     pub fn team_size(&self) -> u32 {
-        self.frame.get().post.size.get()
+        self.frame.get().position.size.get()
     }
 
     /// The same on every thread of the innermost team, and different for teams that run at the same time.
@@ -183,7 +183,7 @@ impl Thread {
 
     /// Likewise for an initial thread and all the teams under it.
     pub fn contention_group_id(&self) -> usize {
-        self.frame.get().nest.get().league.addr()
+        self.frame.get().nesting.get().contention_group.addr()
     }
 
     pub fn placement(&self) -> Placement {
@@ -196,14 +196,14 @@ impl Thread {
 
     pub fn position(&self) -> Position {
         let frame = self.frame.get();
-        let level = frame.nest.get().level;
+        let level = frame.nesting.get().level;
         Position {
             level,
             number: self.number(),
             size: self.team_size(),
-            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |outer| outer.post.number.get()),
-            team_number: frame.league().number.get(),
-            team_count: frame.league().count.get(),
+            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |outer| outer.position.number.get()),
+            team_number: frame.contention_group().number.get(),
+            team_count: frame.contention_group().count.get(),
             dialect: frame.dialect.get(),
         }
     }
@@ -214,7 +214,7 @@ impl Thread {
         self.lease.set(None);
         self.heritage.set(None);
         self.bounds.update(|bounds| Bounds { default_team: 0, ..bounds });
-        self.runner.task().disown_lineage();
+        self.tasks.task().disown_lineage();
         core::iter::successors(Some(self.frame.get()), |frame| frame.outer).for_each(Frame::isolate);
         self.set_frame(self.frame.get());
     }

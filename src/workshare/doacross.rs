@@ -76,7 +76,7 @@ impl Member {
                 true => grid.word(&mark).store(mark.value, Release),
                 false => _ = grid.word(&mark).fetch_or(mark.value, Release),
             }
-            self.frame.team.get().inspect(|team| team.bell.ring(mark.key));
+            self.frame.team.get().inspect(|team| team.event_count.notify(mark.key));
         });
     }
 

@@ -1,11 +1,10 @@
 //! Handing out a loop's chunks, and taking turns at its ordered part.
 
-use super::ring::Slot;
+use super::slots::Slot;
 use super::stripes::{GATE, MOST_STRIPES, Stripes};
-use crate::dialect::Dialect;
 use crate::events::Event;
 use crate::schedule::{self, Method, Plan, Space};
-use crate::sys::atomic::{AtomicU64, Ordering::*};
+use core::sync::atomic::{AtomicU64, Ordering::*};
 use crate::team::Member;
 use core::cell::Cell;
 use core::ops::Range;
@@ -178,8 +177,7 @@ impl Member {
                 state.slot.get().filter(|_| stripes > 1).inspect(|slot| slot.prefetch_next(state.stripes.home()));
             }
             Method::Guided => {
-                // LLVM's runtime starts from chunks half the size, and its users have tuned for that.
-                state.stride.set(if plan.dialect == Dialect::Gnu { size } else { 2 * size });
+                state.stride.set(size * plan.dialect.guided_shares_per_thread());
                 state.whole_chunks.set(plan.width > 1);
                 state.next.set(0);
                 state.passed.set(0);
@@ -187,7 +185,7 @@ impl Member {
             }
         }
         state.chunk.set(chunk);
-        self.thread.runner.waiter.events.emit(|| Event::DynamicLoop);
+        self.thread.tasks.waiter.events.emit(|| Event::DynamicLoop);
     }
 
     /// The next iterations for this thread. The thread that gets the final one gets no more.
@@ -258,7 +256,7 @@ impl Member {
             let (_, end) = state.turn.get();
             // Release: pairs with the Acquire in `begin_ordered`.
             slot.common().turn.store(end, Release);
-            team.bell.ring(end);
+            team.event_count.notify(end);
         }
     }
 }

@@ -3,19 +3,19 @@
 mod doacross;
 mod loops;
 mod reduce;
-mod ring;
+mod slots;
 mod scratch;
 mod single;
 mod stripes;
 
 pub use loops::Loop;
 pub use reduce::{Combine, Contribution};
-pub use ring::Ring;
+pub use slots::SlotChain;
 pub use scratch::Scratch;
 
 use crate::team::{Member, Team};
 use core::cell::Cell;
-use ring::{Cursor, Slot};
+use slots::{Cursor, Slot};
 
 /// How far one thread has come through the constructs of its region.
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct Progress {
 impl Progress {
     /// The same on every thread at the end of a region, unless it was cancelled or the program is wrong.
     #[inline(always)]
-    pub fn tally(&self) -> u64 {
+    pub fn construct_checksum(&self) -> u64 {
         (u64::from(self.singles.get()) << 22) + u64::from(self.slots.get())
     }
 
@@ -62,7 +62,7 @@ impl Progress {
         self.scratch.take();
         self.reductions.take();
         if let Some(team) = primary_of {
-            team.ring.continue_from(cursor);
+            team.slots.continue_from(cursor);
             if singles != 0 {
                 team.singles.store(0, core::sync::atomic::Ordering::SeqCst);
             }
@@ -76,7 +76,7 @@ impl Member {
     fn next_slot(self, team: &Team) -> Slot {
         let work = &self.frame.work;
         let mut cursor = work.cursor.get();
-        let slot = team.ring.advance(&mut cursor, self.size());
+        let slot = team.slots.advance(&mut cursor, self.size());
         work.cursor.set(cursor);
         work.slots.update(|count| count.wrapping_add(1).max(1));
         slot
@@ -86,7 +86,7 @@ impl Member {
     #[inline(always)]
     fn await_turn(self, key: u64, ready: impl Fn() -> bool) {
         if let Some(team) = self.frame.team.get() {
-            team.bell.until(&self.thread.runner.waiter, key, || ready() || self.region_is_cancelled());
+            team.event_count.until(&self.thread.tasks.waiter, key, || ready() || self.region_is_cancelled());
         }
     }
 

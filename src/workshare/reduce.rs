@@ -68,7 +68,7 @@ impl Member {
     /// Turns are counted from the last barrier, by which every earlier reduction has ended or been cancelled.
     #[cold]
     fn reduce_in_turn(self, lock: &Critical) -> Contribution {
-        let (work, phase) = (&self.frame.work, self.frame.post.phase.get());
+        let (work, phase) = (&self.frame.work, self.frame.position.phase.get());
         let before = Some(work.reductions.get()).filter(|&(last, _)| last == phase).map_or(0, |(_, count)| count);
         let position = before * u64::from(self.size()) + u64::from(self.number());
         let turn = phase.rotate_left(32).wrapping_add(position);
@@ -110,7 +110,7 @@ impl Member {
         }
         if let (Stage::InTurn(turn), Some(team)) = (stage, self.frame.team.get()) {
             team.reduction_turn.store(turn.wrapping_add(1), SeqCst);
-            team.bell.ring(turn.wrapping_add(1));
+            team.event_count.notify(turn.wrapping_add(1));
         }
         if blocking {
             self.barrier();

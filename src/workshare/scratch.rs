@@ -1,12 +1,13 @@
 //! Zeroed memory that every thread of a team holds for a construct. The last to let go frees it.
 
+use crate::sys::heap;
 use crate::team::{Member, Team};
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// Directly before the memory.
 struct Header {
-    allocation: *mut libc::c_void,
+    allocation: *mut core::ffi::c_void,
     holders: AtomicU32,
 }
 
@@ -17,7 +18,7 @@ impl Scratch {
         let alignment = alignment.next_power_of_two().max(64);
         // SAFETY: `calloc` leaves large blocks untouched, and there is room to align after a header.
         unsafe {
-            let allocation = libc::calloc(1, size.saturating_add(alignment + size_of::<Header>()));
+            let allocation = heap::calloc(1, size.saturating_add(alignment + size_of::<Header>()));
             let Some(start) = NonNull::new(allocation.cast::<u8>()) else {
                 fatal!("no memory for the {size} bytes that a construct's threads share");
             };
@@ -49,7 +50,7 @@ impl Drop for Scratch {
         unsafe {
             let header = self.0.cast::<Header>().sub(1).as_ptr();
             if (*header).holders.fetch_sub(1, SeqCst) == 1 {
-                libc::free((*header).allocation);
+                heap::free((*header).allocation);
             }
         }
     }

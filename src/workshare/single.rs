@@ -1,6 +1,6 @@
 //! `single`, and handing its winner's variables to the rest of the team.
 
-use super::ring::Slot;
+use super::slots::Slot;
 use crate::team::{Member, Team};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -48,13 +48,13 @@ impl Member {
 
     pub(super) fn publish(team: &Team, slot: Slot, data: *mut u8) {
         slot.common().published.store(NonNull::new(data).unwrap_or(NonNull::dangling()).as_ptr(), SeqCst);
-        team.bell.ring(PUBLISHED);
+        team.event_count.notify(PUBLISHED);
     }
 
     /// The publisher is already in the construct, so not even a cancellation cuts this wait short.
     pub(super) fn receive(self, team: &Team, slot: Slot) -> NonNull<u8> {
         let published = || NonNull::new(slot.common().published.load(SeqCst));
-        team.bell.until(&self.thread.runner.waiter, PUBLISHED, || published().is_some());
+        team.event_count.until(&self.thread.tasks.waiter, PUBLISHED, || published().is_some());
         published().unwrap_or(NonNull::dangling())
     }
 }

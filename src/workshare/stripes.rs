@@ -10,7 +10,7 @@
 //!
 //! Counters are Relaxed: they only divide the iterations, and order nothing.
 
-use crate::sys::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use core::cell::Cell;
 
 pub const MOST_STRIPES: u32 = 8;

@@ -6,7 +6,7 @@ use crate::dialect::Dialect::Gnu;
 use crate::region::{self, Clauses, Extras};
 use crate::schedule::{Method, Plan};
 use crate::task::{Group, Reductions};
-use crate::team::{Member, Message, Thread};
+use crate::team::{Member, RegionStart, Thread};
 use crate::workshare::Loop;
 use core::ffi::c_long;
 
@@ -18,7 +18,7 @@ fn clauses(num_threads: u32, flags: u32) -> Clauses {
 #[inline(never)]
 unsafe fn run_with(body: Outlined, data: *mut u8, clauses: Clauses, extras: Extras) -> u32 {
     // SAFETY: GCC's body takes its data.
-    unsafe { region::run(Thread::current(), &Message::with_data(body, data, Gnu), clauses, extras) }
+    unsafe { region::run(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses, extras) }
 }
 
 unsafe fn run_loop(body: Outlined, data: *mut u8, clauses: Clauses, first_loop: Loop) {
@@ -30,12 +30,12 @@ unsafe fn run_loop(body: Outlined, data: *mut u8, clauses: Clauses, first_loop: 
 unsafe fn start(body: Outlined, data: *mut u8, threads: u32, first_loop: Option<Loop>) {
     let extras = Extras { first_loop: first_loop.as_ref(), group: None };
     // SAFETY: GCC's body takes its data, which lasts until `GOMP_parallel_end`.
-    unsafe { region::begin(Thread::current(), &Message::with_data(body, data, Gnu), clauses(threads, 0), extras) };
+    unsafe { region::begin(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses(threads, 0), extras) };
 }
 
 export! {
     fn GOMP_parallel @"GOMP_4.0" (body: Outlined, data: *mut u8, threads: u32, flags: u32) {
-        region::run(Thread::current(), &Message::with_data(body, data, Gnu), clauses(threads, flags), Extras::default());
+        region::run(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses(threads, flags), Extras::default());
     }
     fn GOMP_parallel_start @"GOMP_1.0" (body: Outlined, data: *mut u8, threads: u32) { start(body, data, threads, None) }
     fn GOMP_parallel_end @"GOMP_1.0" () { region::end(Member::current()) }

@@ -60,19 +60,19 @@ pub unsafe fn allocate(record: *mut usize, threads: u32) {
 pub unsafe fn register(member: Member, record: *mut usize) {
     // SAFETY: as for `allocate`.
     unsafe { allocate(record, member.size()) };
-    member.thread.runner.task().group().inspect(|group| group.reductions.set(Reductions::Record(record)));
+    member.thread.tasks.task().group().inspect(|group| group.reductions.set(Reductions::Record(record)));
 }
 
 /// Each thread of the team brings its own record, and all get the same rows.
 pub unsafe fn begin_for_workshare(member: Member, record: *mut usize) {
     // SAFETY: as for `allocate`.
     unsafe { supply(record, member.size(), |size, alignment| member.share_memory(size, alignment).into_raw()) };
-    member.tasks().begin_group(false).reductions.set(Reductions::Record(record));
+    member.scheduler().begin_group(false).reductions.set(Reductions::Record(record));
 }
 
 /// The calling thread's copy, and the original, of the variable that `address` is the original or a copy of.
 unsafe fn find(member: Member, address: usize) -> Option<(usize, Option<usize>)> {
-    let groups = member.thread.runner.task().group()?.reducing();
+    let groups = member.thread.tasks.task().group()?.reducing();
     let firsts = groups
         .filter_map(|group| if let Reductions::Record(first) = group.reductions.get() { Some(first) } else { None });
     // SAFETY: a record outlasts its group, and is followed by its variables.
@@ -95,7 +95,7 @@ export! {
 
     fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: bool) {
         let member = Member::current();
-        member.tasks().end_group(|group| {
+        member.scheduler().end_group(|group| {
             if let Reductions::Record(record) = group.reductions.get() {
                 release(record);
             }

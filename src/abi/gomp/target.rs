@@ -1,13 +1,14 @@
 //! `target` and `teams`. With no device, host memory is the only memory: maps do nothing, and what is left is
 //! copying firstprivate data and keeping the order that dependences ask for.
 
-use super::{Outlined, tasks};
+use super::Outlined;
+use crate::abi::depend::gnu::start_after;
 use crate::dialect::Dialect::Gnu;
 use crate::icv::INVALID_DEVICE;
 use crate::region::{self, Teams};
 use crate::settings::TargetOffload;
 use crate::task::{Code, Flags};
-use crate::team::{Member, Message, Thread};
+use crate::team::{Member, RegionStart, Thread};
 use core::ffi::c_int;
 
 const DEFAULT_DEVICE: c_int = -1;
@@ -117,9 +118,9 @@ export! {
         flags: u32, dependences: *const usize, arguments: *const isize
     ) {
         check_device(device);
-        let (context, maps) = (Member::current().tasks(), Maps { count, addresses, sizes, kinds });
+        let (scheduler, maps) = (Member::current().scheduler(), Maps { count, addresses, sizes, kinds });
         let (size, alignment) = maps.lay_out(|_, _, _| {});
-        let task = context.new_task(Code { function: launch, site: body as usize }, size, alignment, deferred_only_with(flags));
+        let task = scheduler.new_task(Code { function: launch, site: body as usize }, size, alignment, deferred_only_with(flags));
         task.data().cast::<Launch>().write(Launch { body, thread_limit: thread_limit(arguments) });
         let own = task.data().add(size_of::<Launch>()).cast::<*mut u8>();
         (0..count).for_each(|index| *own.add(index) = *addresses.add(index));
@@ -128,7 +129,7 @@ export! {
             *own.add(index) = task.data().add(offset);
         });
         maps.attach_copies(own);
-        tasks::start_after(context, task, dependences)
+        start_after(scheduler, task, dependences)
     }
     fn GOMP_target @"GOMP_4.0" (device: c_int, body: Outlined, _table: usize, _count: usize, addresses: *mut u8) {
         check_device(device);
@@ -144,8 +145,8 @@ export! {
     ) {
         check_device(device);
         if !dependences.is_null() {
-            let context = Member::current().tasks();
-            tasks::start_after(context, context.new_task(Code::NOTHING, 0, 1, deferred_only_with(flags)), dependences)
+            let scheduler = Member::current().scheduler();
+            start_after(scheduler, scheduler.new_task(Code::NOTHING, 0, 1, deferred_only_with(flags)), dependences)
         }
     }
     fn GOMP_target_map_indirect_ptr @"GOMP_5.1.2" (function: *mut u8) -> *mut u8 { function }
@@ -154,7 +155,7 @@ export! {
     fn GOMP_offload_unregister @"GOMP_4.0.1" | GOMP_offload_unregister_ver @"GOMP_4.5" () {}
 
     fn GOMP_teams_reg @"GOMP_5.0" (body: Outlined, data: *mut u8, count: u32, thread_limit: u32) {
-        region::run_teams(Thread::current(), &Message::with_data(body, data, Gnu), Teams { count, thread_limit })
+        region::run_teams(Thread::current(), &RegionStart::with_data(body, data, Gnu), Teams { count, thread_limit })
     }
     /// The caller runs the body for as long as this says true.
     fn GOMP_teams4 @"GOMP_5.1" (fewest: u32, most: u32, thread_limit: u32, first: bool) -> bool {

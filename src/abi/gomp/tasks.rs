@@ -1,8 +1,9 @@
 //! Tasks, task groups and taskloop.
 
-use super::{Outlined, depend, reductions};
+use super::{Outlined, reductions};
+use crate::abi::depend::gnu::{self, start_after};
 use crate::schedule::{self, Grain, Space};
-use crate::task::{Code, Context, Dependences, EventHandle, Flags, Task};
+use crate::task::{Code, Scheduler, Dependences, EventHandle, Flags, Task};
 use crate::team::Member;
 use core::ffi::{c_int, c_long};
 
@@ -32,13 +33,13 @@ struct Pattern {
 
 impl Pattern {
     #[inline(always)]
-    unsafe fn instantiate(self, context: Context, flags: u32, deferrable: bool) -> &'static Task {
+    unsafe fn instantiate(self, scheduler: Scheduler, flags: u32, deferrable: bool) -> &'static Task {
         let flags = Flags::FINAL.when(flags & FINAL != 0)
             | Flags::DETACHED.when(flags & DETACH != 0)
             | Flags::UNDEFERRED.when(!deferrable)
             | Flags::MUST_RUN.when(self.copier.is_some());
         let code = Code { function: self.body, site: self.body as usize };
-        let task = context.new_task(code, self.size as usize, self.alignment as usize, flags);
+        let task = scheduler.new_task(code, self.size as usize, self.alignment as usize, flags);
         // SAFETY: GCC's data has this size, and its copier takes those two.
         unsafe {
             match self.copier {
@@ -51,19 +52,10 @@ impl Pattern {
     }
 }
 
-/// Starts a task after the dependences in an array that may be null.
-#[inline(never)]
-pub unsafe fn start_after(context: Context, task: &'static Task, array: *const usize) {
-    let mut dependences = Dependences::new();
-    // SAFETY: GCC passes null or an array of dependences.
-    unsafe { depend::decode(array, &mut dependences) };
-    if dependences.is_empty() { context.start(task) } else { context.start_after(task, &dependences) }
-}
-
 /// Each task's data starts with its two bounds, and then, under `REDUCTION`, the address of the record.
 unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, space: Space) {
     let member = Member::current();
-    let (context, grouped) = (member.tasks(), flags & NOGROUP == 0);
+    let (scheduler, grouped) = (member.scheduler(), flags & NOGROUP == 0);
     let grain = match (flags & GRAINSIZE != 0, flags & STRICT != 0) {
         (true, true) => Grain::Exactly(count),
         (true, false) => Grain::AtLeast(count),
@@ -72,20 +64,20 @@ unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, sp
     // SAFETY: GCC's data is laid out as said above.
     unsafe {
         if grouped {
-            context.begin_group(true);
+            scheduler.begin_group(true);
             if flags & REDUCTION != 0 {
                 reductions::register(member, *pattern.data.cast::<*mut usize>().add(2));
             }
         }
         for iterations in schedule::taskloop(space.trips, grain, member.size()) {
-            let task = pattern.instantiate(context, flags & FINAL, flags & IF != 0);
+            let task = pattern.instantiate(scheduler, flags & FINAL, flags & IF != 0);
             task.data().cast::<[u64; 2]>().write([space.at(iterations.start), space.at(iterations.end)]);
             task.set_priority(priority);
-            context.start(task);
+            scheduler.start(task);
         }
     }
     if grouped {
-        context.end_group(|_| {});
+        scheduler.end_group(|_| {});
     }
 }
 
@@ -95,8 +87,8 @@ export! {
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: bool, flags: u32,
         dependences: *const usize, priority: c_int, event: *mut EventHandle
     ) {
-        let context = Member::current().tasks();
-        let task = Pattern { body, data, copier, size, alignment }.instantiate(context, flags, condition);
+        let scheduler = Member::current().scheduler();
+        let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition);
         if flags & PRIORITY != 0 {
             task.set_priority(priority);
         }
@@ -106,23 +98,23 @@ export! {
                 *task.data().cast() = task.event();
             }
         }
-        if flags & DEPEND != 0 { start_after(context, task, dependences) } else { context.start(task) }
+        if flags & DEPEND != 0 { start_after(scheduler, task, dependences) } else { scheduler.start(task) }
     }
 
-    fn GOMP_taskwait @"GOMP_2.0" () { Member::current().tasks().wait_for_children() }
-    fn GOMP_taskyield @"GOMP_3.0" () { Member::current().tasks().yield_to_task(); }
+    fn GOMP_taskwait @"GOMP_2.0" () { Member::current().scheduler().wait_for_children() }
+    fn GOMP_taskyield @"GOMP_3.0" () { Member::current().scheduler().yield_to_task(); }
     fn GOMP_taskwait_depend @"GOMP_5.0" (array: *const usize) {
         let mut dependences = Dependences::new();
-        depend::decode(array, &mut dependences);
-        Member::current().tasks().wait_for_dependences(&dependences)
+        gnu::decode(array, &mut dependences);
+        Member::current().scheduler().wait_for_dependences(&dependences)
     }
     fn GOMP_taskwait_depend_nowait @"GOMP_5.1.1" (array: *const usize) {
-        let context = Member::current().tasks();
-        start_after(context, context.new_task(Code::NOTHING, 0, 1, Flags::NONE), array)
+        let scheduler = Member::current().scheduler();
+        start_after(scheduler, scheduler.new_task(Code::NOTHING, 0, 1, Flags::NONE), array)
     }
 
-    fn GOMP_taskgroup_start @"GOMP_4.0" () { Member::current().tasks().begin_group(true); }
-    fn GOMP_taskgroup_end @"GOMP_4.0" () { Member::current().tasks().end_group(|_| {}) }
+    fn GOMP_taskgroup_start @"GOMP_4.0" () { Member::current().scheduler().begin_group(true); }
+    fn GOMP_taskgroup_end @"GOMP_4.0" () { Member::current().scheduler().end_group(|_| {}) }
 
     fn GOMP_taskloop @"GOMP_4.5" (
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,

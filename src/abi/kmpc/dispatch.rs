@@ -1,7 +1,7 @@
 //! Loops whose chunks the runtime hands out one by one, sections, and doacross. Bounds are inclusive.
 
 use super::static_loops::{MODIFIERS, league_position};
-use super::{At, Id};
+use super::{LocationPtr, Id};
 use crate::dialect::Dialect::Llvm;
 use crate::schedule::{self, Index, Method, Plan, Space};
 use crate::team::{Member, Thread};
@@ -100,15 +100,15 @@ impl<T: Index> Out<T> {
 macro_rules! dispatch {
     ($($index:ty, $step:ty: $init:ident, $next:ident, $distributed:ident;)*) => {$(
         export! {
-            fn $init(_at: At, _id: Id, schedule: c_int, lower: $index, upper: $index, step: $step, chunk: $step) {
+            fn $init(_at: LocationPtr, _id: Id, schedule: c_int, lower: $index, upper: $index, step: $step, chunk: $step) {
                 begin(Space::inclusive(lower, upper, step.into()), schedule, chunk.into())
             }
-            fn $next(_at: At, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index) -> c_int {
+            fn $next(_at: LocationPtr, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index) -> c_int {
                 Out { last, lower, upper, stride }.next()
             }
             /// The team's block of the loop, and whether it is the last.
             fn $distributed(
-                _at: At, _id: Id, schedule: c_int, last: *mut c_int, lower: $index, upper: $index, step: $step, chunk: $step
+                _at: LocationPtr, _id: Id, schedule: c_int, last: *mut c_int, lower: $index, upper: $index, step: $step, chunk: $step
             ) {
                 let (whole, (number, teams)) = (Space::inclusive(lower, upper, step.into()), league_position(Member::current()));
                 let part = schedule::block(whole.trips, teams, number);
@@ -160,10 +160,10 @@ export! {
     }
     fn __kmpc_next_section() -> c_int { Member::current().next_chunk().map_or(c_int::MAX, |section| section.start as c_int) }
 
-    fn __kmpc_doacross_init(_at: At, _id: Id, depth: c_int, dimensions: *const Dimension) {
+    fn __kmpc_doacross_init(_at: LocationPtr, _id: Id, depth: c_int, dimensions: *const Dimension) {
         Member::current().begin_doacross((0..depth as usize).map(|index| (*dimensions.add(index)).space(index)), false)
     }
-    fn __kmpc_doacross_wait(_at: At, _id: Id, indices: *const i64) { Member::current().await_iteration(|n| *indices.add(n)) }
-    fn __kmpc_doacross_post(_at: At, _id: Id, indices: *const i64) { Member::current().post_iteration(|n| *indices.add(n)) }
+    fn __kmpc_doacross_wait(_at: LocationPtr, _id: Id, indices: *const i64) { Member::current().await_iteration(|n| *indices.add(n)) }
+    fn __kmpc_doacross_post(_at: LocationPtr, _id: Id, indices: *const i64) { Member::current().post_iteration(|n| *indices.add(n)) }
     fn __kmpc_doacross_fini() { Member::current().end_doacross() }
 }

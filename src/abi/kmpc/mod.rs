@@ -1,18 +1,23 @@
-//! What Clang, flang and Intel's compilers emit.
+//! What Clang, flang and Intel's compilers emit, and the `kmp_*` routines.
 //!
 //! Nearly every call starts with a source location and the caller's id. The id is ignored: the thread's state is
 //! found through TLS, which stays right when an untied task moves or two runtimes' code mixes.
 
-mod depend;
+mod atomics;
+mod collapse;
 mod dispatch;
+mod heap;
+mod internals;
+mod masks;
+mod offload;
 mod parallel;
 mod reductions;
 mod static_loops;
 mod sync;
 mod tasks;
 mod threadprivate;
-
-pub use depend::decode_depobjs;
+mod tuning;
+mod variables;
 
 /// `ident_t`.
 #[repr(C)]
@@ -23,7 +28,7 @@ pub struct Location {
     _source: *const core::ffi::c_char,
 }
 
-type At = *const Location;
+type LocationPtr = *const Location;
 type Id = i32;
 
 /// The `severity` of an `error` directive or a strict `num_threads` that does not end the program.

@@ -1,10 +1,10 @@
 //! Parallel and teams regions, and the clauses that are pushed ahead of them.
 
-use super::{At, Id, SEVERITY_WARNING};
+use super::{LocationPtr, Id, SEVERITY_WARNING};
 use crate::dialect::Dialect::Llvm;
 use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
 use crate::sys::call::Arguments;
-use crate::team::{Member, Message, Thread, pool};
+use crate::team::{Member, RegionStart, Thread, pool};
 use core::ffi::{CStr, c_char, c_int};
 use smallvec::SmallVec;
 
@@ -12,17 +12,17 @@ use smallvec::SmallVec;
 const FIXED: usize = 3;
 
 #[inline(never)]
-fn with_message(call: Arguments, then: &dyn Fn(&Message)) {
+fn with_message(call: Arguments, then: &dyn Fn(&RegionStart)) {
     // SAFETY: the compiler passes as many arguments as it says.
     unsafe {
         let words: SmallVec<[usize; 64]> =
             (0..(call.get(1) as i32).max(0) as usize).map(|n| call.get(FIXED + n)).collect();
-        then(&Message::with_many_arguments(call.get(2), &words));
+        then(&RegionStart::with_many_arguments(call.get(2), &words, Llvm));
     }
 }
 
 #[inline(never)]
-unsafe fn run(message: &Message) {
+unsafe fn run(message: &RegionStart) {
     let thread = Thread::current();
     // SAFETY: the compiler's function takes the arguments that it passed.
     unsafe { region::run(thread, message, thread.clauses.take(), Extras::default()) };
@@ -37,7 +37,7 @@ extern "C" fn fork(call: Arguments) {
             return with_message(call, &|message| run(message));
         }
         let (thread, words) = (Thread::current(), [call.get(FIXED), call.get(FIXED + 1), call.get(FIXED + 2), 0, 0]);
-        region::run(thread, &Message::with_arguments(call.get(2), words), thread.clauses.take(), Extras::default());
+        region::run(thread, &RegionStart::with_arguments(call.get(2), words, Llvm), thread.clauses.take(), Extras::default());
     }
 }
 
@@ -100,45 +100,45 @@ export! {
     fn __kmpc_global_num_threads() -> c_int { pool::known_threads().max(1) as c_int }
     fn __kmpc_bound_thread_num() -> c_int { Member::current().number() as c_int }
     fn __kmpc_bound_num_threads() -> c_int { Member::current().size() as c_int }
-    fn __kmpc_in_parallel() -> c_int { (Member::current().frame.nest.get().active_level > 0).into() }
+    fn __kmpc_in_parallel() -> c_int { (Member::current().frame.nesting.get().active_level > 0).into() }
     fn __kmpc_ok_to_fork() -> c_int { 1 }
     /// The runtime starts at first use and never shuts down.
     fn __kmpc_begin | __kmpc_end () {}
 
     /// `data` is the function's one argument, if it is not null.
-    fn __kmpc_fork_call_if(_at: At, _count: c_int, function: usize, condition: c_int, data: usize) {
+    fn __kmpc_fork_call_if(_at: LocationPtr, _count: c_int, function: usize, condition: c_int, data: usize) {
         if condition == 0 {
             push_size(1);
         }
-        run(&Message::with_arguments(function, [data, 0, 0, 0, 0]))
+        run(&RegionStart::with_arguments(function, [data, 0, 0, 0, 0], Llvm))
     }
     fn __kmpc_serialized_parallel() {
         let thread = Thread::current();
-        region::begin(thread, &Message::without_body(Llvm), serial_clauses(thread), Extras::default());
+        region::begin(thread, &RegionStart::without_body(Llvm), serial_clauses(thread), Extras::default());
     }
     fn __kmpc_end_serialized_parallel() { region::end(Member::current()) }
 
-    fn __kmpc_push_num_threads(_at: At, _id: Id, count: c_int) { push_size(count) }
+    fn __kmpc_push_num_threads(_at: LocationPtr, _id: Id, count: c_int) { push_size(count) }
     fn __kmpc_pop_num_threads() { push_size(0) }
-    fn __kmpc_push_num_threads_list(_at: At, _id: Id, length: u32, list: *const u32) { push_list(length, list) }
-    fn __kmpc_push_num_threads_strict(_at: At, _id: Id, count: c_int, severity: c_int, message: *const c_char) {
+    fn __kmpc_push_num_threads_list(_at: LocationPtr, _id: Id, length: u32, list: *const u32) { push_list(length, list) }
+    fn __kmpc_push_num_threads_strict(_at: LocationPtr, _id: Id, count: c_int, severity: c_int, message: *const c_char) {
         push_size(count);
         push_strict(severity, message)
     }
     fn __kmpc_push_num_threads_list_strict(
-        _at: At, _id: Id, length: u32, list: *const u32, severity: c_int, message: *const c_char
+        _at: LocationPtr, _id: Id, length: u32, list: *const u32, severity: c_int, message: *const c_char
     ) {
         push_list(length, list);
         push_strict(severity, message)
     }
-    fn __kmpc_push_proc_bind(_at: At, _id: Id, bind: u32) { push(|clauses| clauses.bind = crate::abi::omp::proc_bind(bind)) }
-    fn __kmpc_push_num_teams(_at: At, _id: Id, count: c_int, thread_limit: c_int) { push_teams(count, thread_limit) }
-    fn __kmpc_push_num_teams_51(_at: At, _id: Id, fewest: c_int, most: c_int, thread_limit: c_int) {
+    fn __kmpc_push_proc_bind(_at: LocationPtr, _id: Id, bind: u32) { push(|clauses| clauses.bind = crate::abi::omp::proc_bind(bind)) }
+    fn __kmpc_push_num_teams(_at: LocationPtr, _id: Id, count: c_int, thread_limit: c_int) { push_teams(count, thread_limit) }
+    fn __kmpc_push_num_teams_51(_at: LocationPtr, _id: Id, fewest: c_int, most: c_int, thread_limit: c_int) {
         let fitting = region::size::promise(Thread::current()) as c_int / thread_limit.max(1);
         push_teams(if fewest > 0 { fitting.min(most).max(fewest) } else { most }, thread_limit)
     }
     /// `thread_limit` on a `target` construct, called inside its task.
-    fn __kmpc_set_thread_limit(_at: At, _id: Id, limit: c_int) {
+    fn __kmpc_set_thread_limit(_at: LocationPtr, _id: Id, limit: c_int) {
         if limit > 0 {
             Thread::current().change_icvs(|icvs| icvs.thread_limit = limit as u32)
         }

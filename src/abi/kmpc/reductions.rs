@@ -1,6 +1,6 @@
 //! Task groups and their reductions.
 
-use super::{At, Id};
+use super::{LocationPtr, Id};
 use crate::lock::Critical;
 use crate::task::{Group, Item, Privatised, Reductions};
 use crate::team::Member;
@@ -47,16 +47,16 @@ unsafe fn register<const N: usize>(
 }
 
 fn innermost_group() -> Option<&'static Group> {
-    Member::current().thread.runner.task().group()
+    Member::current().thread.tasks.task().group()
 }
 
 fn new_group() -> Option<&'static Group> {
-    Some(Member::current().tasks().begin_group(false))
+    Some(Member::current().scheduler().begin_group(false))
 }
 
 /// Ends the innermost group, and combines its copies, under the lock if there is one.
 fn end_group(lock: Option<&Critical>) {
-    Member::current().tasks().end_group(|group| {
+    Member::current().scheduler().end_group(|group| {
         if let Reductions::Items(items) = group.reductions.get() {
             lock.inspect(|lock| lock.acquire());
             // SAFETY: `register` boxed them, and the group's tasks have ended.
@@ -67,7 +67,7 @@ fn end_group(lock: Option<&Critical>) {
 }
 
 export! {
-    fn __kmpc_taskgroup() { Member::current().tasks().begin_group(true); }
+    fn __kmpc_taskgroup() { Member::current().scheduler().begin_group(true); }
     fn __kmpc_end_taskgroup() { end_group(None) }
 
     fn __kmpc_taskred_init(_id: Id, count: c_int, inputs: *const Input<1>) -> *const Group { register(innermost_group(), count, inputs) }
@@ -76,11 +76,11 @@ export! {
     }
 
     /// `reduction(task, …)`: each thread of the team has a group of its own.
-    fn __kmpc_taskred_modifier_init(_at: At, _id: Id, _workshare: c_int, count: c_int, inputs: *const Input<1>) -> *const Group {
+    fn __kmpc_taskred_modifier_init(_at: LocationPtr, _id: Id, _workshare: c_int, count: c_int, inputs: *const Input<1>) -> *const Group {
         register(new_group(), count, inputs)
     }
     fn __kmpc_task_reduction_modifier_init(
-        _at: At, _id: Id, _workshare: c_int, count: c_int, inputs: *const Input<0>
+        _at: LocationPtr, _id: Id, _workshare: c_int, count: c_int, inputs: *const Input<0>
     ) -> *const Group { register(new_group(), count, inputs) }
     /// The threads may all have named the same variable.
     fn __kmpc_task_reduction_modifier_fini() {

@@ -1,6 +1,6 @@
 //! Loops that the compiler steps through itself, once it has been told its first chunk and the stride to the next.
 
-use super::{At, Id};
+use super::{LocationPtr, Id};
 use crate::schedule::{self, Index, Space};
 use crate::team::Member;
 use core::ffi::c_int;
@@ -47,7 +47,7 @@ impl<T: Index> Bounds<T> {
 
 /// The caller's position among the teams of a `teams` construct.
 pub fn league_position(member: Member) -> (u64, u64) {
-    let league = member.frame.league();
+    let league = member.frame.contention_group();
     (league.number.get().into(), league.count.get().into())
 }
 
@@ -105,7 +105,7 @@ macro_rules! static_loops {
     ($($index:ty, $step:ty: $plain:ident, $distributed:ident, $teams:ident;)*) => {$(
         export! {
             fn $plain(
-                _at: At, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
+                _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 stride: *mut $index, step: $step, chunk: $step
             ) {
                 let member = Member::current();
@@ -115,7 +115,7 @@ macro_rules! static_loops {
             }
             /// `distribute parallel for`: the team's part, whose end goes to `team_upper`, and then the thread's.
             fn $distributed(
-                _at: At, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
+                _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 team_upper: *mut $index, stride: *mut $index, step: $step, chunk: $step
             ) {
                 let (member, bounds) = (Member::current(), Bounds { lower, upper, step: step.into() });
@@ -124,7 +124,7 @@ macro_rules! static_loops {
                 report(last, divide(kind, chunk.into(), thread_position(member), bounds, stride) && team_is_last)
             }
             fn $teams(
-                _at: At, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index,
+                _at: LocationPtr, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index,
                 step: $step, chunk: $step
             ) {
                 let bounds = Bounds { lower, upper, step: step.into() };

@@ -1,7 +1,7 @@
 //! Barriers, single, masked, critical, reductions, locks, cancellation and the error directive.
 
-use super::{At, Id, SEVERITY_WARNING};
-use crate::lock::{Critical, Holder, Nestable, Simple};
+use super::{LocationPtr, Id, SEVERITY_WARNING};
+use crate::lock::{Critical, Holder, OmpNestLock, OmpLock};
 use crate::team::{Construct, Member};
 use crate::workshare::{Combine, Contribution};
 use core::ffi::{CStr, c_char, c_int};
@@ -20,7 +20,7 @@ fn construct(kind: c_int) -> Construct {
 
 /// 1 tells the caller to combine and then call the end routine; 2 to use atomics, and call it only if `blocking`.
 #[inline(always)]
-unsafe fn reduce(at: At, values: *mut u8, combine: Option<Combine>, lock: *const Critical, blocking: bool) -> c_int {
+unsafe fn reduce(at: LocationPtr, values: *mut u8, combine: Option<Combine>, lock: *const Critical, blocking: bool) -> c_int {
     // SAFETY: the compiler passes a location or null, a function that takes two such lists, and a lock.
     unsafe {
         let atomic = at.as_ref().is_some_and(|at| at.flags & ATOMIC_REDUCE != 0);
@@ -54,13 +54,13 @@ export! {
     fn __kmpc_flush | __kmpc_flush_explicit () { fence(SeqCst) }
 
     fn __kmpc_master() -> c_int { (Member::current().number() == 0).into() }
-    fn __kmpc_masked(_at: At, _id: Id, filter: c_int) -> c_int { (Member::current().number() as c_int == filter).into() }
+    fn __kmpc_masked(_at: LocationPtr, _id: Id, filter: c_int) -> c_int { (Member::current().number() as c_int == filter).into() }
     fn __kmpc_single() -> c_int { Member::current().wins_single().into() }
     /// These constructs keep no state.
     fn __kmpc_end_master | __kmpc_end_masked | __kmpc_end_single | __kmpc_scope | __kmpc_end_scope () {}
 
     fn __kmpc_copyprivate(
-        _at: At, _id: Id, _size: usize, data: *mut u8, copy: unsafe extern "C" fn(*mut u8, *mut u8), won: c_int
+        _at: LocationPtr, _id: Id, _size: usize, data: *mut u8, copy: unsafe extern "C" fn(*mut u8, *mut u8), won: c_int
     ) {
         let member = Member::current();
         let source = member.broadcast((won != 0).then_some(data));
@@ -70,39 +70,39 @@ export! {
         member.barrier();
     }
     /// The winner passes data and the others null. The caller copies, and adds the barrier.
-    fn __kmpc_copyprivate_light(_at: At, _id: Id, data: *mut u8) -> *mut u8 {
+    fn __kmpc_copyprivate_light(_at: LocationPtr, _id: Id, data: *mut u8) -> *mut u8 {
         Member::current().broadcast((!data.is_null()).then_some(data))
     }
 
-    fn __kmpc_critical | __kmpc_critical_with_hint (_at: At, _id: Id, section: *const Critical) { (*section).acquire() }
-    fn __kmpc_end_critical(_at: At, _id: Id, section: *const Critical) { (*section).release() }
+    fn __kmpc_critical | __kmpc_critical_with_hint (_at: LocationPtr, _id: Id, section: *const Critical) { (*section).acquire() }
+    fn __kmpc_end_critical(_at: LocationPtr, _id: Id, section: *const Critical) { (*section).release() }
 
     fn __kmpc_reduce(
-        at: At, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
+        at: LocationPtr, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
     ) -> c_int { reduce(at, values, combine, lock, true) }
     fn __kmpc_reduce_nowait(
-        at: At, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
+        at: LocationPtr, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
     ) -> c_int { reduce(at, values, combine, lock, false) }
-    fn __kmpc_end_reduce(_at: At, _id: Id, lock: *const Critical) { Member::current().end_reduction(true, &*lock) }
-    fn __kmpc_end_reduce_nowait(_at: At, _id: Id, lock: *const Critical) { Member::current().end_reduction(false, &*lock) }
+    fn __kmpc_end_reduce(_at: LocationPtr, _id: Id, lock: *const Critical) { Member::current().end_reduction(true, &*lock) }
+    fn __kmpc_end_reduce_nowait(_at: LocationPtr, _id: Id, lock: *const Critical) { Member::current().end_reduction(false, &*lock) }
 
-    fn __kmpc_cancel(_at: At, _id: Id, kind: c_int) -> c_int { Member::current().cancel(construct(kind)).into() }
-    fn __kmpc_cancellationpoint(_at: At, _id: Id, kind: c_int) -> c_int { Member::current().is_cancelled(construct(kind)).into() }
+    fn __kmpc_cancel(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { Member::current().cancel(construct(kind)).into() }
+    fn __kmpc_cancellationpoint(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { Member::current().is_cancelled(construct(kind)).into() }
     fn kmp_get_cancellation_status(kind: c_int) -> c_int as fortran { Member::current().is_cancelled(construct(kind)).into() }
 
-    fn __kmpc_error(_at: At, severity: c_int, message: *const c_char) {
+    fn __kmpc_error(_at: LocationPtr, severity: c_int, message: *const c_char) {
         let text = if message.is_null() { &[] } else { CStr::from_ptr(message).to_bytes() };
         crate::report::directive(text, severity != SEVERITY_WARNING)
     }
 
-    fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: At, _id: Id, lock: *mut Simple) { lock.write(Simple::new()) }
-    fn __kmpc_set_lock(_at: At, _id: Id, lock: *const Simple) { (*lock).set() }
-    fn __kmpc_test_lock(_at: At, _id: Id, lock: *const Simple) -> c_int { (*lock).test().into() }
-    fn __kmpc_unset_lock(_at: At, _id: Id, lock: *const Simple) { (*lock).unset() }
-    fn __kmpc_init_nest_lock | __kmpc_init_nest_lock_with_hint (_at: At, _id: Id, lock: *mut Nestable) { lock.write(Nestable::new()) }
-    fn __kmpc_set_nest_lock(_at: At, _id: Id, lock: *const Nestable) { (*lock).set(Holder::Task) }
-    fn __kmpc_test_nest_lock(_at: At, _id: Id, lock: *const Nestable) -> c_int { (*lock).test(Holder::Task) as c_int }
-    fn __kmpc_unset_nest_lock(_at: At, _id: Id, lock: *const Nestable) { (*lock).unset() }
+    fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpLock) { lock.write(OmpLock::new()) }
+    fn __kmpc_set_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).set() }
+    fn __kmpc_test_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) -> c_int { (*lock).test().into() }
+    fn __kmpc_unset_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).unset() }
+    fn __kmpc_init_nest_lock | __kmpc_init_nest_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpNestLock) { lock.write(OmpNestLock::new()) }
+    fn __kmpc_set_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).set(Holder::Task) }
+    fn __kmpc_test_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) -> c_int { (*lock).test(Holder::Task) as c_int }
+    fn __kmpc_unset_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).unset() }
     /// A lock owns nothing outside its own bytes.
     fn __kmpc_destroy_lock | __kmpc_destroy_nest_lock () {}
 }

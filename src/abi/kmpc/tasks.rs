@@ -1,9 +1,9 @@
 //! Tasks and taskloop. The compiler asks for a task, fills it in, and then submits it.
 
-use super::depend::{self, Info};
-use super::{At, Id};
+use crate::abi::depend::llvm::{self, Info};
+use super::{LocationPtr, Id};
 use crate::schedule::{self, Grain, Space};
-use crate::task::{Code, Context, Dependences, EventHandle, Flags, Task};
+use crate::task::{Code, Scheduler, Dependences, EventHandle, Flags, Task};
 use crate::team::{Member, Thread};
 use core::ffi::c_int;
 
@@ -37,10 +37,10 @@ unsafe fn task_of(head: *mut Head) -> &'static Task {
 }
 
 #[inline(always)]
-unsafe fn allocate(context: Context, flags: Flags, size: usize, shareds: usize, routine: Option<Routine>) -> *mut Head {
+unsafe fn allocate(scheduler: Scheduler, flags: Flags, size: usize, shareds: usize, routine: Option<Routine>) -> *mut Head {
     let size = size.next_multiple_of(align_of::<u128>());
     let code = routine.map_or(Code::NOTHING, |routine| Code { function: run, site: routine as usize });
-    let head = context.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
+    let head = scheduler.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
     // SAFETY: the compiler's size covers these three fields.
     unsafe {
         (*head).shareds = if shareds == 0 { core::ptr::null_mut() } else { head.cast::<u8>().add(size) };
@@ -55,7 +55,7 @@ unsafe extern "C" fn run(data: *mut u8) {
     unsafe {
         let (head, member) = (data.cast::<Head>(), Member::current());
         let task = task_of(head);
-        if task.has(Flags::MUST_RUN) && member.tasks().is_cancelled(task) {
+        if task.has(Flags::MUST_RUN) && member.scheduler().is_cancelled(task) {
             task.forgo_event();
         } else {
             (*head).routine.inspect(|routine| _ = routine(member.thread.id as Id, head));
@@ -96,8 +96,8 @@ unsafe fn filled(head: *mut Head) -> &'static Task {
 unsafe fn dependences(count: c_int, list: *const Info, more_count: c_int, more: *const Info, into: &mut Dependences) {
     // SAFETY: the compiler passes two lists with their lengths.
     unsafe {
-        depend::decode(count, list, into);
-        depend::decode(more_count, more, into);
+        llvm::decode(count, list, into);
+        llvm::decode(more_count, more, into);
     }
 }
 
@@ -115,9 +115,9 @@ struct Taskloop {
 impl Taskloop {
     unsafe fn run(self, grain: Grain) {
         let member = Member::current();
-        let context = member.tasks();
+        let scheduler = member.scheduler();
         if self.grouped {
-            context.begin_group(true);
+            scheduler.begin_group(true);
         }
         // SAFETY: the pattern came from `allocate`, and the bounds are inside it.
         unsafe {
@@ -126,23 +126,23 @@ impl Taskloop {
             let space = Space { start: *self.lower, ..space };
             for iterations in schedule::taskloop(space.trips, grain, member.size()) {
                 let bounds = [space.at(iterations.start), space.at(iterations.end - 1)];
-                context.start(filled(self.copy(context, bounds, iterations.end == space.trips)));
+                scheduler.start(filled(self.copy(scheduler, bounds, iterations.end == space.trips)));
             }
             finish(self.pattern);
-            context.discard(task_of(self.pattern));
+            scheduler.discard(task_of(self.pattern));
         }
         if self.grouped {
-            context.end_group(|_| {});
+            scheduler.end_group(|_| {});
         }
     }
 
-    unsafe fn copy(&self, context: Context, [lower, upper]: [u64; 2], is_last: bool) -> *mut Head {
+    unsafe fn copy(&self, scheduler: Scheduler, [lower, upper]: [u64; 2], is_last: bool) -> *mut Head {
         // SAFETY: the copy has the pattern's size, so what lies inside one lies as far inside the other.
         unsafe {
             let pattern = task_of(self.pattern);
             let kept = Flags::FINAL | Flags::MUST_RUN | Flags::DESTRUCTORS | Flags::PRIORITY;
             let flags = pattern.flags.get().only(kept) | Flags::UNDEFERRED.when(!self.deferrable);
-            let head = allocate(context, flags, pattern.size, 0, (*self.pattern).routine);
+            let head = allocate(scheduler, flags, pattern.size, 0, (*self.pattern).routine);
             let (from, to) = (pattern.data(), head.cast::<u8>());
             let moved = move |field: *mut u8| to.offset(field.offset_from(from));
             to.copy_from_nonoverlapping(from, pattern.size);
@@ -168,66 +168,66 @@ fn grain(kind: c_int, value: u64, strict: bool) -> Grain {
 export! {
     /// A target task is an ordinary one here; its device comes as a further argument.
     fn __kmpc_omp_task_alloc | __kmpc_omp_target_task_alloc (
-        _at: At, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Option<Routine>
+        _at: LocationPtr, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Option<Routine>
     ) -> *mut Head {
         let flags = Flags::FINAL.when(flags & FINAL != 0)
             | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
             | Flags::DETACHED.when(flags & PROXY != 0)
             | Flags::PRIORITY.when(flags & PRIORITY != 0);
-        allocate(Member::current().tasks(), flags, size, shareds, routine)
+        allocate(Member::current().scheduler(), flags, size, shareds, routine)
     }
     /// An untied task submits itself, while it runs, to ask for its next part.
-    fn __kmpc_omp_task | __kmpc_omp_task_parts (_at: At, _id: Id, head: *mut Head) -> c_int {
-        let context = Member::current().tasks();
-        if core::ptr::eq(task_of(head), context.runner.task()) {
+    fn __kmpc_omp_task | __kmpc_omp_task_parts (_at: LocationPtr, _id: Id, head: *mut Head) -> c_int {
+        let scheduler = Member::current().scheduler();
+        if core::ptr::eq(task_of(head), scheduler.tasks.task()) {
             task_of(head).mark(Flags::ANOTHER_PART);
         } else {
-            context.start(filled(head));
+            scheduler.start(filled(head));
         }
         0
     }
     fn __kmpc_omp_task_with_deps(
-        _at: At, _id: Id, head: *mut Head, count: c_int, list: *const Info, more_count: c_int, more: *const Info
+        _at: LocationPtr, _id: Id, head: *mut Head, count: c_int, list: *const Info, more_count: c_int, more: *const Info
     ) -> c_int {
         let mut all = Dependences::new();
         dependences(count, list, more_count, more, &mut all);
-        Member::current().tasks().start_after(filled(head), &all);
+        Member::current().scheduler().start_after(filled(head), &all);
         0
     }
-    fn __kmpc_omp_task_begin_if0(_at: At, _id: Id, head: *mut Head) { Member::current().tasks().begin_undeferred(task_of(head)) }
-    fn __kmpc_omp_task_complete_if0(_at: At, _id: Id, head: *mut Head) {
+    fn __kmpc_omp_task_begin_if0(_at: LocationPtr, _id: Id, head: *mut Head) { Member::current().scheduler().begin_undeferred(task_of(head)) }
+    fn __kmpc_omp_task_complete_if0(_at: LocationPtr, _id: Id, head: *mut Head) {
         finish(head);
-        Member::current().tasks().end_undeferred(task_of(head))
+        Member::current().scheduler().end_undeferred(task_of(head))
     }
     /// Affinity is a hint.
     fn __kmpc_omp_reg_task_with_affinity() -> c_int { 0 }
 
     fn __kmpc_omp_taskwait() -> c_int {
-        Member::current().tasks().wait_for_children();
+        Member::current().scheduler().wait_for_children();
         0
     }
     fn __kmpc_omp_taskyield() -> c_int {
-        Member::current().tasks().yield_to_task();
+        Member::current().scheduler().yield_to_task();
         0
     }
-    fn __kmpc_omp_wait_deps(_at: At, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {
+    fn __kmpc_omp_wait_deps(_at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {
         let mut all = Dependences::new();
         dependences(count, list, more_count, more, &mut all);
-        Member::current().tasks().wait_for_dependences(&all)
+        Member::current().scheduler().wait_for_dependences(&all)
     }
     fn __kmpc_omp_taskwait_deps_51(
-        _at: At, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info, nowait: c_int
+        _at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info, nowait: c_int
     ) {
-        let (context, mut all) = (Member::current().tasks(), Dependences::new());
+        let (scheduler, mut all) = (Member::current().scheduler(), Dependences::new());
         dependences(count, list, more_count, more, &mut all);
         match nowait {
-            0 => context.wait_for_dependences(&all),
-            _ => context.start_after(context.new_task(Code::NOTHING, 0, 1, Flags::NONE), &all),
+            0 => scheduler.wait_for_dependences(&all),
+            _ => scheduler.start_after(scheduler.new_task(Code::NOTHING, 0, 1, Flags::NONE), &all),
         }
     }
 
-    fn __kmpc_task_allow_completion_event(_at: At, _id: Id, head: *mut Head) -> EventHandle {
-        Member::current().tasks().expect_event(task_of(head))
+    fn __kmpc_task_allow_completion_event(_at: LocationPtr, _id: Id, head: *mut Head) -> EventHandle {
+        Member::current().scheduler().expect_event(task_of(head))
     }
     fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task_of(head).event().fulfill(); }
     fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task_of(head).event().fulfill(); }
@@ -235,17 +235,17 @@ export! {
     fn __kmpc_omp_has_task_team() -> bool { false }
     fn __kmpc_omp_get_target_async_handle_ptr() -> *mut *mut u8 { core::ptr::null_mut() }
 
-    fn __kmpc_get_taskid() -> u64 { Thread::current().runner.task().id().into() }
+    fn __kmpc_get_taskid() -> u64 { Thread::current().tasks.task().id().into() }
 
     fn __kmpc_taskloop(
-        _at: At, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
+        _at: LocationPtr, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
         nogroup: c_int, kind: c_int, value: u64, duplicate: Duplicate
     ) {
         Taskloop { pattern, deferrable: condition != 0, lower, upper, step, grouped: nogroup == 0, duplicate }
             .run(grain(kind, value, false))
     }
     fn __kmpc_taskloop_5(
-        _at: At, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
+        _at: LocationPtr, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,
         nogroup: c_int, kind: c_int, value: u64, strict: c_int, duplicate: Duplicate
     ) {
         Taskloop { pattern, deferrable: condition != 0, lower, upper, step, grouped: nogroup == 0, duplicate }

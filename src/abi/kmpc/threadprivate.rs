@@ -1,6 +1,6 @@
 //! Threadprivate variables that the runtime keeps, as Intel's compilers ask by default.
 
-use super::{At, Id};
+use super::{LocationPtr, Id};
 use crate::process::thread_id;
 use crate::threadprivate::{self, Lifecycle};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -12,7 +12,7 @@ type Destroy = Option<unsafe extern "C" fn(*mut u8, usize)>;
 export! {
     /// Compiled code may index the cache by thread id itself, and calls this only where it finds null.
     fn __kmpc_threadprivate_cached(
-        _at: At, _id: Id, original: *mut u8, size: usize, cache: *const AtomicPtr<AtomicPtr<u8>>
+        _at: LocationPtr, _id: Id, original: *mut u8, size: usize, cache: *const AtomicPtr<AtomicPtr<u8>>
     ) -> *mut u8 {
         let (id, known) = (thread_id(), (*cache).load(SeqCst));
         if known.is_null() || (*known.add(id as usize)).load(SeqCst).is_null() {
@@ -20,13 +20,13 @@ export! {
         }
         (*(*cache).load(SeqCst).add(id as usize)).load(SeqCst)
     }
-    fn __kmpc_threadprivate(_at: At, _id: Id, original: *mut u8, size: usize) -> *mut u8 {
+    fn __kmpc_threadprivate(_at: LocationPtr, _id: Id, original: *mut u8, size: usize) -> *mut u8 {
         threadprivate::copies_including(thread_id(), original, size)[thread_id() as usize].load(SeqCst)
     }
-    fn __kmpc_threadprivate_register(_at: At, original: *mut u8, construct: Construct, copy: Copier, destroy: Destroy) {
+    fn __kmpc_threadprivate_register(_at: LocationPtr, original: *mut u8, construct: Construct, copy: Copier, destroy: Destroy) {
         threadprivate::register(original, Lifecycle { construct, copy, destroy, length: 0 })
     }
     fn __kmpc_threadprivate_register_vec(
-        _at: At, original: *mut u8, construct: Construct, copy: Copier, destroy: Destroy, length: usize
+        _at: LocationPtr, original: *mut u8, construct: Construct, copy: Copier, destroy: Destroy, length: usize
     ) { threadprivate::register(original, Lifecycle { construct, copy, destroy, length }) }
 }

@@ -1,21 +1,21 @@
 //! The lock routines. Fortran passes a lock by reference as C does, so both spellings share a body.
 
-use crate::lock::{Holder, Nestable, Simple};
+use crate::lock::{Holder, OmpNestLock, OmpLock};
 use core::ffi::c_int;
 
 export! {
     /// A hint changes nothing.
     fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut Simple) { lock.write(Simple::new()) }
-    fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const Simple) { (*lock).set() }
-    fn omp_unset_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const Simple) { (*lock).unset() }
-    fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const Simple) -> c_int {
+        | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::new()) }
+    fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).set() }
+    fn omp_unset_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).unset() }
+    fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) -> c_int {
         (*lock).test().into()
     }
 
     fn omp_init_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_init_nest_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_nest_lock_with_hint | omp_init_nest_lock_with_hint_ (lock: *mut Nestable) { lock.write(Nestable::new()) }
-    fn omp_unset_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_nest_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const Nestable) {
+        | omp_init_nest_lock_with_hint | omp_init_nest_lock_with_hint_ (lock: *mut OmpNestLock) { lock.write(OmpNestLock::new()) }
+    fn omp_unset_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_nest_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpNestLock) {
         (*lock).unset()
     }
 
@@ -28,10 +28,10 @@ export! {
 macro_rules! by_holder {
     ($versions:tt, $default:literal, $holder:expr) => {
         export_function!([("omp_set_nest_lock", $versions), ("omp_set_nest_lock_", $versions)], default $default, missing "",
-            fn(lock: *const Nestable) { (*lock).set($holder) }
+            fn(lock: *const OmpNestLock) { (*lock).set($holder) }
         );
         export_function!([("omp_test_nest_lock", $versions), ("omp_test_nest_lock_", $versions)], default $default, missing "",
-            fn(lock: *const Nestable) -> c_int { (*lock).test($holder) as c_int }
+            fn(lock: *const OmpNestLock) -> c_int { (*lock).test($holder) as c_int }
         );
     };
 }

@@ -1,7 +1,17 @@
-//! The standard routines for teams, schedules, tasks and locks, in C and Fortran.
+//! The standard routines, in C and Fortran.
 
+mod allocators;
+mod depobjs;
+pub mod devices;
+mod format;
+#[cfg(test)]
+mod header_tests;
+pub mod interop;
 mod locks;
+mod memspaces;
+mod places;
 mod schedule;
+mod target_memory;
 mod threads;
 
 use crate::settings::ProcBind;

@@ -4,7 +4,7 @@ use crate::region::{Teams, size};
 use crate::settings::MAX_ACTIVE_LEVELS;
 use crate::sys::{clock, tls};
 use crate::task::{self, EventHandle, Flags};
-use crate::team::{Member, Nest, Thread};
+use crate::team::{Member, Nesting, Thread};
 use crate::{config, process};
 use core::ffi::c_int;
 
@@ -31,17 +31,17 @@ hot_query!("omp_get_num_threads", team_mates + 1);
 
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.
 #[inline(always)]
-fn nest() -> Nest {
-    Thread::if_known().map_or(Nest::OUTERMOST, |thread| thread.member().frame.nest.get())
+fn nesting() -> Nesting {
+    Thread::if_known().map_or(Nesting::OUTERMOST, |thread| thread.member().frame.nesting.get())
 }
 
-fn of_ancestor(level: c_int, answer: impl FnOnce(&task::Post) -> u32) -> c_int {
+fn of_ancestor(level: c_int, answer: impl FnOnce(&task::TaskPosition) -> u32) -> c_int {
     let ancestor = u32::try_from(level).ok().and_then(|level| Member::current().frame.ancestor(level));
-    ancestor.map_or(-1, |frame| answer(&frame.post) as c_int)
+    ancestor.map_or(-1, |frame| answer(&frame.position) as c_int)
 }
 
 fn task_has(flags: Flags) -> c_int {
-    Thread::if_known().is_some_and(|thread| thread.runner.task().has(flags)).into()
+    Thread::if_known().is_some_and(|thread| thread.tasks.task().has(flags)).into()
 }
 
 fn set_num_threads(count: c_int) {
@@ -81,18 +81,18 @@ export! {
     }
     fn omp_get_dynamic @"OMP_1.0" () -> c_int as fortran { Thread::current().icvs().dynamic.into() }
 
-    fn omp_in_parallel @"OMP_1.0" () -> c_int as fortran { (nest().active_level > 0).into() }
-    fn omp_get_level @"OMP_3.0" () -> c_int as fortran { nest().level as c_int }
-    fn omp_get_active_level @"OMP_3.0" () -> c_int as fortran { nest().active_level as c_int }
+    fn omp_in_parallel @"OMP_1.0" () -> c_int as fortran { (nesting().active_level > 0).into() }
+    fn omp_get_level @"OMP_3.0" () -> c_int as fortran { nesting().level as c_int }
+    fn omp_get_active_level @"OMP_3.0" () -> c_int as fortran { nesting().active_level as c_int }
     fn omp_get_ancestor_thread_num @"OMP_3.0" | ompc_get_ancestor_thread_num (level: c_int) -> c_int as fortran, fortran8 {
-        of_ancestor(level, |post| post.number.get())
+        of_ancestor(level, |position| position.number.get())
     }
     fn omp_get_team_size @"OMP_3.0" | ompc_get_team_size (level: c_int) -> c_int as fortran, fortran8 {
-        of_ancestor(level, |post| post.size.get())
+        of_ancestor(level, |position| position.size.get())
     }
     fn omp_set_nested @"OMP_1.0" | ompc_set_nested (on: c_int) as fortran, fortran8 { set_nested(on != 0) }
     fn omp_get_nested @"OMP_1.0" () -> c_int as fortran {
-        (u32::from(Thread::current().icvs().max_active_levels) > nest().active_level.max(1)).into()
+        (u32::from(Thread::current().icvs().max_active_levels) > nesting().active_level.max(1)).into()
     }
     fn omp_set_max_active_levels @"OMP_3.0" | ompc_set_max_active_levels (levels: c_int) as fortran, fortran8 {
         set_max_active_levels(levels)
@@ -101,8 +101,8 @@ export! {
     fn omp_get_supported_active_levels @"OMP_5.0.1" () -> c_int as fortran { MAX_ACTIVE_LEVELS as c_int }
     fn omp_get_cancellation @"OMP_4.0" () -> c_int as fortran { config::get().settings.cancellation.into() }
 
-    fn omp_get_num_teams @"OMP_4.0" () -> c_int as fortran { Member::current().frame.league().count.get() as c_int }
-    fn omp_get_team_num @"OMP_4.0" () -> c_int as fortran { Member::current().frame.league().number.get() as c_int }
+    fn omp_get_num_teams @"OMP_4.0" () -> c_int as fortran { Member::current().frame.contention_group().count.get() as c_int }
+    fn omp_get_team_num @"OMP_4.0" () -> c_int as fortran { Member::current().frame.contention_group().number.get() as c_int }
     fn omp_set_num_teams @"OMP_5.1" (count: c_int) as fortran, fortran8 {
         Teams { count: count.max(0) as u32, thread_limit: 0 }.set_defaults()
     }
@@ -122,6 +122,8 @@ export! {
             warn!("omp_fulfill_event was given a null event, or one that was already fulfilled; ignoring it");
         }
     }
+
+    fn omp_display_env @"OMP_5.1" (verbose: c_int) as fortran, fortran8 { config::display_env(config::get(), verbose != 0) }
 
     fn omp_get_wtime @"OMP_2.0" () -> f64 as fortran { clock::now() as f64 / 1e9 }
     fn omp_get_wtick @"OMP_2.0" () -> f64 as fortran { clock::resolution() as f64 / 1e9 }

@@ -1,7 +1,8 @@
 //! What holds on any machine. The property tests and the fuzzer both check it.
 
 use crate::places::format::{self, Value};
-use crate::places::{Machine, Placement, Places, Policy, Reader};
+use crate::places::{Machine, Placement, Places, Policy};
+use crate::sys::sysfs::Reader;
 use crate::settings::Affinity;
 use alloc::{vec, vec::Vec};
 

@@ -1,4 +1,4 @@
-use crate::places::quota;
+use crate::sys::cgroup::quota;
 use crate::settings::tests::seeded;
 use alloc::{string::String, vec::Vec};
 use core::cell::RefCell;

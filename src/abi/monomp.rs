@@ -1,0 +1,35 @@
+//! monomp's own routines, declared in monomp.h.
+
+use super::export::strings::to_c;
+use crate::region::size;
+use crate::sys::errno::Errno;
+use crate::{config, profile, python};
+use core::ffi::{CStr, c_char, c_int};
+
+fn status(action: impl FnOnce() -> Result<(), Errno>) -> c_int {
+    Errno::preserved(action).map_or_else(|error| error.0, |()| 0)
+}
+
+export! {
+    fn monomp_version() -> *const c_char { concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast() }
+    fn monomp_describe(environment: *const *const c_char, buffer: *mut c_char, size: usize) -> usize {
+        to_c(config::describe(environment).as_bytes(), buffer, size)
+    }
+
+    /// 0 or less lifts the cap.
+    fn monomp_set_max_threads(cap: c_int) {
+        if size::set_cap(cap.max(0) as u32) {
+            python::request_safe_points();
+        }
+    }
+    fn monomp_safe_point() { size::safe_point() }
+    fn monomp_get_max_threads() -> c_int { c_int::try_from(size::cap()).unwrap_or(0) }
+
+    /// The paths mean what MONOMP_PROFILE and MONOMP_TRACE do, and either may be null. Returns 0 or an errno.
+    fn monomp_profile_start(profile_path: *const c_char, trace_path: *const c_char) -> c_int {
+        let [profile, trace] = [profile_path, trace_path].map(|path| (!path.is_null()).then(|| CStr::from_ptr(path)));
+        status(|| profile::start(profile, trace))
+    }
+    /// Returns 0, or EINVAL if no profile is being taken.
+    fn monomp_profile_stop() -> c_int { status(profile::stop) }
+}

@@ -1,0 +1,104 @@
+//! Device numbers and names. The host is the only device, so it is number 0.
+
+use crate::abi::export::strings::{pointer_to, to_gfortran};
+use crate::abi::export::narrow;
+use crate::config;
+use crate::settings::TargetOffload;
+use crate::team::Thread;
+use core::ffi::{CStr, c_char, c_int};
+
+/// The count of other devices, and so the host's own number.
+const HOST: c_int = 0;
+pub const INITIAL_DEVICE: c_int = -1;
+pub const LLVM_INVALID_DEVICE: c_int = -2;
+pub const GNU_INVALID_DEVICE: c_int = -4;
+pub const GNU_DEFAULT_DEVICE: c_int = -5;
+/// `omp_control_tool_notool`.
+pub const NO_TOOL: c_int = -2;
+/// What libgomp calls the host.
+const HOST_UID: &CStr = c"OMP_INITIAL_DEVICE";
+
+fn resolve(device: c_int) -> c_int {
+    if device == GNU_DEFAULT_DEVICE { Thread::current().icvs().default_device } else { device }
+}
+
+pub fn is_host(device: c_int) -> bool {
+    matches!(resolve(device), HOST | INITIAL_DEVICE)
+}
+
+/// `is_host`, for a routine that must end the program when offloading is mandatory and the device is missing.
+pub fn is_available(device: c_int) -> bool {
+    let available = is_host(device);
+    if !available && config::get().settings.target_offload == TargetOffload::Mandatory {
+        fatal!(
+            "OMP_TARGET_OFFLOAD is mandatory, but there is no device {}: monomp runs only on the host",
+            resolve(device)
+        );
+    }
+    available
+}
+
+pub fn uid_of(device: c_int) -> Option<&'static CStr> {
+    is_host(device).then_some(HOST_UID)
+}
+
+/// # Safety
+/// `uid` is null or terminated.
+unsafe fn from_c_uid(uid: *const c_char, invalid: c_int) -> c_int {
+    // SAFETY: the caller's promise.
+    if !uid.is_null() && unsafe { CStr::from_ptr(uid) } == HOST_UID { INITIAL_DEVICE } else { invalid }
+}
+
+/// # Safety
+/// `uid` holds `length` bytes.
+unsafe fn from_fortran_uid(uid: *const u8, length: usize, invalid: c_int) -> c_int {
+    // SAFETY: the caller's promise.
+    let is_host =
+        length > 0 && unsafe { core::slice::from_raw_parts(uid, length) }.trim_ascii_end() == HOST_UID.to_bytes();
+    if is_host { INITIAL_DEVICE } else { invalid }
+}
+
+export! {
+    fn omp_get_num_devices @"OMP_4.0"() -> c_int as fortran { HOST }
+    fn omp_get_initial_device @"OMP_4.5"() -> c_int as fortran { HOST }
+    fn omp_get_device_num @"OMP_5.0.2"() -> c_int as fortran { HOST }
+    fn omp_is_initial_device @"OMP_4.0"() -> c_int as fortran { 1 }
+    fn omp_get_default_device @"OMP_4.0"() -> c_int as fortran { Thread::current().icvs().default_device }
+
+    fn omp_set_default_device @"OMP_4.0"(device: c_int) as fortran, fortran8 {
+        let device = resolve(device);
+        Thread::current().change_icvs(|icvs| icvs.default_device = device);
+    }
+
+    fn omp_get_uid_from_device @"GOMP_6.0" @"OMP_6.0" | __kmpc_get_uid_from_device(device: c_int) -> *const c_char {
+        pointer_to(uid_of(device))
+    }
+
+    fn omp_get_uid_from_device_8_ @"GOMP_6.0"(start: &mut *const c_char, length: &mut usize, device: i64) {
+        to_gfortran(uid_of(narrow(device)), start, length)
+    }
+
+    /// Tools attach through OMPT, which monomp does not have.
+    fn omp_control_tool | omp_control_tool_() -> c_int { NO_TOOL }
+
+    /// Every task is run by a thread of its own team.
+    fn omp_is_free_agent | omp_is_free_agent_ | omp_ancestor_is_free_agent | omp_ancestor_is_free_agent_() -> c_int {
+        0
+    }
+}
+
+// The vendors differ on the invalid device's number, and on how Fortran gets a string. Only the version tells.
+export_function!([("omp_get_device_from_uid", ["GOMP_6.0"])], fn(uid: *const c_char) -> c_int {
+    from_c_uid(uid, GNU_INVALID_DEVICE)
+});
+export_function!([("omp_get_device_from_uid", ["OMP_6.0" "VERSION"])], default "@", missing "",
+    fn(uid: *const c_char) -> c_int { from_c_uid(uid, LLVM_INVALID_DEVICE) });
+export_function!([("omp_get_device_from_uid_", ["GOMP_6.0"])], fn(uid: *const u8, length: usize) -> c_int {
+    from_fortran_uid(uid, length, GNU_INVALID_DEVICE)
+});
+export_function!([("omp_get_device_from_uid_", ["OMP_6.0" "VERSION"])], default "@", missing "",
+    fn(uid: *const u8, length: u32) -> c_int { from_fortran_uid(uid, length as usize, LLVM_INVALID_DEVICE) });
+export_function!([("omp_get_uid_from_device_", ["GOMP_6.0"])],
+    fn(start: &mut *const c_char, length: &mut usize, device: c_int) { to_gfortran(uid_of(device), start, length) });
+export_function!([("omp_get_uid_from_device_", ["OMP_6.0" "VERSION"])], default "@", missing "",
+    fn(device: c_int) -> *const c_char { pointer_to(uid_of(device)) });

@@ -1,0 +1,142 @@
+//! `target` and `teams` on the host. Each starts an initial thread, at level 0, on a thread that exists.
+
+use super::{Clauses, Extras, size};
+use crate::config;
+use crate::icv::Icvs;
+use crate::places::Placement;
+use crate::settings::NO_LIMIT;
+use crate::team::{Member, RegionStart, Thread};
+use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+/// What the program has set for `teams` constructs; 0 leaves it to the environment.
+static NUM_TEAMS: AtomicU32 = AtomicU32::new(0);
+static TEAMS_THREAD_LIMIT: AtomicU32 = AtomicU32::new(0);
+
+/// The number of teams and the threads in each; 0 where nothing is said.
+#[derive(Clone, Copy, Default)]
+pub struct Teams {
+    pub count: u32,
+    pub thread_limit: u32,
+}
+
+impl Teams {
+    pub fn set_defaults(self) {
+        for (setting, value) in [(&NUM_TEAMS, self.count), (&TEAMS_THREAD_LIMIT, self.thread_limit)] {
+            if value != 0 {
+                setting.store(value, SeqCst);
+            }
+        }
+    }
+
+    fn or(self, other: Self) -> Self {
+        let either = |first, second| if first != 0 { first } else { second };
+        Self { count: either(self.count, other.count), thread_limit: either(self.thread_limit, other.thread_limit) }
+    }
+
+    /// Fills in what the clauses leave open.
+    pub fn or_defaults(self) -> Self {
+        let settings = &config::get().settings;
+        self.or(Self { count: NUM_TEAMS.load(SeqCst), thread_limit: TEAMS_THREAD_LIMIT.load(SeqCst) })
+            .or(Self { count: settings.num_teams, thread_limit: settings.teams_thread_limit })
+    }
+
+    fn limit(self, icvs: &mut Icvs) {
+        if self.thread_limit != 0 {
+            icvs.thread_limit = self.thread_limit.min(NO_LIMIT);
+        }
+    }
+
+    /// For code that runs each team's body in a loop of its own: turns the current initial thread into the
+    /// `first` team or the next. False when there are no more.
+    pub fn step(self, member: Member, first: bool) -> bool {
+        let league = member.frame.contention_group();
+        if first {
+            let teams = self.or_defaults();
+            member.thread.change_icvs(|icvs| teams.limit(icvs));
+            league.count.set(teams.count.max(1));
+        }
+        let next = if first { 0 } else { league.number.get() + 1 };
+        let more = next < league.count.get();
+        league.number.set(if more { next } else { 0 });
+        if !more {
+            league.count.set(1);
+        }
+        more
+    }
+}
+
+fn run_as(thread: &'static Thread, icvs: Icvs, (number, count, concurrent): (u32, u32, bool), body: impl FnOnce()) {
+    let outer = thread.member().frame;
+    let member = Member { thread, frame: outer.inner() };
+    member.frame.begin_initial_thread(number, count, concurrent);
+    member.frame.placement.set(outer.placement.get());
+    member.frame.dialect.set(outer.dialect.get());
+    member.enter(icvs, core::ptr::null());
+    body();
+    member.scheduler().end_implicit();
+    member.frame.work.end_region(None);
+    member.leave();
+}
+
+/// Runs the body of a `target` construct, with the ICVs that a device would start from.
+pub fn run_initial(thread: &'static Thread, thread_limit: u32, body: impl FnOnce()) {
+    let mut icvs = Icvs::initial(&config::get().settings);
+    Teams { count: 0, thread_limit }.limit(&mut icvs);
+    run_as(thread, icvs, (0, 1, false), body);
+}
+
+pub fn note_device_code() {
+    warn_once!("this program carries code for an offload device, but its target regions will run on the host");
+}
+
+struct Work<'a> {
+    message: &'a RegionStart,
+    icvs: Icvs,
+    count: u32,
+    placement: Placement,
+}
+
+impl Work<'_> {
+    /// Runs the teams that fall to one of `threads` threads.
+    fn run_share(&self, thread: &'static Thread, first: u32, threads: u32) {
+        for number in (first..self.count).step_by(threads as usize) {
+            run_as(thread, self.icvs, (number, self.count, threads > 1), || {
+                if config::get().places_threads && self.message.dialect.runs_teams_at_once() {
+                    thread.set_placement(thread.binding.enter_league(self.placement, number, self.count));
+                }
+                // SAFETY: the caller of `run_teams` vouched for the message.
+                unsafe { self.message.call(thread.id, 0) };
+            });
+        }
+    }
+}
+
+unsafe extern "C" fn run_share(work: *mut u8) {
+    let member = Member::current();
+    // SAFETY: `run_teams` passes its `Work`, which outlasts the region.
+    unsafe { &*work.cast::<Work>() }.run_share(member.thread, member.number(), member.size());
+}
+
+/// Runs a `teams` construct.
+///
+/// # Safety
+/// The message's function takes its arguments.
+pub unsafe fn run_teams(thread: &'static Thread, message: &RegionStart, clauses: Teams) {
+    let (teams, mut icvs) = (clauses.or_defaults(), thread.icvs());
+    let (count, mut at_once) = (teams.count.max(1), 1);
+    teams.limit(&mut icvs);
+    if message.dialect.runs_teams_at_once() {
+        let threads = size::promise(thread);
+        // Teams that run side by side would add to a reduction in any order.
+        at_once = if config::get().settings.deterministic_reduction { 1 } else { count.min(threads) };
+        icvs.num_threads = (threads / at_once).max(1).min(icvs.thread_limit);
+    }
+    let mut work = Work { message, icvs, count, placement: thread.placement() };
+    if at_once == 1 {
+        work.run_share(thread, 0, 1);
+        return super::fork::restore_binding(thread);
+    }
+    let share = RegionStart::with_data(run_share, (&raw mut work).cast(), message.dialect);
+    // SAFETY: `run_share` takes a `Work`.
+    unsafe { super::run(thread, &share, Clauses { num_threads: at_once, ..Clauses::default() }, Extras::default()) };
+}

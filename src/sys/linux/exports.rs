@@ -1,0 +1,173 @@
+//! Exports as ELF has them: versioned symbols, each a stub with a forwarding slot, and a table of them all.
+//!
+//! The table is the ELF section `monomp_exports`: packed records, each holding two 32-bit offsets (from the
+//! field itself to the code, and to the slots, one for each version, or 0 for data) and three C strings: the name,
+//! its versions with a space after each and the default first, and the missing feature (empty if it works).
+
+use core::ffi::{CStr, c_void};
+use core::sync::atomic::AtomicPtr;
+
+/// Exports `$function`, which the item defines; backtraces show that name. `shortcut` is assembly that each stub
+/// begins with, and its operands.
+macro_rules! export_code {
+    ($names:tt, default $default:literal, missing $missing:expr, $function:ident, $item:item) => {
+        export_code!($names, default $default, missing $missing, shortcut("",), $function, $item);
+    };
+    ([$(($name:expr, $versions:tt)),+], default $default:literal, missing $missing:expr,
+        shortcut($shortcut:expr, $($operands:tt)*), $function:ident, $item:item) => {
+        const _: () = {
+            #[allow(unused_unsafe, unused_imports, non_snake_case)]
+            #[allow(clippy::too_many_arguments, clippy::macro_metavars_in_unsafe)]
+            mod export {
+                use super::*;
+                $item
+                #[cfg(not(test))]
+                core::arch::global_asm!(
+                    ".pushsection .text.monomp_stubs, \"ax\", %progbits",
+                    ".cfi_startproc",
+                    $(export_symbol!(code $name, $versions, $default, $shortcut, $missing),)+
+                    ".cfi_endproc",
+                    ".popsection",
+                    target = sym $function,
+                    $($operands)*
+                );
+            }
+        };
+    };
+}
+
+/// Exports a variable, under `VERSION`: `export_data!("omp_null_allocator", usize, 0)`.
+macro_rules! export_data {
+    ($name:expr, $type:ty, $value:expr) => {
+        const _: () = {
+            // An alias must be assembled with the variable that it names, so both share a module.
+            #[allow(unused_imports)]
+            mod export {
+                use super::*;
+                static mut VALUE: $type = $value;
+                #[cfg(not(test))]
+                core::arch::global_asm!(
+                    export_symbol!(declare concat!("\"", $name, "@@VERSION\""), "%object"),
+                    concat!(".set \"", $name, "@@VERSION\", {target}"),
+                    export_symbol!(row $name, ["VERSION"], "0", ""),
+                    concat!(".size \"", $name, "@@VERSION\", {size}"),
+                    target = sym VALUE,
+                    size = const size_of::<$type>(),
+                );
+            }
+        };
+    };
+}
+
+/// The assembly for one name: a stub and a slot for each version, and a row in the table.
+#[cfg(not(test))]
+macro_rules! export_symbol {
+    (code $name:expr, [$first:literal $($version:literal)*], $default:literal, $shortcut:expr, $missing:expr) => {
+        concat!(
+            export_symbol!(slots "7:"),
+            export_symbol!(stub concat!("\"", $name, $default, $first, "\""), $shortcut),
+            $(export_symbol!(stub concat!("\"", $name, "@", $version, "\""), $shortcut),)*
+            export_symbol!(row $name, [$first $($version)*], "7b - .", $missing),
+        )
+    };
+    (stub $symbol:expr, $shortcut:expr) => {
+        concat!(
+            export_symbol!(slots "8: .zero 8"),
+            export_symbol!(declare $symbol, "%function"),
+            // Across a 32-byte boundary, the shortest routines take half as long again.
+            ".p2align 5\n", $symbol, ":\n", $shortcut, $crate::sys::stub::jump!("8b", "{target}"),
+            ".size ", $symbol, ", . - ", $symbol, "\n",
+        )
+    };
+    (slots $line:literal) => {
+        concat!(".pushsection .bss.monomp_slots, \"aw\", %nobits\n.balign 8\n", $line, "\n.popsection\n")
+    };
+    (declare $symbol:expr, $kind:literal) => {
+        concat!(".globl ", $symbol, "\n.type ", $symbol, ", ", $kind, "\n")
+    };
+    (row $name:expr, [$($version:literal)+], $slots:literal, $missing:expr) => {
+        concat!(
+            ".pushsection monomp_exports, \"aR\", %progbits\n",
+            ".long {target} - .\n.long ", $slots, "\n",
+            ".asciz \"", $name, "\"\n.asciz \"", $($version, " ",)+ "\"\n.asciz \"", $missing, "\"\n",
+            ".popsection\n",
+        )
+    };
+}
+
+/// Makes a function the library's constructor, and defines `monomp_first_copy`.
+#[cfg(not(test))]
+macro_rules! on_load {
+    ($function:path) => {
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static CONSTRUCTOR: extern "C" fn() = $function;
+        core::arch::global_asm!(
+            ".pushsection .bss.monomp_first_copy, \"aw\", %nobits",
+            ".globl \"monomp_first_copy@@VERSION\"",
+            ".type \"monomp_first_copy@@VERSION\", %gnu_unique_object",
+            ".size \"monomp_first_copy@@VERSION\", 8",
+            ".balign 8",
+            "\"monomp_first_copy@@VERSION\": .zero 8",
+            ".popsection",
+        );
+    };
+}
+
+unsafe extern "C" {
+    /// The loader keeps one instance of this word per process, even under RTLD_LOCAL.
+    pub safe static monomp_first_copy: AtomicPtr<c_void>;
+    static __start_monomp_exports: u8;
+    static __stop_monomp_exports: u8;
+}
+
+/// A row of the export table.
+pub struct Row {
+    pub offset: usize,
+    pub code: *mut c_void,
+    /// One for each version; null for data.
+    slots: *const AtomicPtr<c_void>,
+    pub name: &'static CStr,
+    versions: &'static [u8],
+}
+
+impl Row {
+    pub fn versions(&self) -> impl Iterator<Item = &'static [u8]> {
+        self.versions.split(|&byte| byte == b' ').filter(|version| !version.is_empty())
+    }
+
+    pub fn slots(&self) -> &'static [AtomicPtr<c_void>] {
+        if self.slots.is_null() {
+            &[]
+        } else {
+            // SAFETY: `export_symbol!` reserved that many zeroed words there.
+            unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) }
+        }
+    }
+}
+
+pub fn rows_from(mut offset: usize) -> impl Iterator<Item = Row> {
+    let (start, stop) = (&raw const __start_monomp_exports, &raw const __stop_monomp_exports);
+    core::iter::from_fn(move || {
+        let row = start.wrapping_add(offset);
+        // SAFETY: the linker brackets the table with those two symbols, and the offset is that of a row.
+        (row < stop).then(|| unsafe {
+            let target = |field: *const u8| {
+                Some(field.cast::<i32>().read_unaligned())
+                    .filter(|&by| by != 0)
+                    .map(|by| field.wrapping_offset(by as isize))
+            };
+            let after = |text: &CStr| CStr::from_ptr(text.as_ptr().add(text.count_bytes() + 1));
+            let name = CStr::from_ptr(row.add(8).cast());
+            let (versions, missing) = (after(name), after(after(name)));
+            let next = missing.as_ptr().addr() + missing.count_bytes() + 1 - start.addr();
+            Row {
+                offset: core::mem::replace(&mut offset, next),
+                code: target(row).unwrap_or_default().cast_mut().cast(),
+                slots: target(row.add(4)).unwrap_or_default().cast(),
+                name,
+                versions: versions.to_bytes(),
+            }
+        })
+    })
+}

@@ -1,0 +1,78 @@
+//! Small files and file descriptors.
+
+use super::errno::Errno;
+use alloc::{ffi::CString, string::String, vec::Vec};
+use core::ffi::{CStr, c_int};
+
+/// The whole of a text file, such as one in /proc or /sys. None is opened once the program has confined itself.
+pub fn read(path: &str) -> Option<String> {
+    if super::sandbox::has_appeared() {
+        return None;
+    }
+    let path = CString::new(path).ok()?;
+    // SAFETY: the path is terminated.
+    let file = unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) };
+    if file < 0 {
+        return None;
+    }
+    let (mut bytes, mut block) = (Vec::new(), [0u8; 4096]);
+    let complete = loop {
+        // SAFETY: the block has room for the count given.
+        match unsafe { libc::read(file, block.as_mut_ptr().cast(), block.len()) } {
+            0 => break true,
+            count @ 1.. => bytes.extend_from_slice(&block[..count as usize]),
+            _ if Errno::last().0 == libc::EINTR => {}
+            _ => break false,
+        }
+    };
+    // SAFETY: the descriptor is ours.
+    unsafe { libc::close(file) };
+    complete.then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Whether all of it was written; if not, errno says why.
+pub(super) fn write_all(file: c_int, mut bytes: &[u8]) -> bool {
+    while !bytes.is_empty() {
+        // SAFETY: the pointer and length come from one slice.
+        match unsafe { libc::write(file, bytes.as_ptr().cast(), bytes.len()) } {
+            count @ 1.. => bytes = &bytes[count as usize..],
+            -1 if Errno::last().0 == libc::EINTR => {}
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// Adds to the end of a file, which it makes if need be. If it says false, errno says why.
+pub fn append(path: &CStr, bytes: &[u8]) -> bool {
+    // SAFETY: the path is terminated, and the descriptor is closed only if it was opened here.
+    unsafe {
+        let file = libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND | libc::O_CLOEXEC, 0o666);
+        file >= 0 && write_all(file, bytes) & (libc::close(file) == 0)
+    }
+}
+
+/// Whether a path is a directory, rather than a regular file or nothing. A device or a pipe is an error.
+pub fn is_directory(path: &CStr) -> Result<bool, Errno> {
+    // SAFETY: the path is terminated, and the status is plain data that stays zero if there is no such file.
+    let kind = unsafe {
+        let mut status: libc::stat = core::mem::zeroed();
+        libc::stat(path.as_ptr(), &mut status);
+        status.st_mode & libc::S_IFMT
+    };
+    let is_usable = !path.is_empty() && [0, libc::S_IFREG, libc::S_IFDIR].contains(&kind);
+    is_usable.then_some(kind == libc::S_IFDIR).ok_or(Errno::INVALID)
+}
+
+pub fn absolute(path: &[u8]) -> Result<Vec<u8>, Errno> {
+    if path.starts_with(b"/") {
+        return Ok(path.into());
+    }
+    let mut buffer = alloc::vec![0u8; libc::PATH_MAX as usize];
+    // SAFETY: the buffer has the length given.
+    if unsafe { libc::getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null() {
+        return Err(Errno::last());
+    }
+    let directory = CStr::from_bytes_until_nul(&buffer).map_err(|_| Errno(libc::ERANGE))?;
+    Ok([directory.to_bytes(), b"/", path].concat())
+}
