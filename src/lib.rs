@@ -18,6 +18,8 @@ mod sys;
 mod abi;
 mod affinity;
 mod config;
+mod construct;
+mod device;
 mod dialect;
 mod events;
 mod hash;

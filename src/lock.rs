@@ -5,6 +5,10 @@ use crate::sys::tls;
 use crate::team::Thread;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
+/// Fetches the calling thread, which a lock needs only when it must wait.
+pub trait Caller: FnOnce() -> &'static Thread {}
+impl<F: FnOnce() -> &'static Thread> Caller for F {}
+
 /// Serves every atomic operation that the processor cannot do.
 pub static ATOMIC: Critical = Critical::new();
 pub static UNNAMED_CRITICAL: Reentrant = Reentrant::new();
@@ -28,10 +32,10 @@ impl Critical {
     }
 
     #[inline(always)]
-    pub fn acquire(&self) {
+    pub fn acquire(&self, caller: impl Caller) {
         let stamp = PROCESS_STAMP.load(Relaxed);
         if !self.0.try_acquire_as(stamp) {
-            contend(&self.0, stamp);
+            contend(&self.0, stamp, caller);
         }
     }
 
@@ -43,8 +47,8 @@ impl Critical {
 
 #[cold]
 #[inline(never)]
-fn contend(lock: &RawLock, stamp: u32) {
-    lock.contend(&Thread::current().tasks.waiter, stamp);
+fn contend(lock: &RawLock, stamp: u32, caller: impl Caller) {
+    lock.contend(&caller().tasks.waiter, stamp);
 }
 
 /// GCC's unnamed critical section. Two libraries that each brought a libgomp had one each, and could call
@@ -63,21 +67,21 @@ impl Reentrant {
     }
 
     #[inline(always)]
-    pub fn acquire(&self) {
+    pub fn acquire(&self, caller: impl Caller) {
         if self.section.0.try_acquire_as(PROCESS_STAMP.load(Relaxed)) {
             self.holder.store(tls::thread_pointer(), Relaxed);
         } else {
-            self.reenter_or_wait();
+            self.reenter_or_wait(caller);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn reenter_or_wait(&self) {
+    fn reenter_or_wait(&self, caller: impl Caller) {
         if self.holder.load(Relaxed) == tls::thread_pointer() {
             self.reentries.fetch_add(1, Relaxed);
         } else {
-            contend(&self.section.0, PROCESS_STAMP.load(Relaxed));
+            contend(&self.section.0, PROCESS_STAMP.load(Relaxed), caller);
             self.holder.store(tls::thread_pointer(), Relaxed);
         }
     }
@@ -110,9 +114,9 @@ impl OmpLock {
     }
 
     #[inline(always)]
-    pub fn set(&self) {
+    pub fn set(&self, caller: impl Caller) {
         if !self.test() {
-            contend(&self.0, Self::STAMP);
+            contend(&self.0, Self::STAMP, caller);
         }
     }
 
@@ -140,10 +144,9 @@ const DEPTH: u32 = (1 << 24) - 1;
 
 impl Holder {
     /// A stamp, and what goes beside the depth. Together they hold the thread's id and 21 bits of the task's.
-    fn marks(self) -> (u32, u32) {
-        let thread = Thread::current();
+    fn marks(self, thread: &Thread) -> (u32, u32) {
         let task = match self {
-            Self::Task => thread.tasks.task().id(),
+            Self::Task => thread.task().id(),
             Self::Thread => 0,
         };
         ((thread.id + 1) << 14 | task << 1 & TASK_IN_STAMP, task >> 13 << 24)
@@ -166,11 +169,11 @@ impl OmpNestLock {
 
     /// Another task of the same thread cannot go on before this one does, so waiting for it would never end. The call
     /// goes through instead, as it does in libomp, where the lock belongs to the thread.
-    pub fn set(&self, holder: Holder) {
-        let (stamp, mark) = holder.marks();
+    pub fn set(&self, holder: Holder, thread: &Thread) {
+        let (stamp, mark) = holder.marks(thread);
         if (self.lock.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
             if !self.lock.try_acquire_as(stamp) {
-                self.lock.contend_among(&Thread::current().tasks.waiter, stamp);
+                self.lock.contend_among(&thread.tasks.waiter, stamp);
             }
             self.depth.store(mark, Relaxed);
         }
@@ -178,8 +181,8 @@ impl OmpNestLock {
     }
 
     /// The new depth, or 0 if another holds the lock.
-    pub fn test(&self, holder: Holder) -> u32 {
-        let (stamp, mark) = holder.marks();
+    pub fn test(&self, holder: Holder, thread: &Thread) -> u32 {
+        let (stamp, mark) = holder.marks(thread);
         if self.lock.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
             if !self.lock.try_acquire_as(stamp) {
                 return 0;

@@ -3,7 +3,7 @@
 use crate::icv::Icvs;
 use crate::sync::wait;
 use crate::sys::{self, errno::Errno, modules, tls};
-use crate::team::{Thread, pool};
+use crate::team::{Member, Thread, pool};
 use crate::{config, lock, profile, region, threadprivate};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -62,7 +62,8 @@ unsafe extern "C" fn after_fork_in_child() {
     lock::reset_in_child();
     modules::reset_in_child();
     if let Some(thread) = Thread::if_known() {
-        thread.isolate();
+        // SAFETY: as above.
+        unsafe { thread.isolate() };
         Errno::preserved(|| thread.binding.undo_in_child());
     }
     config::reset_in_child();
@@ -88,10 +89,20 @@ fn identify() -> &'static Thread {
     })
 }
 
-/// The slow way to the calling thread's state, which sets it up if need be.
+/// On the first call, this is the thread's first use of the runtime, and perhaps the process's.
+#[inline(always)]
+pub fn current_thread() -> &'static Thread {
+    Thread::quickly().unwrap_or_else(|| find_or_set_up())
+}
+
+#[inline(always)]
+pub fn current_member() -> Member {
+    current_thread().member()
+}
+
 #[cold]
 #[inline(never)]
-pub extern "C" fn current_thread() -> &'static Thread {
+extern "C" fn find_or_set_up() -> &'static Thread {
     Thread::if_known().unwrap_or_else(|| {
         load();
         let (thread, settings) = (identify(), &config::get().settings);
@@ -137,7 +148,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
 /// `omp_pause_resource`. Idle workers sleep by themselves, so only a hard pause has threads to end.
 /// False inside a region, where it is not allowed.
 pub fn pause(hard: bool) -> bool {
-    let thread = Thread::current();
+    let thread = current_thread();
     if thread.is_outside_regions() {
         thread.tasks.trim();
         if hard {

@@ -1,7 +1,7 @@
 //! Threadprivate variables for compilers that leave the copies to the runtime rather than to ELF TLS.
 
-use crate::sys::heap;
 use crate::sync::Mutex;
+use crate::sys::heap;
 use crate::team::pool::MAX_IDS;
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -26,6 +26,9 @@ struct Variable {
     /// Indexed by thread id, also by compiled code, so it can never move. Pages that no id reaches stay untouched.
     copies: &'static [AtomicPtr<u8>],
 }
+
+// SAFETY: the original is only compared, or handed to the program's own constructors.
+unsafe impl Send for Variable {}
 
 static VARIABLES: Mutex<Vec<Variable>> = Mutex::new(Vec::new());
 
@@ -84,7 +87,9 @@ pub fn end_thread(id: u32) {
         if !copy.is_null() && copy != variable.original {
             // SAFETY: `copies_including` made it, and its thread is the caller.
             unsafe {
-                variable.lifecycle.destroy.inspect(|destroy| destroy(copy, variable.lifecycle.length));
+                if let Some(destroy) = variable.lifecycle.destroy {
+                    destroy(copy, variable.lifecycle.length);
+                }
                 variable.copies[id as usize].store(core::ptr::null_mut(), SeqCst);
                 heap::free(copy.cast());
             }

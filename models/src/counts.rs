@@ -1,7 +1,6 @@
 //! What an empty region and a barrier cost on 2 to 256 threads, in transfers of cache lines and in system calls.
 
-use crate::omp::parallel;
-use crate::process;
+use crate::omp::{self, parallel};
 use crate::runner::{Model, PASSIVE};
 use checker::model::counted::{self, Counts, count, let_others_sleep};
 use std::cell::Cell;
@@ -35,7 +34,7 @@ fn doublings(size: u32) -> u32 {
 }
 
 fn measure(spins: bool, scene: fn(u32) -> Counts) -> [(u32, Counts); SIZES.len()] {
-    SIZES.map(|size| (size, counted::run(spins, move || (scene(size), process::end_workers()).0)))
+    SIZES.map(|size| (size, counted::run(spins, move || (scene(size), omp::end_workers()).0)))
 }
 
 fn spinning(path_per_doubling: u32, scene: fn(u32) -> Counts) {

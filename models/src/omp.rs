@@ -1,10 +1,11 @@
 //! OpenMP's constructs for closures, each as thin as the entry point that it stands for.
 
 use crate::dialect::Dialect;
-use crate::region::{self, Clauses, Extras};
+use crate::process::{current_member, current_thread};
+use crate::region::{self, Extras};
 use crate::schedule::{Method, Plan, Space};
-use crate::task::{Access, Code, Dependence, Flags, Task};
-use crate::team::{Member, RegionStart, Thread};
+use crate::task::{Access, Code, Dependence, EventHandle, Flags, NewTask, Reductions};
+use crate::team::{Clauses, Member, RegionStart};
 use crate::workshare::Loop;
 use core::cell::Cell;
 
@@ -33,60 +34,73 @@ pub fn all_are(variables: &[Cell<u32>], expected: u32) {
 pub fn parallel<F: Fn(Member)>(threads: u32, body: F) {
     unsafe extern "C" fn call<F: Fn(Member)>(body: *mut u8) {
         // SAFETY: it is the closure below, which outlasts the region.
-        unsafe { (*body.cast::<F>())(Member::current()) };
+        unsafe { (*body.cast::<F>())(current_member()) };
     }
     let message = RegionStart::with_data(call::<F>, (&raw const body).cast_mut().cast(), Dialect::Gnu);
     let clauses = Clauses { num_threads: threads, ..Clauses::default() };
     // SAFETY: `call` takes the closure.
-    let size = unsafe { region::run(Thread::current(), &message, clauses, Extras::default()) };
+    let size = unsafe { region::run(current_thread(), &message, clauses, Extras::default()) };
     assert_eq!(size, threads);
 }
 
-pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> &'static Task {
+pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> NewTask {
     unsafe extern "C" fn call<F: FnOnce() + Copy>(body: *mut u8) {
         // SAFETY: it is the task's data, written below.
         unsafe { body.cast::<F>().read()() };
     }
     let code = Code { function: call::<F>, ..Code::NOTHING };
-    let task = Member::current().scheduler().new_task(code, size_of::<F>(), align_of::<F>(), flags);
-    // SAFETY: the data has the closure's size and alignment.
-    unsafe { task.data().cast::<F>().write(body) };
-    task
+    // SAFETY: the data has the closure's size and alignment, and `call` takes it.
+    unsafe {
+        let task = current_member().scheduler().new_task(code, size_of::<F>(), align_of::<F>(), flags);
+        task.data().cast::<F>().write(body);
+        task
+    }
 }
 
 pub fn task(body: impl FnOnce() + Copy + 'static) {
-    Member::current().scheduler().start(new_task(Flags::NONE, body));
+    current_member().scheduler().start(new_task(Flags::empty(), body));
 }
 
-pub fn start_after(task: &'static Task, uses: &[(Access, &Cell<u32>)]) {
+pub fn start_after(task: NewTask, uses: &[(Access, &Cell<u32>)]) {
     let named = uses.iter().map(|&(access, variable)| Dependence { address: variable.as_ptr().addr(), access });
-    Member::current().scheduler().start_after(task, &named.collect::<Vec<_>>());
+    current_member().scheduler().start_after(task, &named.collect::<Vec<_>>());
 }
 
 pub fn task_after(uses: &[(Access, &Cell<u32>)], body: impl FnOnce() + Copy + 'static) {
-    start_after(new_task(Flags::NONE, body), uses);
+    start_after(new_task(Flags::empty(), body), uses);
 }
 
-pub fn fulfill(task: &Task) {
-    // SAFETY: the handle is the task's own.
-    assert!(unsafe { task.event().fulfill() });
+pub fn fulfill(event: EventHandle) {
+    // SAFETY: the handle is a task's.
+    assert!(unsafe { event.fulfill() });
 }
 
 pub fn taskwait() {
-    Member::current().scheduler().wait_for_children();
+    current_member().scheduler().wait_for_children();
 }
 
 pub fn taskgroup(body: impl FnOnce()) {
-    Member::current().scheduler().begin_group(true);
+    current_member().scheduler().begin_group(true, Reductions::None);
     body();
-    Member::current().scheduler().end_group(|_| {});
+    // SAFETY: no reference to the group was taken.
+    unsafe { current_member().scheduler().end_group() };
 }
 
 /// A `nowait` loop with chunks of one iteration. The thread leaves it when the body says false.
 pub fn for_each(method: Method, ordered: bool, trips: u32, mut body: impl FnMut(usize) -> bool) {
-    let member = Member::current();
+    let member = current_member();
     let plan = Plan::new(method, 1, false, Dialect::Gnu).ordered(ordered);
     member.begin_loop(Loop::new(Space::counting_to(trips.into()), plan));
     std::iter::from_fn(|| member.next_chunk()).flatten().all(|iteration| body(iteration as usize));
     member.end_construct();
+}
+
+/// Reads the settings, once, before any execution.
+pub fn start() {
+    crate::process::load();
+    crate::sync::wait::set_policy(crate::config::get().settings.wait);
+}
+
+pub fn end_workers() {
+    assert!(crate::process::pause(true));
 }

@@ -1,14 +1,14 @@
-//! shuttle's models: small OpenMP programs on the whole core, with eight threads or more.
+//! The programs for shuttle and Miri: small OpenMP programs on the whole core, with eight threads or more.
 
-use crate::lock::OmpLock;
+use crate::construct::Contribution;
+use crate::lock::{Critical, OmpLock};
 use crate::omp::{self, all_are, increment, parallel, shared, task, task_after, variable, variables};
-use crate::process;
-use crate::runner::{ACTIVE, Model, PASSIVE, effort, setting};
+use crate::process::{current_member, current_thread};
 use crate::schedule::Method;
 use crate::task::{Access, Flags};
-use crate::team::{Construct, Member, pool};
+use crate::team::{Construct, pool};
 use checker::model::kernel::{self, Gate};
-use checker::model::sampled::{self, Scheduler, random};
+use checker::model::sampled::random;
 use core::cell::Cell;
 
 /// Above eight, the tree has two levels.
@@ -16,46 +16,30 @@ const SIZES: [u32; 3] = [8, 9, 11];
 
 type Setting = (&'static str, &'static str);
 
-fn program(name: &str, settings: &[Setting], executions: usize, body: fn()) -> Vec<Model> {
-    let ways = [
-        ("passive", Some(PASSIVE), Scheduler::Uniform, executions),
-        ("preempted", Some(PASSIVE), Scheduler::Priorities, executions),
-        ("adaptive", None, Scheduler::Uniform, executions / 2),
-        ("active", Some(ACTIVE), Scheduler::Uniform, executions / 4),
-    ];
-    let model = |(way, policy, scheduler, executions): (_, Option<Setting>, _, usize)| {
-        Model::new(format!("shuttle::{name}::{way}"), &[settings, policy.as_slice()].concat(), move || {
-            sampled::run(scheduler, setting("MODELS_SEED", 1), executions * effort(), move || {
-                body();
-                process::end_workers();
-            });
-        })
-    };
-    ways.map(model).into()
-}
+const CANCEL: Setting = ("OMP_CANCELLATION", "true");
+const NEST: Setting = ("OMP_MAX_ACTIVE_LEVELS", "2");
+const SHARE: Setting = ("MONOMP_SHARE_WORKERS", "true");
+const PRIORITIES: Setting = ("OMP_MAX_TASK_PRIORITY", "3");
 
-pub fn models() -> Vec<Model> {
-    const CANCEL: Setting = ("OMP_CANCELLATION", "true");
-    const NEST: Setting = ("OMP_MAX_ACTIVE_LEVELS", "2");
-    const SHARE: Setting = ("MONOMP_SHARE_WORKERS", "true");
-    [
-        program("resizing", &[], 100, resizing),
-        program("nesting", &[NEST], 100, nesting),
-        program("callers", &[], 100, callers),
-        program("callers_sharing_workers", &[SHARE], 40, callers),
-        program("running_ahead", &[], 40, running_ahead),
-        program("cancelled_region", &[CANCEL], 100, cancelled_region),
-        program("cancelled_loop_and_group", &[CANCEL], 100, cancelled_loop_and_group),
-        program("tasks_at_barriers", &[], 100, tasks_at_barriers),
-        program("chain_of_tasks", &[], 100, chain_of_tasks),
-        program("dependences", &[], 100, dependences),
-        program("detached_tasks", &[], 100, detached_tasks),
-        program("taskwait_under_a_lock", &[], 400, taskwait_under_a_lock),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
+/// A name, the settings that it needs, how many executions to sample, and the program.
+pub type Program = (&'static str, &'static [Setting], usize, fn());
+
+pub const PROGRAMS: &[Program] = &[
+    ("resizing", &[], 100, resizing),
+    ("nesting", &[NEST], 100, nesting),
+    ("callers", &[], 100, callers),
+    ("callers_sharing_workers", &[SHARE], 40, callers),
+    ("running_ahead", &[], 40, running_ahead),
+    ("tree_reduction", &[], 60, tree_reduction),
+    ("cancelled_region", &[CANCEL], 100, cancelled_region),
+    ("cancelled_loop_and_group", &[CANCEL], 100, cancelled_loop_and_group),
+    ("tasks_at_barriers", &[], 100, tasks_at_barriers),
+    ("chain_of_tasks", &[], 100, chain_of_tasks),
+    ("dependences", &[], 100, dependences),
+    ("priorities", &[PRIORITIES], 60, priorities),
+    ("detached_tasks", &[], 100, detached_tasks),
+    ("taskwait_under_a_lock", &[], 400, taskwait_under_a_lock),
+];
 
 fn pick<T: Copy>(choices: &[T]) -> T {
     choices[random(choices.len() as u32) as usize]
@@ -106,7 +90,7 @@ fn callers() {
     let caller = || {
         ordinary_region(pick(&[3, 4]));
         ordinary_region(pick(&[2, 5]));
-        process::end_thread();
+        crate::sys::thread::run_destructors();
     };
     let others = [kernel::spawn(caller), kernel::spawn(caller)];
     others[0].pass();
@@ -114,7 +98,7 @@ fn callers() {
     others[1].pass();
 }
 
-/// More `nowait` loops than a block of the ring holds, some of them ordered.
+/// More `nowait` loops than a block of slots holds, some of them ordered.
 fn running_ahead() {
     const LOOPS: u32 = 20;
     for size in [pick(&SIZES), 8] {
@@ -135,6 +119,30 @@ fn running_ahead() {
         });
         all_are(runs, 1);
     }
+}
+
+/// Two blocking reductions in a row, on teams that are large enough to gather their values up the tree.
+fn tree_reduction() {
+    unsafe extern "C" fn combine(into: *mut u8, from: *mut u8) {
+        // SAFETY: both are the variables that threads offer below.
+        unsafe { (*into.cast::<Cell<u32>>()).update(|sum| sum + (*from.cast::<Cell<u32>>()).get()) };
+    }
+    let size = pick(&[9, 11, 17]);
+    let (parts, totals, lock) = (variables(size), variables(2), shared(Critical::new()));
+    parallel(size, |member| {
+        let own = &parts[member.number() as usize];
+        for (total, factor) in totals.iter().zip(1..) {
+            own.set(factor * (member.number() + 1));
+            // SAFETY: `combine` takes two such variables.
+            let part = unsafe { member.begin_reduction(own.as_ptr().cast(), Some(combine), false, true, lock) };
+            assert!(part == if member.number() == 0 { Contribution::Plain } else { Contribution::Taken });
+            if part == Contribution::Plain {
+                total.set(own.get());
+                member.end_reduction(true, lock);
+            }
+            assert_eq!(total.get(), factor * size * (size + 1) / 2);
+        }
+    });
 }
 
 /// One thread cancels while the others are anywhere. None passes the next barrier, and the next region is whole.
@@ -176,7 +184,7 @@ fn cancelled_loop_and_group() {
         }
         if member.wins_single() {
             omp::taskgroup(|| {
-                task(|| assert!(Member::current().cancel(Construct::Taskgroup)));
+                task(|| assert!(current_member().cancel(Construct::Taskgroup)));
                 runs.iter().for_each(|run| task(move || task(move || increment(run))));
                 omp::taskwait();
                 task(|| panic!("a task began in a cancelled group"));
@@ -199,7 +207,7 @@ fn tree(leaves: &'static [Cell<u32>]) {
     let flags = Flags::UNDEFERRED.when(random(4) == 0);
     let both = || {
         task(move || tree(left));
-        Member::current().scheduler().start(omp::new_task(flags, move || tree(right)));
+        current_member().scheduler().start(omp::new_task(flags, move || tree(right)));
     };
     match random(3) {
         0 => both(),
@@ -282,15 +290,36 @@ fn dependences() {
     });
 }
 
+/// Several threads queue urgent tasks that wait for their own, so takers must pass over those of other parents.
+fn priorities() {
+    fn urgent(body: impl FnOnce() + Copy + 'static) {
+        let task = omp::new_task(Flags::empty(), body);
+        task.set_priority(random(4) as i32);
+        current_member().scheduler().start(task);
+    }
+    let runs = variables(3 * 2 * 3);
+    parallel(pick(&SIZES), |member| {
+        for children in runs.chunks(6).nth(member.number() as usize).unwrap_or_default().chunks(3) {
+            urgent(move || {
+                children.iter().for_each(|run| urgent(move || increment(run)));
+                omp::taskwait();
+                all_are(children, 1);
+            });
+        }
+    });
+    all_are(runs, 1);
+}
+
 /// A thread outside the team fulfils the events, before or after the bodies have run.
 fn detached_tasks() {
     let (values, ended) = (variables(2), shared([const { Cell::new(None) }; 2]));
     parallel(8, |member| {
         if let Some(value) = values.get(member.number() as usize) {
             let detached = omp::new_task(Flags::DETACHED, || {});
+            let event = detached.event();
             let outsider = kernel::spawn(move || {
                 increment(value);
-                omp::fulfill(detached);
+                omp::fulfill(event);
             });
             ended[member.number() as usize].set(Some(outsider));
             omp::start_after(detached, &[(Access::Out, value)]);
@@ -315,14 +344,15 @@ fn taskwait_under_a_lock() {
     parallel(8, |member| match member.number() {
         0 => {
             let detached = omp::new_task(Flags::DETACHED | Flags::UNDEFERRED, || {});
+            let event = detached.event();
             member.scheduler().start(detached);
-            outsider.set(Some(kernel::spawn(|| (done.pass(), omp::fulfill(detached)).1)));
+            outsider.set(Some(kernel::spawn(|| (done.pass(), omp::fulfill(event)).1)));
             omp::taskwait();
         }
         6 => queued.pass(),
         7 => {
-            lock.set();
-            task(move || (lock.set(), increment(total), lock.unset()).2);
+            lock.set(current_thread);
+            task(move || (lock.set(current_thread), increment(total), lock.unset()).2);
             member.scheduler().start(omp::new_task(Flags::UNDEFERRED, holder));
             lock.unset();
             done.open();

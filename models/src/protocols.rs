@@ -1,9 +1,10 @@
 //! loom's models: one protocol each, on two to four threads that sleep as soon as they have to wait.
 
+use crate::lock::{Holder, OmpNestLock};
 use crate::omp::{self, all_are, increment, shared, variable, variables};
-use crate::process;
 use crate::runner::{Fault::*, Model, PASSIVE, setting};
-use crate::sync::tree::{Node, TreeView, Signals};
+use crate::schedule::{Method, Space};
+use crate::sync::tree::{Node, Signals, TreeView};
 use crate::sync::{EventCount, Mutex, Parker, Sleep, wait::Waiter};
 use crate::task::Access;
 use crate::workshare::SlotChain;
@@ -46,22 +47,28 @@ pub fn models() -> Vec<Model> {
             .needs_nth(Deadlock, [TREE, "barrier", FENCE], 1),
         model("barrier_of_four", 1, 24, || barriers(4, 1, 1)),
         finer_model("lock", 3, 12, lock)
-            .needs(Race, ["sync/word.rs", "release", "Release"])
-            .needs(Race, ["sync/word.rs", "try_acquire_as", "Acquire"])
-            .needs(Race, ["sync/word.rs", "take_when", "Acquire"]),
+            .needs(Race, ["sync/raw_lock.rs", "release", "Release"])
+            .needs(Race, ["sync/raw_lock.rs", "try_acquire_as", "Acquire"])
+            .needs(Race, ["sync/raw_lock.rs", "take_when", "Acquire"]),
         finer_model("parker", 3, 8, parker).needs(Deadlock, ["sync/parker.rs", "park", FENCE]),
-        finer_model("bell", 2, 16, event_count)
-            .needs(Deadlock, ["sync/bell.rs", "ring", FENCE])
-            .needs(Deadlock, ["sync/bell.rs", "until", FENCE]),
+        finer_model("event_count", 2, 16, event_count)
+            .needs(Deadlock, ["sync/event_count.rs", "notify", FENCE])
+            .needs(Deadlock, ["sync/event_count.rs", "until", FENCE]),
         finer_model("task_wakes_a_sleeper", 2, 64, task_wakes_a_sleeper)
-            .needs(Deadlock, ["task/hub.rs", "advertise", FENCE]),
+            .needs(Deadlock, ["task/team_queues.rs", "notify_task", FENCE]),
         model("task_queue", 2, 64, task_queue)
-            .needs(Race, ["sync/word.rs", "release", "Release"])
+            .needs(Race, ["sync/raw_lock.rs", "release", "Release"])
             .needs(Race, ["task/finish.rs", "complete", "children_done"]),
         model("task_dependence", 2, 64, task_dependence),
-        model("ring", 2, 400, ring)
-            .needs(StaleValue, ["workshare/ring.rs", "follow", "Acquire"])
-            .needs(StaleValue, ["workshare/ring.rs", "follow", "Release"]),
+        model("slot_chain", 2, 400, slot_chain)
+            .needs(StaleValue, ["workshare/slots.rs", "follow", "Acquire"])
+            .needs(StaleValue, ["workshare/slots.rs", "follow", "Release"]),
+        model("doacross", 2, 240, doacross)
+            .needs(Race, ["workshare/grid.rs", "post", "fetch_or"])
+            .needs(Race, ["workshare/grid.rs", "is_posted", "Acquire"]),
+        model("copyprivate", 2, 240, copyprivate).needs(Race, ["construct/single.rs", "publish", "published.store"]),
+        model("scratch", 2, 240, scratch),
+        finer_model("nestable_lock", 2, 64, nestable_lock).needs(Race, ["sync/raw_lock.rs", "release", "Release"]),
     ]
 }
 
@@ -76,7 +83,7 @@ fn threads(count: u32, body: impl Fn(u32) + Copy + 'static) {
 fn with_team(size: u32, body: impl FnOnce()) {
     unexplored(|| omp::parallel(size, |_| {}));
     body();
-    unexplored(process::end_workers);
+    unexplored(omp::end_workers);
 }
 
 /// Each thread sees what came before the region, and the primary sees what each did in it.
@@ -123,10 +130,10 @@ impl TreeView for TeamView {
 /// Thread 3 joins 2, and 1 and 2 join 0.
 fn join() {
     let outputs = variables(4);
-    TeamView::each(4, |seat| {
-        increment(&outputs[seat.number as usize]);
-        assert!(Node::new(seat.number, 4, 1).join(&seat, 1, 7));
-        if seat.number == 0 {
+    TeamView::each(4, |view| {
+        increment(&outputs[view.number as usize]);
+        assert!(Node::new(view.number, 4, 1).join(&view, 1, 7));
+        if view.number == 0 {
             all_are(outputs, 1);
         }
     });
@@ -135,10 +142,10 @@ fn join() {
 /// After a barrier, each thread sees what all did before it.
 fn barriers(size: u32, radix_bits: u32, count: u32) {
     let rows = variables(size * count);
-    TeamView::each(size, move |seat| {
+    TeamView::each(size, move |view| {
         for (phase, row) in (1..).zip(rows.chunks(size as usize)) {
-            increment(&row[seat.number as usize]);
-            assert!(Node::new(seat.number, size, radix_bits).barrier(&seat, phase, |_| {}));
+            increment(&row[view.number as usize]);
+            assert!(Node::new(view.number, size, radix_bits).barrier(&view, phase, |_| {}));
             all_are(row, 1);
         }
     });
@@ -227,16 +234,16 @@ fn task_dependence() {
     });
 }
 
-/// Two threads go far enough along the ring for a block to be used again, and draw a ticket in the slots at the
+/// Two threads go far enough along the chain for a block to be used again, and draw a ticket in the slots at the
 /// edges of blocks. They must get the same slots, and find them zeroed.
-fn ring() {
+fn slot_chain() {
     const BLOCK: u32 = 16;
     const DRAWS: [u32; 3] = [0, BLOCK, 2 * BLOCK];
-    let (ring, winners) = (shared(SlotChain::new()), variables(2 * DRAWS.len() as u32));
+    let (chain, winners) = (shared(SlotChain::new()), variables(2 * DRAWS.len() as u32));
     threads(2, |number| {
         let mut cursor = Default::default();
         for construct in 0..=2 * BLOCK {
-            let slot = ring.advance(&mut cursor, 2);
+            let slot = chain.advance(&mut cursor, 2);
             if let Some(draw) = DRAWS.iter().position(|&at| at == construct) {
                 // Relaxed, as a loop's draws are.
                 assert!(slot.counter(0).load(Relaxed) < 2, "a stale value from before the wipe");
@@ -247,4 +254,70 @@ fn ring() {
         }
     });
     all_are(winners, 1);
+}
+
+/// Each iteration waits for the one before it, which the other thread runs.
+fn doacross() {
+    let value = variable();
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            member.begin_doacross([Space::counting_to(3)].into_iter(), false);
+            omp::for_each(Method::Static, false, 3, |iteration| {
+                member.await_iteration(|_| iteration as i64 - 1);
+                assert_eq!(value.replace(iteration as u32 + 1), iteration as u32);
+                member.post_iteration(|_| iteration as i64);
+                true
+            });
+        });
+        assert_eq!(value.get(), 3);
+    });
+}
+
+/// One thread wins, and the other sees what the winner wrote.
+fn copyprivate() {
+    let (own, winners) = (variables(2), variable());
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            let mine = &own[member.number() as usize];
+            match member.begin_single_copy() {
+                // SAFETY: the winner passes one of the variables.
+                Some(source) => mine.set(unsafe { source.cast::<core::cell::Cell<u32>>().as_ref() }.get()),
+                None => {
+                    increment(winners);
+                    mine.set(7);
+                    member.end_single_copy(mine.as_ptr().cast());
+                }
+            }
+        });
+        assert_eq!(winners.get(), 1);
+        all_are(own, 7);
+    });
+}
+
+/// Both threads get the same zeroed memory, which lasts until the second has let go of it.
+fn scratch() {
+    let tickets = variables(2);
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            let scratch = member.share_memory(size_of::<AtomicU32>(), 1);
+            // SAFETY: the memory has that size, and this thread holds it.
+            increment(&tickets[unsafe { &*scratch.memory().cast::<AtomicU32>() }.fetch_add(1, SeqCst) as usize]);
+        });
+        all_are(tickets, 1);
+    });
+}
+
+/// The lock stays with its holder until the outermost unset.
+fn nestable_lock() {
+    let (lock, total) = (shared(OmpNestLock::new()), variable());
+    with_team(2, || {
+        omp::parallel(2, |member| {
+            lock.set(Holder::Task, member.thread);
+            assert_eq!(lock.test(Holder::Task, member.thread), 2);
+            lock.unset();
+            increment(total);
+            lock.unset();
+        });
+        assert_eq!(total.get(), 2);
+    });
 }

@@ -1,6 +1,7 @@
 //! Makes a test of each model and of each weakening. Each runs in a process of its own, because a failure cannot
 //! unwind through the library and the settings are read once.
 
+use checker::model::sampled::{self, Scheduler};
 use checker::model::{self, Weakening};
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::process::{Command, ExitCode};
@@ -66,7 +67,7 @@ impl Model {
             unsafe { libc::_exit(FAULT) };
         }));
         crate::sys::cpus::COUNT.store(self.cpus, SeqCst);
-        crate::process::start();
+        crate::omp::start();
         (self.run)();
         Ok(())
     }
@@ -102,6 +103,27 @@ pub fn setting(name: &str, default: u64) -> u64 {
 /// How many times the usual number of random executions to run.
 pub fn effort() -> usize {
     setting("MODELS_EFFORT", 1).max(1) as usize
+}
+
+/// Each program under shuttle, in four ways.
+pub fn sampled_models() -> Vec<Model> {
+    let ways = [
+        ("passive", Some(PASSIVE), Scheduler::Uniform, 1),
+        ("preempted", Some(PASSIVE), Scheduler::Priorities, 1),
+        ("adaptive", None, Scheduler::Uniform, 2),
+        ("active", Some(ACTIVE), Scheduler::Uniform, 4),
+    ];
+    let models = crate::programs::PROGRAMS.iter().flat_map(|&(name, settings, executions, body)| {
+        ways.map(|(way, policy, scheduler, fewer)| {
+            Model::new(format!("shuttle::{name}::{way}"), &[settings, policy.as_slice()].concat(), move || {
+                sampled::run(scheduler, setting("MODELS_SEED", 1), executions / fewer * effort(), move || {
+                    body();
+                    crate::omp::end_workers();
+                });
+            })
+        })
+    });
+    models.collect()
 }
 
 pub fn main(models: Vec<Model>) -> ExitCode {

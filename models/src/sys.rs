@@ -3,6 +3,59 @@
 
 pub use crate::real_sys::*;
 
+pub fn prefetch<T>(_: *const T) {}
+pub use prefetch as prefetch_for_write;
+
+pub mod float {
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub struct Controls;
+
+    impl Controls {
+        pub fn current() -> Self {
+            Self
+        }
+
+        pub fn impose(self) {}
+    }
+}
+
+/// From the checker's heap, which notices a use after free. Only `Scratch` asks for it.
+pub mod heap {
+    pub use crate::real_sys::heap::*;
+    use std::alloc::{Layout, alloc_zeroed, dealloc};
+    use std::ffi::c_void;
+
+    const BLOCK: Layout = Layout::new::<[u128; 16]>();
+
+    pub unsafe fn calloc(count: usize, size: usize) -> *mut c_void {
+        assert!(count * size <= BLOCK.size());
+        // SAFETY: the layout's size is not 0.
+        unsafe { alloc_zeroed(BLOCK).cast() }
+    }
+
+    pub unsafe fn free(block: *mut c_void) {
+        // SAFETY: the block came from `calloc`.
+        unsafe { dealloc(block.cast(), BLOCK) };
+    }
+}
+
+pub mod process {
+    pub use crate::real_sys::process::*;
+
+    pub unsafe fn at_fork(_: [unsafe extern "C" fn(); 3]) {}
+    pub fn at_exit(_: extern "C" fn()) {}
+}
+
+pub mod sandbox {
+    pub use has_appeared as is_present;
+
+    pub fn note_load() {}
+
+    pub fn has_appeared() -> bool {
+        false
+    }
+}
+
 pub mod clock {
     pub use crate::real_sys::clock::*;
     pub use checker::model::kernel::{now, now as coarse_now, now as rough_now, now as thread_cpu_time};
@@ -80,19 +133,58 @@ pub mod thread {
         0
     }
 
+    pub use id as confinement;
+
     pub fn name_self(_: &CStr) {}
+
+    pub fn default_stack_sizes() -> [usize; 2] {
+        [0; 2]
+    }
+
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Scheduling {
+        pub cpus: u64,
+    }
+
+    impl Scheduling {
+        pub fn of(_: i32) -> Self {
+            Self { cpus: 0 }
+        }
+    }
+
+    pub unsafe fn call_at_end(at_end: unsafe extern "C" fn(*mut c_void), value: *mut c_void) -> bool {
+        super::tls::block().1.set(Some((at_end, value)));
+        true
+    }
+
+    /// Ends an application thread as libc would, in rounds until no destructor has asked for another.
+    pub fn run_destructors() {
+        while let Some((at_end, value)) = super::tls::block().1.take() {
+            // SAFETY: by the contract of `call_at_end`.
+            unsafe { at_end(value) };
+        }
+    }
 }
 
 pub mod tls {
     pub use crate::real_sys::tls::*;
 
+    use std::{cell::Cell, ffi::c_void};
+
+    /// The library's bytes, and the thread's destructor with its value.
+    type Block = (Locals, Cell<Option<(unsafe extern "C" fn(*mut c_void), *mut c_void)>>);
+
     pub fn thread_pointer() -> usize {
-        checker::model::kernel::locals::<Locals>()
+        checker::model::kernel::locals::<Block>()
+    }
+
+    pub fn block() -> &'static Block {
+        // SAFETY: the block is this thread's, and starts as zeros.
+        unsafe { &*(thread_pointer() as *const Block) }
     }
 
     pub fn locals() -> &'static Locals {
-        // SAFETY: the block is this thread's, and starts as zeros.
-        unsafe { &*(thread_pointer() as *const Locals) }
+        &block().0
     }
 
     pub fn static_locals() -> Option<&'static Locals> {

@@ -1,9 +1,9 @@
 //! One allocation. A header just before it says how to free it, so `omp_free` need not be told the allocator.
 
-use crate::sys::heap;
 use super::pool::Pool;
 use super::traits::Traits;
 use super::{Contents, pages};
+use crate::sys::heap;
 use alloc::sync::Arc;
 use core::ffi::c_void;
 use core::ptr::NonNull;

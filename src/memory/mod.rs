@@ -16,7 +16,7 @@ use core::ffi::c_void;
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use handles::{DEFAULT_ALLOCATOR, LAST_RESERVED, NULL_ALLOCATOR, PINNED_ALLOCATOR};
-use pool::Pools;
+use pool::{Caller, Pools};
 use traits::{Fallback, Trait, Traits};
 
 /// The handle of an allocator that a program made is the address of one of these.
@@ -71,16 +71,16 @@ fn make_from_environment() -> usize {
     )
 }
 
-pub fn default_allocator() -> usize {
-    match (Thread::current().icvs().allocator, FROM_ENVIRONMENT.load(SeqCst)) {
+pub fn default_allocator(thread: &Thread) -> usize {
+    match (thread.icvs().allocator, FROM_ENVIRONMENT.load(SeqCst)) {
         (NULL_ALLOCATOR, NULL_ALLOCATOR) => make_from_environment(),
         (NULL_ALLOCATOR, handle) | (handle, _) => handle,
     }
 }
 
-pub fn set_default_allocator(handle: usize) {
+pub fn set_default_allocator(thread: &Thread, handle: usize) {
     let handle = if handle == NULL_ALLOCATOR { DEFAULT_ALLOCATOR } else { handle };
-    Thread::current().change_icvs(|icvs| icvs.allocator = handle);
+    thread.change_icvs(|icvs| icvs.allocator = handle);
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +93,13 @@ pub enum Contents {
 ///
 /// # Safety
 /// `handle` is null, predefined or live, and so are its fallbacks.
-pub unsafe fn allocate(mut handle: usize, size: usize, mut alignment: usize, contents: Contents) -> *mut c_void {
+pub unsafe fn allocate(
+    caller: Caller,
+    mut handle: usize,
+    size: usize,
+    mut alignment: usize,
+    contents: Contents,
+) -> *mut c_void {
     if size == 0 {
         return null_mut();
     }
@@ -102,7 +108,7 @@ pub unsafe fn allocate(mut handle: usize, size: usize, mut alignment: usize, con
         return null_mut();
     }
     if handle == NULL_ALLOCATOR {
-        handle = default_allocator();
+        handle = default_allocator(caller());
     }
     loop {
         // SAFETY: the caller's promise.
@@ -114,7 +120,8 @@ pub unsafe fn allocate(mut handle: usize, size: usize, mut alignment: usize, con
             (None, _) => &Traits::DEFAULT,
         };
         alignment = alignment.max(traits.alignment);
-        let pool = custom.zip(traits.pool_size).map(|(custom, limit)| custom.pools.of_caller(traits.access, limit));
+        let pool =
+            custom.zip(traits.pool_size).map(|(custom, limit)| custom.pools.of_caller(caller, traits.access, limit));
         if let Some(block) = block::allocate(Request { handle, traits, size, alignment, contents, pool }) {
             return block.as_ptr();
         }
@@ -130,11 +137,11 @@ pub unsafe fn allocate(mut handle: usize, size: usize, mut alignment: usize, con
 ///
 /// # Safety
 /// As for `allocate` and `free`.
-pub unsafe fn reallocate(old: *mut c_void, size: usize, handle: usize) -> *mut c_void {
+pub unsafe fn reallocate(caller: Caller, old: *mut c_void, size: usize, handle: usize) -> *mut c_void {
     // SAFETY: the caller's promise. Both blocks hold at least the bytes that are copied.
     unsafe {
         if old.is_null() {
-            return allocate(handle, size, 1, Contents::Any);
+            return allocate(caller, handle, size, 1, Contents::Any);
         }
         if size == 0 {
             free(old);
@@ -147,7 +154,7 @@ pub unsafe fn reallocate(old: *mut c_void, size: usize, handle: usize) -> *mut c
         {
             return resized.as_ptr();
         }
-        let new = allocate(handle, size, 1, Contents::Any);
+        let new = allocate(caller, handle, size, 1, Contents::Any);
         if !new.is_null() {
             new.copy_from_nonoverlapping(old, size.min(old_size));
             free(old);

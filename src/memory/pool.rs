@@ -6,6 +6,9 @@ use alloc::{boxed::Box, sync::Arc};
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
 
+/// Fetches the calling thread, which most allocations do not need.
+pub type Caller = fn() -> &'static Thread;
+
 /// Each block holds a reference to its pool, so it can be freed after its allocator is gone.
 pub struct Pool {
     available: AtomicUsize,
@@ -37,11 +40,11 @@ impl Pools {
         Self { first: AtomicPtr::new(null_mut()) }
     }
 
-    pub fn of_caller(&self, access: Access, size: usize) -> &Arc<Pool> {
+    pub fn of_caller(&self, caller: Caller, access: Access, size: usize) -> &Arc<Pool> {
         let group = match access {
             Access::All => 0,
-            Access::ContentionGroup => Thread::current().contention_group_id(),
-            Access::Team => Thread::current().team_id(),
+            Access::ContentionGroup => caller().contention_group_id(),
+            Access::Team => caller().team_id(),
             Access::Thread => crate::sys::thread::own_handle() as usize,
         };
         let mut link = &self.first;

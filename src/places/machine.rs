@@ -2,9 +2,9 @@
 
 use super::topology::{self, Topology};
 use super::{Places, cpu_list, subset};
-use crate::sys::sysfs::Reader;
 use crate::dialect::Dialect;
 use crate::settings::{Affinity, Layer};
+use crate::sys::sysfs::Reader;
 use alloc::{format, string::String, vec, vec::Vec};
 
 pub struct Machine {

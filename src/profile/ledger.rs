@@ -1,10 +1,10 @@
 //! One thread's records: finding the one for a site, and making it at first sight.
 
 use super::format::{self, Activity, Calls, Record, Share, Span, Thread};
-use crate::sys::origin::Origin;
 use super::sites::{Site, Sites};
 use super::store::{Chunk, Store, Use};
 use crate::sys::clock::now;
+use crate::sys::origin::Origin;
 use hashbrown::HashTable;
 
 /// In nanoseconds, less than it takes to unload one library and load another, which is a dozen system calls. A site
@@ -17,8 +17,7 @@ type Key = (u64, u32, u32);
 struct Index<V>(HashTable<(Key, V)>);
 
 fn hash((site, size, number): Key) -> u64 {
-    let mixed = crate::hash::scatter(site ^ u64::from(size) << 48 ^ u64::from(number) << 32);
-    mixed ^ mixed >> 32
+    crate::hash::fold(site ^ u64::from(size) << 48 ^ u64::from(number) << 32)
 }
 
 impl<V> Index<V> {

@@ -1,8 +1,8 @@
 //! The sites that a process has run, shared by its threads so that only the first has to ask the loader.
 
+use crate::hash::scatter;
 use crate::sys::fingerprint::Fingerprint;
 use crate::sys::origin::{self, Origin};
-use crate::hash::scatter;
 use alloc::boxed::Box;
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};

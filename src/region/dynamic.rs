@@ -101,7 +101,9 @@ pub(super) fn leave_callers() {
     CALLERS.fetch_sub(1, Relaxed);
 }
 
-pub(super) unsafe fn reset_in_child() {
+/// # Safety
+/// No other thread exists.
+pub unsafe fn reset_in_child() {
     // SAFETY: the caller is the only thread.
     unsafe { STATE.reset(State::FRESH) };
     for count in [&CALLERS, &PEAK_CALLERS] {

@@ -1,15 +1,14 @@
 //! The primary's side of a region. When warm it allocates nothing, takes no lock and makes no system call.
 
-use super::{Clauses, known_libraries, size};
+use super::worker::{announce_work, take_place, worker_main};
+use super::{known_libraries, size};
 use crate::config;
 use crate::dialect::Dialect;
 use crate::events::{self, Event};
 use crate::icv::Icvs;
-use crate::places::Placement;
-use crate::settings::ProcBind;
 use crate::sys::float::Controls;
 use crate::task::Group;
-use crate::team::{RegionSetup, Member, RegionStart, Team, Thread};
+use crate::team::{Clauses, Member, PrimaryState, RegionSetup, RegionStart, Thread};
 use crate::workshare::Loop;
 
 /// Eight children to a parent keep a tree of 256 threads three deep.
@@ -43,7 +42,7 @@ pub unsafe fn run(thread: &'static Thread, message: &RegionStart, clauses: Claus
 /// Starts the rest of the team on a region, and enters it. The caller runs the body and calls `end`.
 ///
 /// # Safety
-/// The message's function takes its arguments, and they and the extras' group last until `end`.
+/// The message's function takes its arguments, and they, the extras' group and the rare clauses' data last until `end`.
 #[inline(always)]
 pub unsafe fn begin(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> Member {
     let bare = !clauses.rare && extras.first_loop.is_none() && extras.group.is_none();
@@ -84,14 +83,15 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     let team = (wanted > 1).then(|| full_team(thread, wanted)).flatten();
     let size = team.map_or(1, |(_, size)| size);
     if clauses.rare {
-        apply_rare_clauses(thread, &mut icvs, clauses.num_threads, size);
+        // SAFETY: by the contract of `begin`.
+        unsafe { apply_rare_clauses(thread, &mut icvs, clauses.num_threads, size) };
     }
     let nesting = outer.nesting_inside(size);
     let group = extras.group.map_or(core::ptr::null(), |group| group);
-    let (config, events) = (config::get(), &thread.tasks.waiter.events);
+    let config = config::get();
     frame.nesting.set(nesting);
     frame.is_bare.set(false);
-    events.emit(|| Event::RegionBegin { site: message.site(), size });
+    thread.emit(|| Event::RegionBegin { site: message.site(), size });
     if let Some((team, size)) = team {
         let radix_bits = if size as usize > config.cpus.len() { CROWDED_RADIX_BITS } else { RADIX_BITS };
         let setup = RegionSetup {
@@ -116,14 +116,16 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     if config.places_threads {
         take_place(member, outer.placement.get(), clauses.bind);
     }
-    extras.first_loop.inspect(|&&first_loop| member.begin_loop(first_loop));
+    if let Some(&first_loop) = extras.first_loop {
+        member.begin_loop(first_loop);
+    }
     announce_work(member, message);
     member
 }
 
 #[inline(always)]
-fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static Team, u32)> {
-    let (team, size) = thread.take_team(wanted);
+fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static PrimaryState, u32)> {
+    let (team, size) = thread.take_team(wanted, worker_main);
     if size == 1 {
         thread.cache_team(team);
     }
@@ -131,15 +133,26 @@ fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static Team, u32
 }
 
 #[inline(always)]
-fn launch(member: Member, team: &'static Team, size: u32, message: &RegionStart, setup: &RegionSetup, first_loop: Option<&Loop>) {
-    // Writing only what has changed leaves these lines in the workers' caches.
-    if team.setup.get().as_ref() != Some(setup) {
-        team.setup.set(Some(*setup));
+fn launch(
+    member: Member,
+    state: &'static PrimaryState,
+    size: u32,
+    message: &RegionStart,
+    setup: &RegionSetup,
+    first_loop: Option<&Loop>,
+) {
+    let (team, region) = (&state.team, state.next_region.get());
+    // SAFETY: every worker has joined the team's last region, and hears of this one only below.
+    unsafe {
+        // Writing only what has changed leaves these lines in the workers' caches.
+        if team.setup.get().as_ref() != Some(setup) {
+            team.setup.set(Some(*setup));
+        }
+        if let Some(&first_loop) = first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
+            team.first_loop.set(first_loop);
+        }
     }
-    if let Some(&first_loop) = first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
-        team.first_loop.set(first_loop);
-    }
-    let region = team.leadership.next_region.get();
+    member.frame.primary.set(Some(state));
     member.frame.assign(Some(team), 0, size, region);
     member.frame.radix_bits.set(setup.radix_bits);
     member.frame.float.set(setup.float);
@@ -149,39 +162,26 @@ fn launch(member: Member, team: &'static Team, size: u32, message: &RegionStart,
 }
 
 #[cold]
-fn apply_rare_clauses(thread: &Thread, icvs: &mut Icvs, asked: u32, size: u32) {
+unsafe fn apply_rare_clauses(thread: &Thread, icvs: &mut Icvs, asked: u32, size: u32) {
     let rare = thread.rare_clauses.take();
-    if let [next, rest @ ..] = rare.nested_sizes {
-        icvs.num_threads = *next;
-        // SAFETY: the list outlasts the region, and so every task that inherits these ICVs.
-        unsafe { icvs.set_nested_sizes(rest) };
+    // SAFETY: the list and the message outlast the region, and so every task that inherits these ICVs.
+    unsafe {
+        if let Some([next, rest @ ..]) = rare.nested_sizes.map(|sizes| sizes.as_ref()) {
+            icvs.num_threads = *next;
+            icvs.set_nested_sizes(rest);
+        }
+        if let Some(strict) = rare.strict.filter(|_| size < asked) {
+            size::complain(strict.fatal, strict.message.map_or(c"", |message| message.as_ref()), asked, size);
+        }
     }
-    if let Some(strict) = rare.strict.filter(|_| size < asked) {
-        size::complain(strict, asked, size);
-    }
-}
-
-#[cold]
-pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
-    member.frame.placement.set(member.thread.binding.enter(outer, clause, member.thread.position()));
 }
 
 /// Puts the primary back in its place outside a region.
 #[inline(always)]
 pub(super) fn restore_binding(thread: &'static Thread) {
     if config::get().places_threads {
-        thread.binding.leave(thread.placement(), thread.member().frame.nesting.get().level);
+        thread.binding.leave(thread.placement(), thread.nesting().level);
     }
-}
-
-#[inline(always)]
-pub(super) fn announce_work(member: Member, message: &RegionStart) {
-    member.thread.tasks.waiter.events.emit(|| Event::WorkBegin {
-        site: message.site(),
-        team: member.thread.team_id(),
-        number: member.number(),
-        size: member.size(),
-    });
 }
 
 /// Waits for the team and its tasks, and leaves the region.
@@ -199,34 +199,34 @@ pub fn end(member: Member) {
 #[inline(never)]
 fn end_in_general(member: Member) {
     let Member { thread, frame } = member;
-    thread.tasks.waiter.events.emit(|| Event::WorkEnd);
+    thread.emit(|| Event::WorkEnd);
     member.scheduler().end_implicit();
-    match frame.team.get() {
-        Some(team) => join(member, team),
+    match frame.team.get().and(frame.primary.get()) {
+        Some(state) => join(member, state),
         None => frame.work.end_region(None),
     }
     size::release(frame);
     frame.restore_float();
     member.leave();
     restore_binding(thread);
-    thread.tasks.waiter.events.emit(|| Event::RegionEnd);
+    thread.emit(|| Event::RegionEnd);
 }
 
 #[inline(always)]
-fn join(member: Member, team: &'static Team) {
-    let agreed = member.join(team);
+fn join(member: Member, state: &'static PrimaryState) {
+    let (team, agreed) = (&state.team, member.join(&state.team));
     // The caller is about to read its results.
     crate::sys::prefetch_for_write(member.frame.shared.get());
     if member.frame.team.get().is_none() {
         // A task that ran during the join has forked, and this is the child.
         return member.frame.work.end_region(None);
     }
-    member.frame.work.end_region(Some(team));
+    member.frame.work.end_region(Some(&team.constructs));
     let mut last_phase = member.frame.position.phase.get() + 1;
     if !agreed {
-        team.reset_constructs();
+        team.constructs.reset();
         last_phase = last_phase.max(team.last_barrier());
     }
-    team.leadership.next_region.set(last_phase + 1);
-    member.thread.cache_team(team);
+    state.next_region.set(last_phase + 1);
+    member.thread.cache_team(state);
 }

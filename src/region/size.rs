@@ -3,11 +3,11 @@
 //! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a lower cap holds at once,
 //! but a thread's teams grow again only at a *safe point*, where it is known to be between calls.
 
-use super::{Strict, dynamic, known_libraries};
+use super::{dynamic, known_libraries};
 use crate::config;
 use crate::icv::Icvs;
 use crate::settings::{MAX_THREADS, NO_LIMIT};
-use crate::team::{Bounds, Frame, ContentionGroup, Thread};
+use crate::team::{Bounds, ContentionGroup, Frame, Thread};
 use core::sync::atomic::{AtomicU32, Ordering::*};
 
 /// Until the program sets the cap, MONOMP_MAX_THREADS does.
@@ -101,9 +101,7 @@ pub fn set_default(thread: &Thread, size: u32) {
 #[inline(always)]
 pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
     let icvs = thread.icvs();
-    asked == 1
-        || asked == 0 && icvs.num_threads == 1
-        || thread.member().frame.nesting.get().active_level >= icvs.max_active_levels.into()
+    asked == 1 || asked == 0 && icvs.num_threads == 1 || thread.nesting().active_level >= icvs.max_active_levels.into()
 }
 
 #[inline(always)]
@@ -162,7 +160,8 @@ fn reserve(contention_group: &ContentionGroup, wanted: u32, limit: u32) -> u32 {
         warn_once!("a team of {wanted} threads was asked for, but the most is {MAX_THREADS}; using that");
     }
     let granted = |busy: u32| (wanted.min(MAX_THREADS) - 1).min(limit.saturating_sub(1 + busy));
-    let (Ok(before) | Err(before)) = contention_group.busy.fetch_update(SeqCst, SeqCst, |busy| Some(busy + granted(busy)));
+    let (Ok(before) | Err(before)) =
+        contention_group.busy.fetch_update(SeqCst, SeqCst, |busy| Some(busy + granted(busy)));
     granted(before) + 1
 }
 
@@ -179,10 +178,10 @@ pub(super) fn release(frame: &Frame) {
 }
 
 #[cold]
-pub(super) fn complain(strict: Strict, asked: u32, size: u32) {
-    let message = strict.message.map(|message| message.to_string_lossy()).unwrap_or_default();
+pub(super) fn complain(is_fatal: bool, message: &core::ffi::CStr, asked: u32, size: u32) {
+    let message = message.to_string_lossy();
     let separator = if message.is_empty() { "" } else { ": " };
     let text =
         format_args!("num_threads(strict) asks for {asked} threads, but only {size} can be had{separator}{message}");
-    if strict.fatal { crate::report::fatal(text) } else { crate::report::say(text) }
+    if is_fatal { crate::report::fatal(text) } else { crate::report::say(text) }
 }

@@ -1,23 +1,17 @@
-//! `target` and `teams` on the host. Each starts an initial thread, at level 0, on a thread that exists.
+//! `teams` on the host. Each team has an initial thread, at level 0, which runs on a thread that exists.
 
-use super::{Clauses, Extras, size};
+use super::fork::{self, Extras};
+use super::size;
 use crate::config;
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::NO_LIMIT;
-use crate::team::{Member, RegionStart, Thread};
+use crate::team::{Clauses, LeaguePosition, Member, RegionStart, Teams, Thread};
 use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// What the program has set for `teams` constructs; 0 leaves it to the environment.
 static NUM_TEAMS: AtomicU32 = AtomicU32::new(0);
 static TEAMS_THREAD_LIMIT: AtomicU32 = AtomicU32::new(0);
-
-/// The number of teams and the threads in each; 0 where nothing is said.
-#[derive(Clone, Copy, Default)]
-pub struct Teams {
-    pub count: u32,
-    pub thread_limit: u32,
-}
 
 impl Teams {
     pub fn set_defaults(self) {
@@ -40,7 +34,7 @@ impl Teams {
             .or(Self { count: settings.num_teams, thread_limit: settings.teams_thread_limit })
     }
 
-    fn limit(self, icvs: &mut Icvs) {
+    pub fn limit(self, icvs: &mut Icvs) {
         if self.thread_limit != 0 {
             icvs.thread_limit = self.thread_limit.min(NO_LIMIT);
         }
@@ -48,27 +42,28 @@ impl Teams {
 
     /// For code that runs each team's body in a loop of its own: turns the current initial thread into the
     /// `first` team or the next. False when there are no more.
-    pub fn step(self, member: Member, first: bool) -> bool {
-        let league = member.frame.contention_group();
+    ///
+    /// # Safety
+    /// The thread is an initial thread, outside its parallel regions.
+    pub unsafe fn step(self, member: Member, first: bool) -> bool {
+        let mut next = LeaguePosition { number: member.league().number + 1, ..member.league() };
         if first {
             let teams = self.or_defaults();
             member.thread.change_icvs(|icvs| teams.limit(icvs));
-            league.count.set(teams.count.max(1));
+            (next.number, next.count) = (0, teams.count.max(1));
         }
-        let next = if first { 0 } else { league.number.get() + 1 };
-        let more = next < league.count.get();
-        league.number.set(if more { next } else { 0 });
-        if !more {
-            league.count.set(1);
-        }
+        let more = next.number < next.count;
+        let next = if more { next } else { LeaguePosition { number: 0, count: 1, ..next } };
+        // SAFETY: by the contract above, the contention group has no other thread.
+        unsafe { member.frame.contention_group().league.set(next) };
         more
     }
 }
 
-fn run_as(thread: &'static Thread, icvs: Icvs, (number, count, concurrent): (u32, u32, bool), body: impl FnOnce()) {
+pub fn run_as_initial_thread(thread: &'static Thread, icvs: Icvs, league: LeaguePosition, body: impl FnOnce()) {
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
-    member.frame.begin_initial_thread(number, count, concurrent);
+    member.frame.begin_initial_thread(league);
     member.frame.placement.set(outer.placement.get());
     member.frame.dialect.set(outer.dialect.get());
     member.enter(icvs, core::ptr::null());
@@ -76,17 +71,6 @@ fn run_as(thread: &'static Thread, icvs: Icvs, (number, count, concurrent): (u32
     member.scheduler().end_implicit();
     member.frame.work.end_region(None);
     member.leave();
-}
-
-/// Runs the body of a `target` construct, with the ICVs that a device would start from.
-pub fn run_initial(thread: &'static Thread, thread_limit: u32, body: impl FnOnce()) {
-    let mut icvs = Icvs::initial(&config::get().settings);
-    Teams { count: 0, thread_limit }.limit(&mut icvs);
-    run_as(thread, icvs, (0, 1, false), body);
-}
-
-pub fn note_device_code() {
-    warn_once!("this program carries code for an offload device, but its target regions will run on the host");
 }
 
 struct Work<'a> {
@@ -100,7 +84,8 @@ impl Work<'_> {
     /// Runs the teams that fall to one of `threads` threads.
     fn run_share(&self, thread: &'static Thread, first: u32, threads: u32) {
         for number in (first..self.count).step_by(threads as usize) {
-            run_as(thread, self.icvs, (number, self.count, threads > 1), || {
+            let league = LeaguePosition { number, count: self.count, concurrent: threads > 1 };
+            run_as_initial_thread(thread, self.icvs, league, || {
                 if config::get().places_threads && self.message.dialect.runs_teams_at_once() {
                     thread.set_placement(thread.binding.enter_league(self.placement, number, self.count));
                 }
@@ -112,7 +97,7 @@ impl Work<'_> {
 }
 
 unsafe extern "C" fn run_share(work: *mut u8) {
-    let member = Member::current();
+    let Some(member) = Thread::if_known().map(Thread::member) else { unreachable!("a team's thread has a state") };
     // SAFETY: `run_teams` passes its `Work`, which outlasts the region.
     unsafe { &*work.cast::<Work>() }.run_share(member.thread, member.number(), member.size());
 }
@@ -134,9 +119,9 @@ pub unsafe fn run_teams(thread: &'static Thread, message: &RegionStart, clauses:
     let mut work = Work { message, icvs, count, placement: thread.placement() };
     if at_once == 1 {
         work.run_share(thread, 0, 1);
-        return super::fork::restore_binding(thread);
+        return fork::restore_binding(thread);
     }
     let share = RegionStart::with_data(run_share, (&raw mut work).cast(), message.dialect);
     // SAFETY: `run_share` takes a `Work`.
-    unsafe { super::run(thread, &share, Clauses { num_threads: at_once, ..Clauses::default() }, Extras::default()) };
+    unsafe { fork::run(thread, &share, Clauses { num_threads: at_once, ..Clauses::default() }, Extras::default()) };
 }

@@ -1,9 +1,10 @@
 //! A worker's life: wait for a message, run the region, join, and wait again.
 
-use super::fork::{announce_work, take_place};
 use crate::config;
 use crate::events::Event;
 use crate::icv::Icvs;
+use crate::places::Placement;
+use crate::settings::ProcBind;
 use crate::sys;
 use crate::team::{Member, RegionStart, Thread, pool};
 use core::ffi::c_void;
@@ -11,7 +12,7 @@ use core::ffi::c_void;
 /// How long a worker that may retire stays in the pool unused before it offers to end.
 const RETIRE_AFTER_NS: u64 = 2_000_000_000;
 
-pub extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
+pub(super) extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     // SAFETY: the pool passes a state, and states are never freed.
     let thread: &'static Thread = unsafe { &*state.cast() };
     sys::thread::name_self(c"monomp-worker");
@@ -90,10 +91,11 @@ fn work(member: Member, message: &RegionStart) {
     thread.tasks.parker.signals.adopt();
     member.fork(team, message);
     thread.bounds.set(setup.bounds);
-    thread.tasks.waiter.own_policy.set(setup.wait);
+    thread.set_wait_policy(setup.wait);
     frame.nesting.set(setup.nesting);
     frame.dialect.set(message.dialect);
-    thread.tasks.switch_to(&thread.root().frame.implicit);
+    // SAFETY: the task is implicit.
+    unsafe { thread.tasks.switch_to(&thread.root().frame.implicit) };
     member.enter(setup.icvs, setup.group);
     setup.float.impose();
     if setup.places_threads {
@@ -105,7 +107,7 @@ fn work(member: Member, message: &RegionStart) {
     announce_work(member, message);
     // SAFETY: the primary vouched for the message, and waits for this thread's join.
     unsafe { message.call(thread.id, number) };
-    thread.tasks.waiter.events.emit(|| Event::WorkEnd);
+    thread.emit(|| Event::WorkEnd);
     member.scheduler().end_implicit();
     if !is_in_child(member) {
         member.join(team);
@@ -114,4 +116,19 @@ fn work(member: Member, message: &RegionStart) {
         end_child();
     }
     frame.work.end_region(None);
+}
+
+#[cold]
+pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
+    member.frame.placement.set(member.thread.binding.enter(outer, clause, member.thread.position()));
+}
+
+#[inline(always)]
+pub(super) fn announce_work(member: Member, message: &RegionStart) {
+    member.thread.emit(|| Event::WorkBegin {
+        site: message.site(),
+        team: member.thread.team_id(),
+        number: member.number(),
+        size: member.size(),
+    });
 }

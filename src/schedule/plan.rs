@@ -39,7 +39,8 @@ impl Plan {
 
     /// What the run-time schedule is while nobody has set it.
     pub fn unset(dialect: Dialect) -> RunSchedule {
-        let (kind, chunk) = if dialect.runtime_is_dynamic() { (ScheduleKind::Dynamic, 1) } else { (ScheduleKind::Static, 0) };
+        let (kind, chunk) =
+            if dialect.runtime_is_dynamic() { (ScheduleKind::Dynamic, 1) } else { (ScheduleKind::Static, 0) };
         RunSchedule { kind, monotonic: false, chunk }
     }
 

@@ -78,7 +78,8 @@ impl CpuSharing {
 
     /// Whether the thread does better to sleep than to yield.
     pub fn favour_sleep(self, now: u64) -> bool {
-        self.in_step == 0 && (now < self.no_yield_until || self.is_surely_shared() && now - self.last_sleep > MOVE_PERIOD)
+        self.in_step == 0
+            && (now < self.no_yield_until || self.is_surely_shared() && now - self.last_sleep > MOVE_PERIOD)
     }
 
     pub fn slept(&mut self, before: u64, after: u64) {

@@ -3,11 +3,11 @@
 
 use super::wait::Waiter;
 use crate::events::WaitKind;
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use crate::sys::futex;
 use alloc::boxed::Box;
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 
-/// Each thread waits for one key at most, so with this many buckets for each, a ring seldom wakes a second thread.
+/// Each thread waits for one key at most, so with this many buckets for each, a notification seldom wakes a second thread.
 const BUCKETS_PER_THREAD: usize = 4;
 /// A bucket's `awaited` holds one of these, or the one key that its sleepers wait for.
 const EMPTY: u64 = 0;
@@ -28,7 +28,7 @@ impl Bucket {
     }
 }
 
-/// Sleepers give a key, such as an iteration number. A ring for a key that nobody awaits is only a load.
+/// Sleepers give a key, such as an iteration number. Notifying a key that nobody awaits is only a load.
 pub struct EventCount(Box<[Bucket]>);
 
 impl EventCount {

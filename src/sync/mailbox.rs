@@ -1,8 +1,8 @@
 //! One message at a time to one thread, on the same cache line as the flag that says it has come.
 
-use core::sync::atomic::{AtomicU32, Ordering::*};
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
+use core::sync::atomic::{AtomicU32, Ordering::*};
 
 #[repr(C)]
 pub struct Mailbox<T> {
@@ -10,6 +10,9 @@ pub struct Mailbox<T> {
     posted: AtomicU32,
     message: UnsafeCell<MaybeUninit<T>>,
 }
+
+// SAFETY: the contracts of `post` and `read` give the message to one thread at a time.
+unsafe impl<T: Send> Sync for Mailbox<T> {}
 
 impl<T: Copy> Mailbox<T> {
     pub fn new() -> Self {

@@ -1,4 +1,4 @@
-//! A value behind a lock word.
+//! A value behind a lock that a forked child can reset.
 
 use super::RawLock;
 use core::cell::UnsafeCell;
@@ -8,9 +8,8 @@ pub struct Mutex<T> {
     value: UnsafeCell<T>,
 }
 
-// SAFETY: the lock gives one thread at a time the value. The runtime keeps raw pointers in these, to data
-// that is made to be passed between threads, so `T: Send` is not asked for.
-unsafe impl<T> Sync for Mutex<T> {}
+// SAFETY: the lock gives one thread at a time the value.
+unsafe impl<T: Send> Sync for Mutex<T> {}
 
 impl<T> Mutex<T> {
     pub const fn new(value: T) -> Self {

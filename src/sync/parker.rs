@@ -1,8 +1,8 @@
 //! Where one thread sleeps until its team needs it.
 
-use super::IdleSignals;
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
+use super::signals::IdleSignals;
 use crate::sys::{clock, futex};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
 
 /// What a sleeper is worth waking for, in the terms of those who would wake it.
 pub type Sleep = core::num::NonZeroU32;

@@ -2,9 +2,9 @@
 
 use super::wait::Waiter;
 use crate::events::WaitKind;
+use crate::sys::futex;
 use core::hint::spin_loop;
 use core::sync::atomic::{AtomicU32, Ordering::*};
-use crate::sys::futex;
 
 const FREE: u32 = 0;
 const SLEEPERS: u32 = 1;

@@ -6,7 +6,6 @@
 //! system call.
 
 use crate::sys::signals::{self, Mask};
-use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// No mask has this value, since each has the bit of SIGKILL.
@@ -14,8 +13,8 @@ const WANTED: u64 = 1;
 
 #[derive(Default)]
 pub struct IdleSignals {
-    /// The worker's mask from before it slept, for as long as it blocks more. Only the worker uses this.
-    before: Cell<Option<Mask>>,
+    /// The worker's mask from before it slept, for as long as it blocks more, or 0. Relaxed: only it uses this.
+    before: AtomicU64,
     /// The mask for its next region, `WANTED` or 0. Relaxed: the region's message publishes an offer, and a wish that
     /// comes too late for it leaves the worker with a mask that is only just out of date.
     offered: AtomicU64,
@@ -23,15 +22,16 @@ pub struct IdleSignals {
 
 impl IdleSignals {
     pub fn block(&self) {
-        if self.before.get().is_none() {
-            self.before.set(Some(signals::block_shared()));
+        if self.before.load(Relaxed) == 0 {
+            self.before.store(signals::block_shared().get(), Relaxed);
             let _ = self.offered.compare_exchange(0, WANTED, Relaxed, Relaxed);
         }
     }
 
     /// For a worker that finds a task of the region that it was last in.
     pub fn restore(&self) {
-        if let Some(mask) = self.before.take() {
+        if let Some(mask) = Mask::new(self.before.load(Relaxed)) {
+            self.before.store(0, Relaxed);
             let _ = self.offered.compare_exchange(WANTED, 0, Relaxed, Relaxed);
             signals::set(mask);
         }
@@ -39,7 +39,7 @@ impl IdleSignals {
 
     /// For a worker that ends, and whose state another will have.
     pub fn forget(&self) {
-        self.before.set(None);
+        self.before.store(0, Relaxed);
         self.offered.store(0, Relaxed);
     }
 
@@ -63,7 +63,7 @@ impl IdleSignals {
 
     #[cold]
     fn take_offer(&self) {
-        let (offered, before) = (self.offered.swap(0, Relaxed), self.before.take());
+        let (offered, before) = (self.offered.swap(0, Relaxed), Mask::new(self.before.swap(0, Relaxed)));
         if let Some(mask) = Mask::new(offered).filter(|_| offered != WANTED).or(before) {
             signals::set(mask);
         }

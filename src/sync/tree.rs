@@ -26,7 +26,7 @@ impl Signals {
     }
 }
 
-/// The tally of a subtree whose threads brought different ones.
+/// The checksum of a subtree whose threads brought different ones.
 const DISAGREED: u64 = u64::MAX;
 
 #[inline(always)]

@@ -4,6 +4,8 @@
 //! work about equally long in each turn gain by parting. Pure: the caller brings the clocks, in nanoseconds.
 #![forbid(unsafe_code)]
 
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 const WINDOW: u64 = 10_000_000;
 /// Turns of more than this many times the cost of a switch have too little to gain.
 const LONGEST_TURN: u64 = 12;
@@ -29,13 +31,23 @@ impl Pace {
             && u64::from(self.turn) < LONGEST_TURN * switch_cost
             && EVENNESS * u64::from(self.turn.abs_diff(mate.turn)) < switch_cost
     }
+}
 
-    pub const fn pack(self) -> u64 {
-        (self.cpu as u64) << 32 | self.turn as u64
+/// A thread's pace, where its team-mates can read it. Relaxed: a hint that guards no other data.
+pub struct SharedPace(AtomicU64);
+
+impl SharedPace {
+    pub fn new() -> Self {
+        Self(AtomicU64::new(u64::MAX))
     }
 
-    pub fn unpack(word: u64) -> Self {
-        Self { cpu: (word >> 32) as u32, turn: word as u32 }
+    pub fn get(&self) -> Pace {
+        let word = self.0.load(Relaxed);
+        Pace { cpu: (word >> 32) as u32, turn: word as u32 }
+    }
+
+    pub fn set(&self, pace: Pace) {
+        self.0.store(u64::from(pace.cpu) << 32 | u64::from(pace.turn), Relaxed);
     }
 }
 
@@ -88,7 +100,7 @@ mod tests {
         assert!(!gains(20_000, 2, 21_000), "already apart");
         assert!(!gains(20_000, 3, 37_000), "the mate has serial work");
         assert!(!gains(500_000, 3, 500_000), "the switches are a small share");
-        assert!(!Pace::UNKNOWN.gains_by_leaving(Pace::unpack(Pace::UNKNOWN.pack()), 6_000));
+        assert!(!Pace::UNKNOWN.gains_by_leaving(SharedPace::new().get(), 6_000));
     }
 
     #[test]

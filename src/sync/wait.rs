@@ -2,12 +2,12 @@
 
 use super::cpu_sharing::CpuSharing;
 use super::policy::{Budget, Duty, Limits, Spin, Step};
-use super::turns::{Pace, Turns};
+use super::turns::{Pace, SharedPace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
-use core::hint::spin_loop;
 use crate::sys::{clock, cpus, thread};
 use core::cell::Cell;
+use core::hint::spin_loop;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Looks before the clock is first read: by `spin_briefly`, and then by `until`. Most waits in a busy team end within these.
@@ -47,9 +47,8 @@ pub struct Waiter {
     in_regions: Cell<Budget>,
     duty: Cell<Duty>,
     turns: Cell<Turns>,
-    /// A packed `Pace`, which team-mates read. Relaxed: a hint that guards no other data.
-    pace: AtomicU64,
-    /// Set when there is a new pace to compare with theirs.
+    pub pace: SharedPace,
+    /// Set when there is a new pace to compare with those of team-mates.
     pub has_new_pace: Cell<bool>,
     /// Of the last wake-up, where the `sleep` that is passed to `until` can tell.
     pub lateness: Cell<u64>,
@@ -66,7 +65,7 @@ impl Waiter {
             in_regions: Cell::new(Budget::new()),
             duty: Cell::default(),
             turns: Cell::default(),
-            pace: AtomicU64::new(Pace::UNKNOWN.pack()),
+            pace: SharedPace::new(),
             has_new_pace: Cell::new(false),
             lateness: Cell::new(0),
             events: Source::new(),
@@ -156,7 +155,8 @@ impl Waiter {
         self.is_eager.set(self.sharing.get().is_alone() && budget.get().is_sure(self.limits()));
     }
 
-    /// Then its team has only just been woken, and the program's throughput does not hang on this wait.
+    /// True if this thread has lately run for under 1/16 of the time. Its workers are then still waking, so spinning
+    /// at the join would only burn CPU.
     fn is_mostly_idle(&self, now: u64) -> bool {
         let may_choose = self.limits().fixed.is_none() && self.sharing.get().is_alone();
         may_choose && change(&self.duty, |duty| duty.is_light(now, clock::thread_cpu_time))
@@ -175,23 +175,18 @@ impl Waiter {
 
     fn took_turn(&self, now: u64) {
         if let Some(turn) = change(&self.turns, |turns| turns.took_one(now, clock::thread_cpu_time)) {
-            self.pace.store(Pace { cpu: cpus::current(), turn }.pack(), Relaxed);
+            self.pace.set(Pace { cpu: cpus::current(), turn });
             self.has_new_pace.set(self.turns.get().may_move(now));
         }
     }
 
-    /// Other threads may ask.
-    pub fn pace(&self) -> Pace {
-        Pace::unpack(self.pace.load(Relaxed))
-    }
-
-    pub fn gains_by_leaving(&self, mate: &Self) -> bool {
-        self.pace().gains_by_leaving(mate.pace(), self.sharing.get().switch_cost())
+    pub fn gains_by_leaving(&self, mate: Pace) -> bool {
+        self.pace.get().gains_by_leaving(mate, self.sharing.get().switch_cost())
     }
 
     pub fn moved(&self) {
         change(&self.turns, |turns| turns.moved(clock::now()));
-        self.pace.store(Pace { cpu: cpus::current(), ..Pace::UNKNOWN }.pack(), Relaxed);
+        self.pace.set(Pace { cpu: cpus::current(), ..Pace::UNKNOWN });
     }
 }
 

@@ -1,6 +1,6 @@
 //! Memory for tasks: per-thread free lists by size, to which other threads give blocks back.
 
-use crate::sync::{Mutex, Padded};
+use crate::sync::{CachePadded, Mutex};
 use alloc::alloc::{Layout, alloc, dealloc};
 use core::cell::{Cell, UnsafeCell};
 use core::ptr::{NonNull, null_mut};
@@ -13,16 +13,16 @@ const CLASSES: usize = 16;
 /// Where a block goes when it is freed.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// Null for a block from the reserve.
-    owner: *const Blocks,
+    /// `None` for a block from the reserve.
+    owner: Option<&'static Returned>,
     lines: usize,
 }
 
 impl Origin {
-    pub const NOWHERE: Self = Self { owner: core::ptr::null(), lines: 0 };
+    pub const NOWHERE: Self = Self { owner: None, lines: 0 };
 
     pub fn is_reserve(self) -> bool {
-        self.owner.is_null()
+        self.owner.is_none()
     }
 }
 
@@ -30,9 +30,12 @@ struct Free {
     next: *mut Free,
 }
 
+/// The lists that other threads may add to.
+type Returned = [AtomicPtr<Free>; CLASSES];
+
 pub struct Blocks {
     own: [Cell<*mut Free>; CLASSES],
-    returned: Padded<[AtomicPtr<Free>; CLASSES]>,
+    returned: CachePadded<Returned>,
 }
 
 fn layout(lines: usize) -> Option<Layout> {
@@ -41,14 +44,14 @@ fn layout(lines: usize) -> Option<Layout> {
 
 impl Blocks {
     pub fn new() -> Self {
-        Self { own: [const { Cell::new(null_mut()) }; CLASSES], returned: Padded::default() }
+        Self { own: [const { Cell::new(null_mut()) }; CLASSES], returned: CachePadded::default() }
     }
 
     /// `size` is not 0.
     #[inline(always)]
     pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
         let lines = size.div_ceil(LINE);
-        let origin = Origin { owner: self, lines };
+        let origin = Origin { owner: Some(&self.returned), lines };
         if let Some(list) = self.own.get(lines - 1)
             && let Some(block) = NonNull::new(list.get())
         {
@@ -78,9 +81,10 @@ impl Blocks {
     /// The block came with this origin, and nobody uses it again.
     #[inline(always)]
     pub unsafe fn free(own: Option<&Self>, block: *mut u8, origin: Origin) {
+        let is_owner = |own: &&Self| origin.owner.is_some_and(|owner| core::ptr::eq(owner, &*own.returned));
         // SAFETY: by the contract above.
         unsafe {
-            match own.filter(|&own| core::ptr::eq(own, origin.owner)).and_then(|own| own.own.get(origin.lines - 1)) {
+            match own.filter(is_owner).and_then(|own| own.own.get(origin.lines - 1)) {
                 Some(list) => block.cast::<Free>().write(Free { next: list.replace(block.cast()) }),
                 None => Self::give_back(block.cast(), origin),
             }
@@ -89,12 +93,10 @@ impl Blocks {
 
     #[inline(never)]
     unsafe fn give_back(block: *mut Free, origin: Origin) {
-        // SAFETY: `free`'s contract; owners are never freed, and only their atomic half is touched here.
+        let Some(owner) = origin.owner else { return RESERVE.free(block.cast(), origin.lines) };
+        // SAFETY: by the contract of `free`.
         unsafe {
-            if origin.is_reserve() {
-                return RESERVE.free(block.cast(), origin.lines);
-            }
-            let Some(list) = (*origin.owner).returned.get(origin.lines - 1) else {
+            let Some(list) = owner.get(origin.lines - 1) else {
                 return dealloc(block.cast(), layout(origin.lines).unwrap_unchecked());
             };
             // Release: pairs with the Acquire in `refill`. The owner takes the whole list, so there is no ABA.
@@ -124,7 +126,7 @@ impl Blocks {
 /// For when the heap has run out. Its tasks run at once, so a little goes a long way.
 pub struct Reserve {
     used: Mutex<[bool; Self::UNITS]>,
-    memory: Padded<UnsafeCell<[[u8; Self::UNIT]; Self::UNITS]>>,
+    memory: CachePadded<UnsafeCell<[[u8; Self::UNIT]; Self::UNITS]>>,
 }
 
 // SAFETY: `used` gives each unit to one thread at a time.
@@ -132,7 +134,7 @@ unsafe impl Sync for Reserve {}
 
 pub static RESERVE: Reserve = Reserve {
     used: Mutex::new([false; Reserve::UNITS]),
-    memory: Padded(UnsafeCell::new([[0; Reserve::UNIT]; Reserve::UNITS])),
+    memory: CachePadded::new(UnsafeCell::new([[0; Reserve::UNIT]; Reserve::UNITS])),
 };
 
 impl Reserve {
@@ -147,7 +149,7 @@ impl Reserve {
             Some(first)
         })?;
         let block = NonNull::new(self.memory.get().cast::<u8>().wrapping_add(first * Self::UNIT))?;
-        Some((block, Origin { owner: core::ptr::null(), lines: units * Self::UNIT / LINE }))
+        Some((block, Origin { owner: None, lines: units * Self::UNIT / LINE }))
     }
 
     fn free(&self, block: *mut u8, lines: usize) {

@@ -1,12 +1,12 @@
-//! Dependences among sibling tasks. Only their parent's thread uses the table; the nodes are shared.
+//! Dependences among sibling tasks. Only their parent's thread uses its table of them.
 
-use super::blocks::{Blocks, Origin};
-use super::exclusion::{Key, Siblings};
+use super::blocks::Blocks;
+use super::exclusion::Siblings;
 use super::finish::Finisher;
-use super::{Scheduler, Flags, ThreadTasks, Task};
+use super::node::Mention;
+use super::{Flags, NewTask, Scheduler, Task, ThreadTasks};
 use alloc::boxed::Box;
-use core::ptr::{NonNull, null_mut, without_provenance_mut};
-use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::*};
+use core::ptr::{NonNull, null_mut};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -37,107 +37,33 @@ pub struct Dependence {
 
 pub type Dependences = SmallVec<[Dependence; 16]>;
 
-/// A task in the graph. It is followed in memory by one edge for each of its predecessors.
-pub(super) struct Node {
-    /// A stack of edges to its successors, or `FINISHED`.
-    successors: AtomicPtr<Edge>,
-    /// Predecessors that have not completed, plus one while the edges are being added.
-    unmet: AtomicU32,
-    /// One for the task until it completes, and one for the table while `mentions` is not 0.
-    holders: AtomicU32,
-    mentions: core::cell::Cell<u32>,
-    /// `None` in a node that only joins a set, and completes as soon as that has.
-    task: Option<&'static Task>,
-    /// What it needs to itself while it runs, from `mutexinoutset`.
-    pub(super) keys: Option<Box<[Key]>>,
-    origin: Origin,
-}
-
-struct Edge {
-    next: *mut Edge,
-    successor: *const Node,
-}
-
-const FINISHED: *mut Edge = without_provenance_mut(1);
-
-impl Node {
-    /// A node with room for an edge from each of `edges` predecessors, and one mention.
-    fn new(
-        blocks: &'static Blocks,
-        task: Option<&'static Task>,
-        edges: usize,
-        keys: Option<Box<[Key]>>,
-    ) -> Option<&'static Self> {
-        let (block, origin) = blocks.take(size_of::<Node>() + edges * size_of::<Edge>())?;
-        let (successors, unmet, holders) = (AtomicPtr::default(), AtomicU32::new(edges as u32 + 1), AtomicU32::new(2));
-        // SAFETY: the block is fresh and large enough, and lives while it has a holder.
-        unsafe {
-            block.cast().write(Node { successors, unmet, holders, mentions: 1.into(), task, keys, origin });
-            Some(block.cast::<Node>().as_ref())
-        }
-    }
-
-    /// Adds the edges that `new` made room for. Returns what to take off `unmet` to let the node start.
-    fn follow(&self, predecessors: &[&Node]) -> u32 {
-        let edges = (&raw const *self).wrapping_add(1).cast::<Edge>().cast_mut();
-        let met = predecessors.iter().enumerate().filter(|(n, before)| !before.precede(edges.wrapping_add(*n), self));
-        met.count() as u32 + 1
-    }
-
-    fn is_finished(&self) -> bool {
-        self.successors.load(SeqCst) == FINISHED
-    }
-
-    /// False if this node has already completed.
-    fn precede(&self, edge: *mut Edge, successor: &Node) -> bool {
-        // Release publishes the edge to, and Acquire pairs with, the swap in `release_successors`.
-        let link = self.successors.fetch_update(AcqRel, Acquire, |next| {
-            // SAFETY: the edge is the successor's own memory, and nobody else has seen it yet.
-            unsafe { edge.write(Edge { next, successor }) };
-            (next != FINISHED).then_some(edge)
-        });
-        link.is_ok()
-    }
-
-    /// # Safety
-    /// The caller is one of the holders, and does not use the node again.
-    unsafe fn release_hold(node: *const Node, blocks: Option<&Blocks>) {
-        // SAFETY: by the contract above; the last holder has the node to itself.
-        unsafe {
-            if (*node).holders.load(SeqCst) == 1 || (*node).holders.fetch_sub(1, SeqCst) == 1 {
-                let Node { origin, .. } = node.read();
-                Blocks::free(blocks, node.cast_mut().cast(), origin);
-            }
-        }
-    }
-}
-
-/// Nodes that the table mentions.
-type Nodes = SmallVec<[&'static Node; 2]>;
-
-fn forget(node: &Node, blocks: &Blocks) {
-    node.mentions.update(|count| count - 1);
-    if node.mentions.get() == 0 {
-        // SAFETY: that was the table's last mention.
-        unsafe { Node::release_hold(node, Some(blocks)) };
-    }
-}
+type Nodes = SmallVec<[Mention; 2]>;
 
 fn forget_finished(nodes: &mut Nodes, blocks: &Blocks) {
-    nodes.retain(|node| !node.is_finished() || (forget(node, blocks), false).1);
+    let mut kept = 0;
+    for index in 0..nodes.len() {
+        if !nodes[index].is_finished() {
+            nodes.swap(kept, index);
+            kept += 1;
+        }
+    }
+    while nodes.len() > kept
+        && let Some(node) = nodes.pop()
+    {
+        node.forget(blocks);
+    }
 }
 
 /// Replaces a set with one node that follows it, so that the edges from one set to the next are not their product.
-fn join(set: &mut Nodes, blocks: &'static Blocks) -> Option<()> {
+fn join(set: &mut Nodes, scheduler: Scheduler) -> Option<()> {
+    let blocks = &scheduler.thread.blocks;
     forget_finished(set, blocks);
-    let node = Node::new(blocks, None, set.len(), None)?;
-    let met = node.follow(set);
-    if node.unmet.fetch_sub(met, SeqCst) == met {
-        node.successors.store(FINISHED, SeqCst);
-        // SAFETY: nothing is left to complete the node, so its hold is given up here.
-        unsafe { Node::release_hold(node, Some(blocks)) };
+    let node = Mention::of_new_node(blocks, set.len(), None)?;
+    // SAFETY: the node was just made for this set.
+    if let Some(ready) = node.meet(unsafe { node.follow(None, set) }) {
+        let _ = ready.into_task(Finisher::Member(scheduler));
     }
-    set.drain(..).for_each(|member| forget(member, blocks));
+    set.drain(..).for_each(|member| member.forget(blocks));
     set.push(node);
     Some(())
 }
@@ -157,8 +83,7 @@ impl Entry {
 }
 
 fn hash(address: usize) -> u64 {
-    let product = address as u128 * u128::from(crate::hash::GOLDEN);
-    product as u64 ^ (product >> 64) as u64
+    crate::hash::fold(address as u64)
 }
 
 #[derive(Default)]
@@ -172,10 +97,10 @@ pub(super) struct Table {
     siblings: Option<Siblings>,
 }
 
-/// The nodes that a task must follow. The list counts as a mention of each.
+/// The nodes that a task must follow.
 struct Predecessors {
-    nodes: SmallVec<[&'static Node; 8]>,
-    blocks: &'static Blocks,
+    nodes: SmallVec<[Mention; 8]>,
+    scheduler: Scheduler,
 }
 
 impl Predecessors {
@@ -183,12 +108,9 @@ impl Predecessors {
     #[inline(always)]
     fn add(&mut self, set: &mut Nodes) -> Option<()> {
         if !set.is_empty() {
-            forget_finished(set, self.blocks);
+            forget_finished(set, &self.scheduler.thread.blocks);
             self.nodes.try_reserve(set.len()).ok()?;
-            for &node in &*set {
-                node.mentions.update(|count| count + 1);
-                self.nodes.push(node);
-            }
+            set.iter().for_each(|node| self.nodes.push(node.again()));
         }
         Some(())
     }
@@ -196,7 +118,9 @@ impl Predecessors {
 
 impl Drop for Predecessors {
     fn drop(&mut self) {
-        self.nodes.iter().for_each(|node| forget(node, self.blocks));
+        while let Some(node) = self.nodes.pop() {
+            node.forget(&self.scheduler.thread.blocks);
+        }
     }
 }
 
@@ -204,12 +128,11 @@ impl Drop for Predecessors {
 impl Table {
     /// `exclusive` is for a task that cannot wait for its turn in a `mutexinoutset` set, and so follows all of it.
     fn predecessors(&mut self, dependences: &[Dependence], exclusive: bool, found: &mut Predecessors) -> Option<()> {
-        let blocks = found.blocks;
         found.add(&mut self.all_memory)?;
         for &Dependence { address, access } in dependences {
             if access == Access::AllMemory {
                 // Later tasks of this kind then pass over only the entries that are new.
-                self.sweep(blocks);
+                self.sweep(&found.scheduler.thread.blocks);
                 self.entries.shrink_to_fit(|entry| hash(entry.address));
                 // The earlier set of an entry precedes its latest.
                 self.entries.iter_mut().try_for_each(|entry| found.add(&mut entry.latest))?;
@@ -218,7 +141,7 @@ impl Table {
                 let joins = entry.admits(access) && !(exclusive && access == Access::MutexInOutSet);
                 let before = if joins { &mut entry.earlier } else { &mut entry.latest };
                 if before.len() > SMALL_SET && access != Access::Out {
-                    join(before, blocks)?;
+                    join(before, found.scheduler)?;
                 }
                 found.add(before)?;
             }
@@ -226,15 +149,14 @@ impl Table {
         Some(())
     }
 
-    fn record(&mut self, node: &'static Node, dependences: &[Dependence], blocks: &Blocks) -> Option<()> {
+    fn record(&mut self, node: &Mention, dependences: &[Dependence], blocks: &Blocks) -> Option<()> {
         let mention = |nodes: &mut Nodes| {
             if nodes.len() == nodes.capacity() {
                 // Doubling what is left keeps the cost of this pruning constant per task.
                 forget_finished(nodes, blocks);
                 nodes.try_reserve(nodes.len().max(1)).ok()?;
             }
-            node.mentions.update(|count| count + 1);
-            nodes.push(node);
+            nodes.push(node.again());
             Some(())
         };
         if dependences.iter().any(|dependence| dependence.access == Access::AllMemory) {
@@ -251,7 +173,7 @@ impl Table {
             let entry = entry.or_insert_with(|| Entry { address, access, latest: Nodes::new(), earlier: Nodes::new() });
             let entry = entry.into_mut();
             if !entry.admits(access) {
-                entry.earlier.drain(..).for_each(|node| forget(node, blocks));
+                entry.earlier.drain(..).for_each(|node| node.forget(blocks));
                 core::mem::swap(&mut entry.earlier, &mut entry.latest);
                 entry.access = access;
             }
@@ -273,21 +195,21 @@ impl Table {
     fn clear(&mut self, blocks: &Blocks) {
         let entries = core::mem::take(&mut self.entries).into_iter();
         let nodes = entries.flat_map(|entry| entry.latest.into_iter().chain(entry.earlier));
-        nodes.chain(self.all_memory.drain(..)).for_each(|node| forget(node, blocks));
+        nodes.chain(self.all_memory.drain(..)).for_each(|node| node.forget(blocks));
     }
 }
 
 impl Task {
     /// Drops the table of a task that will make no more children.
     #[inline(always)]
-    pub(super) fn forget_dependences(&self, runner: &ThreadTasks) {
+    pub(super) fn forget_dependences(&self, thread: &ThreadTasks) {
         #[inline(never)]
-        fn drop_table(table: *mut Table, runner: &ThreadTasks) {
+        fn drop_table(table: *mut Table, thread: &ThreadTasks) {
             // SAFETY: the table has the layout of a box, and the task has given it up.
-            unsafe { Box::from_raw(table) }.clear(&runner.blocks);
+            unsafe { Box::from_raw(table) }.clear(&thread.blocks);
         }
         if !self.table.get().is_null() {
-            drop_table(self.table.replace(null_mut()), runner);
+            drop_table(self.table.replace(null_mut()), thread);
         }
     }
 
@@ -303,54 +225,13 @@ impl Task {
             action(&mut *self.table.get())
         }
     }
-
-    #[inline(always)]
-    pub(super) fn release_successors(&self, finisher: Finisher) {
-        // SAFETY: the task holds its node until here.
-        if let Some(node) = unsafe { self.node.get().as_ref() } {
-            release_successors(node, finisher);
-        }
-    }
-}
-
-#[inline(never)]
-fn release_successors(node: &'static Node, finisher: Finisher) {
-    if node.keys.is_some() {
-        finisher.queues().exclusions.leave(node).into_iter().for_each(|next| start(next, finisher));
-    }
-    let mut edges = node.successors.swap(FINISHED, SeqCst);
-    // SAFETY: an edge lives in its successor, which cannot start before its count is lowered here.
-    while let Some(Edge { next, successor }) = unsafe { NonNull::new(edges).map(|edge| edge.read()) } {
-        edges = next;
-        // SAFETY: as above.
-        let successor = unsafe { &*successor };
-        if successor.unmet.fetch_sub(1, SeqCst) == 1 && may_start(successor, finisher) {
-            start(successor, finisher);
-        }
-    }
-    // SAFETY: this was the task's hold.
-    unsafe { Node::release_hold(node, finisher.blocks()) };
-}
-
-#[inline(always)]
-fn start(node: &'static Node, finisher: Finisher) {
-    match node.task {
-        Some(task) => finisher.release(task),
-        None => release_successors(node, finisher),
-    }
-}
-
-/// For a node with no unmet predecessor. If false, the holder of one of its keys releases it later.
-fn may_start(node: &'static Node, finisher: Finisher) -> bool {
-    node.keys.is_none() || finisher.queues().exclusions.enter(node)
 }
 
 impl Scheduler {
     /// The unfinished siblings that a new task with these dependences must follow.
     #[inline(always)]
     fn predecessors(self, dependences: &[Dependence], exclusive: bool) -> Option<Predecessors> {
-        let (parent, mut found) =
-            (self.thread.task(), Predecessors { nodes: SmallVec::new(), blocks: &self.thread.blocks });
+        let (parent, mut found) = (self.thread.task(), Predecessors { nodes: SmallVec::new(), scheduler: self });
         if !parent.table.get().is_null() {
             parent.with_table(|table| table.predecessors(dependences, exclusive, &mut found))?;
         }
@@ -366,9 +247,9 @@ impl Scheduler {
     }
 
     /// Starts a task after the siblings that its dependences name.
-    pub fn start_after(self, task: &'static Task, dependences: &[Dependence]) {
+    pub fn start_after(self, task: NewTask, dependences: &[Dependence]) {
         let parent = self.thread.task();
-        self.consult_costs(task);
+        self.consult_costs(&task);
         let outlasts_its_body = task.has(Flags::DETACHED);
         if task.has(Flags::UNDEFERRED) {
             self.wait_for_dependences(dependences);
@@ -376,7 +257,7 @@ impl Scheduler {
                 return self.run_inline(task);
             }
         }
-        let at_once = !outlasts_its_body && self.runs_at_once(task);
+        let at_once = !outlasts_its_body && self.runs_at_once(&task);
         let predecessors = self.predecessors(dependences, task.has(Flags::UNDEFERRED));
         let is_free = predecessors.as_ref().is_some_and(|found| found.nodes.is_empty());
         let excludes = dependences.iter().any(|dependence| dependence.access == Access::MutexInOutSet);
@@ -386,27 +267,27 @@ impl Scheduler {
         }
         let keys =
             || parent.with_table(|table| Some(table.siblings.get_or_insert_with(Siblings::new).keys(dependences)));
-        let node = predecessors.and_then(|found| {
-            let keys = if excludes { Some(keys()?) } else { None };
-            let node = Node::new(&self.thread.blocks, Some(task), found.nodes.len(), keys)?;
-            task.node.set(node);
-            self.count_as_child(task);
-            self.queues().open(self.position.region.get());
-            Some((node, node.follow(&found.nodes)))
-        });
-        let Some((node, met)) = node else {
+        let blocks = &self.thread.blocks;
+        let new_node = |found: &Predecessors| {
+            Mention::of_new_node(blocks, found.nodes.len(), if excludes { Some(keys()?) } else { None })
+        };
+        let Some((node, found)) = predecessors.and_then(|found| Some((new_node(&found)?, found))) else {
             warn_once!("memory for task dependences has run out; running tasks in turn until there is more");
             self.wait_for_children();
             task.mark(Flags::UNDEFERRED);
             self.start(task);
             return self.wait_for_children();
         };
-        let blocks = &self.thread.blocks;
-        let recorded = parent.with_table(|table| table.record(node, dependences, blocks)).is_some();
-        if node.unmet.fetch_sub(met, SeqCst) == met && may_start(node, Finisher::Member(self)) {
+        self.count_as_child(&task);
+        self.queues().open(self.position.region.get());
+        // SAFETY: the node was just made for these predecessors.
+        let (met, finisher) = (unsafe { node.follow(Some(task), &found.nodes) }, Finisher::Member(self));
+        drop(found);
+        let recorded = parent.with_table(|table| table.record(&node, dependences, blocks)).is_some();
+        if let Some(task) = node.meet(met).and_then(|ready| ready.admitted(finisher)?.into_task(finisher)) {
             self.launch(task);
         }
-        forget(node, blocks);
+        node.forget(blocks);
         if !recorded {
             // Later siblings could not find this task, so it has to end before they are made.
             self.wait_for_children();

@@ -1,67 +1,44 @@
 //! A task, implicit or explicit. An explicit one is followed in memory by the compiler's data.
 
-use super::blocks::Origin;
-use super::depend::{Node, Table};
+use super::blocks::{Blocks, Origin};
+use super::depend::Table;
+use super::node::Node;
 use super::{EventHandle, Group, ThreadTasks};
 use crate::icv::Icvs;
+use crate::sync::Parker;
 use core::cell::Cell;
-use core::ptr::{null, null_mut};
+use core::ptr::{NonNull, null, null_mut};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Flags(u16);
-
-impl Flags {
-    pub const NONE: Self = Self(0);
-    pub const EXPLICIT: Self = Self(1);
-    pub const FINAL: Self = Self(1 << 1);
-    /// Its creator waits until its body has run.
-    pub const UNDEFERRED: Self = Self(1 << 2);
-    /// It completes only once its event is fulfilled too.
-    pub const DETACHED: Self = Self(1 << 3);
-    /// Its `Code` runs even if it is cancelled, to destroy what was constructed for it.
-    pub const MUST_RUN: Self = Self(1 << 4);
-    /// Its parent counts it as a child, and as a subtree.
-    pub(super) const CHILD: Self = Self(1 << 5);
-    pub(super) const SUBTREE: Self = Self(1 << 6);
-    /// Its group counts it.
-    pub(super) const MEMBER: Self = Self(1 << 7);
-    /// Its time is taken, to learn its construct's grain; it is known to be tiny; it has made tasks.
-    pub(super) const TIMED: Self = Self(1 << 11);
-    pub(super) const TINY: Self = Self(1 << 12);
-    pub(super) const HAS_CHILDREN: Self = Self(1 << 13);
-    /// Marks that the ABI layers keep for themselves.
-    pub const ANOTHER_PART: Self = Self(1 << 8);
-    pub const DESTRUCTORS: Self = Self(1 << 9);
-    pub const PRIORITY: Self = Self(1 << 10);
-
-    #[inline(always)]
-    pub fn has(self, any: Self) -> bool {
-        self.0 & any.0 != 0
-    }
-
-    #[inline(always)]
-    pub fn only(self, mask: Self) -> Self {
-        Self(self.0 & mask.0)
-    }
-
-    #[inline(always)]
-    pub fn without(self, mask: Self) -> Self {
-        Self(self.0 & !mask.0)
-    }
-
-    #[inline(always)]
-    pub fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::NONE }
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Flags: u16 {
+        const EXPLICIT = 1;
+        const FINAL = 1 << 1;
+        /// Its creator waits until its body has run.
+        const UNDEFERRED = 1 << 2;
+        /// It completes only once its event is fulfilled too.
+        const DETACHED = 1 << 3;
+        /// Its `Code` runs even if it is cancelled, to destroy what was constructed for it.
+        const MUST_RUN = 1 << 4;
+        /// Its parent counts it as a child, and as a subtree; its group counts it as a member.
+        const CHILD = 1 << 5;
+        const SUBTREE = 1 << 6;
+        const MEMBER = 1 << 7;
+        /// Marks that the ABI layers keep for themselves.
+        const ANOTHER_PART = 1 << 8;
+        const DESTRUCTORS = 1 << 9;
+        const PRIORITY = 1 << 10;
+        /// Its time is taken, to learn what its construct's tasks cost; it is known to be tiny; it has made tasks.
+        const TIMED = 1 << 11;
+        const TINY = 1 << 12;
+        const HAS_CHILDREN = 1 << 13;
     }
 }
 
-impl core::ops::BitOr for Flags {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+impl Flags {
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
     }
 }
 
@@ -82,6 +59,7 @@ impl Code {
 
 /// One thread at a time uses the `Cell`s: the creator, then whoever runs the task, then whoever frees it.
 /// Other threads touch only the counters at the end, and `parent` and `depth`, which by then stay put.
+/// Each `*const Task` to an explicit task is its block's own pointer, so the block may be freed through it.
 #[repr(C, align(64))]
 pub struct Task {
     pub(super) code: Code,
@@ -96,17 +74,16 @@ pub struct Task {
     pub(super) priority: Cell<u16>,
 
     pub icvs: Cell<Icvs>,
-    /// Children and subtrees that were counted. One that ends before its creator resumes never is.
+    /// These two and the two atomics below are the counts that finish.rs describes.
     pub(super) children: Cell<u64>,
     pub(super) subtrees: Cell<u64>,
     /// The dependences among its children.
     pub(super) table: Cell<*mut Table>,
 
     pub(super) children_done: AtomicU64,
-    /// Each subtree that ends takes one off, and the task adds `subtrees` when it ends: then 0 frees it.
     pub(super) live_subtrees: AtomicU64,
-    /// The thread that runs it, for its children to wake.
-    pub(super) runner: Cell<*const ThreadTasks>,
+    /// Of the thread that runs it, for its children to wake.
+    pub(super) parker: Cell<Option<&'static Parker>>,
     pub(super) origin: Origin,
     /// For a detached task: its event, and how many of its body and that event are outstanding.
     pub(super) event: Cell<EventHandle>,
@@ -116,7 +93,39 @@ pub struct Task {
     pub size: usize,
 }
 
+/// The one handle to an explicit task that has not begun. Whatever starts, queues or discards the task consumes it.
+#[must_use]
+pub struct NewTask(pub(super) NonNull<Task>);
+
+// SAFETY: the handle is unique, so its holder is the one thread that uses the task's `Cell`s.
+unsafe impl Send for NewTask {}
+
+impl NewTask {
+    /// # Safety
+    /// The data is that of a task that has not begun, whose handle was given up and whose alignment is at most 64.
+    pub unsafe fn from_data(data: *mut u8) -> Self {
+        // SAFETY: such data directly follows its descriptor.
+        Self(unsafe { NonNull::new_unchecked(data.cast::<Task>().sub(1)) })
+    }
+}
+
+impl core::ops::Deref for NewTask {
+    type Target = Task;
+
+    fn deref(&self) -> &Task {
+        // SAFETY: nothing frees a task before it has taken the handle.
+        unsafe { self.0.as_ref() }
+    }
+}
+
 impl Task {
+    /// # Safety
+    /// The task is explicit, and nobody uses it again. `blocks` is the calling thread's.
+    pub(super) unsafe fn free(task: *const Self, blocks: Option<&Blocks>) {
+        // SAFETY: by the contract above.
+        unsafe { Blocks::free(blocks, task.cast_mut().cast(), (*task).origin) };
+    }
+
     pub fn implicit() -> Self {
         Self::new(Code::NOTHING, null_mut(), 0, Origin::NOWHERE)
     }
@@ -131,7 +140,7 @@ impl Task {
             node: Cell::new(null()),
             phase: 0,
             depth: Cell::new(0),
-            flags: Cell::new(Flags::NONE),
+            flags: Cell::new(Flags::empty()),
             priority: Cell::new(0),
             icvs: Cell::new(Icvs::BLANK),
             children: Cell::new(0),
@@ -139,7 +148,7 @@ impl Task {
             table: Cell::new(null_mut()),
             children_done: AtomicU64::new(0),
             live_subtrees: AtomicU64::new(0),
-            runner: Cell::new(null()),
+            parker: Cell::new(None),
             origin,
             event: Cell::default(),
             outstanding: AtomicU32::new(0),
@@ -150,12 +159,12 @@ impl Task {
 
     /// Readies an implicit task for another region. Its counters carry on from where they balanced.
     #[inline(always)]
-    pub fn begin_implicit(&self, runner: &'static ThreadTasks, icvs: Icvs, group: *const Group) {
+    pub fn begin_implicit(&'static self, thread: &'static ThreadTasks, icvs: Icvs, group: *const Group) {
         self.icvs.set(icvs);
         self.group.set(group);
         self.id.set(0);
-        self.runner.set(runner);
-        runner.switch_to(self);
+        self.parker.set(Some(&thread.parker));
+        thread.current.set(self);
     }
 
     #[inline(always)]
@@ -165,13 +174,13 @@ impl Task {
 
     #[inline(always)]
     pub(super) fn call(&self) {
-        // SAFETY: the ABI layer gave the task a function that takes its data.
+        // SAFETY: by the contract of `new_task`.
         unsafe { (self.code.function)(self.data) };
     }
 
     #[inline(always)]
     pub fn has(&self, flags: Flags) -> bool {
-        self.flags.get().has(flags)
+        self.flags.get().intersects(flags)
     }
 
     #[inline(always)]
@@ -189,15 +198,15 @@ impl Task {
 
     /// The task that made it, if it is explicit.
     #[inline(always)]
-    pub fn parent(&self) -> Option<&'static Task> {
+    pub fn parent(&self) -> Option<&Task> {
         // SAFETY: a task is freed only after its subtree.
         unsafe { self.parent.get().as_ref() }
     }
 
-    /// The innermost group. It lives until every task made in it has ended.
+    /// The innermost group.
     #[inline(always)]
-    pub fn group(&self) -> Option<&'static Group> {
-        // SAFETY: as said above.
+    pub fn group(&self) -> Option<&Group> {
+        // SAFETY: `end_group` frees a group only after every task made in it has ended, and this task has not.
         unsafe { self.group.get().as_ref() }
     }
 
@@ -249,7 +258,7 @@ impl Task {
         self.table.set(null_mut());
         self.node.set(null());
         // Its parent, too, has stopped waiting for it.
-        self.flags.set(self.flags.get().without(Flags::CHILD | Flags::SUBTREE | Flags::MEMBER));
+        self.flags.update(|flags| flags - (Flags::CHILD | Flags::SUBTREE | Flags::MEMBER));
         self.groups().for_each(Group::disown_members);
     }
 }

@@ -5,7 +5,7 @@
 
 use super::blocks::{Blocks, LINE, Origin};
 use super::finish::{Finisher, complete};
-use super::{Scheduler, Flags, TeamQueues, Task};
+use super::{Flags, NewTask, Scheduler, Task, TeamQueues};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -23,7 +23,7 @@ struct Record {
     _link: usize,
     /// The handle that may still be fulfilled, or 0.
     handle: AtomicUsize,
-    task: &'static Task,
+    task: *const Task,
     /// Where the task's successors go.
     queues: &'static TeamQueues,
     origin: Origin,
@@ -43,7 +43,7 @@ impl Records {
 
 impl Scheduler {
     /// Makes a task that has not started complete only when its event is fulfilled too.
-    pub fn expect_event(self, task: &'static Task) -> EventHandle {
+    pub fn expect_event(self, task: &NewTask) -> EventHandle {
         if task.event.get() == EventHandle::default() {
             let (records, queues) = (&self.thread.records, self.queues());
             let Some((block, origin)) = records.blocks.take(size_of::<Record>()) else {
@@ -53,7 +53,7 @@ impl Scheduler {
             let handle = record.expose_provenance() | (serial % LINE) | (serial / LINE) << 48;
             // SAFETY: the block is ours and large enough. The holder of a stale handle touches only the atomic field.
             unsafe {
-                (&raw mut (*record).task).write(task);
+                (&raw mut (*record).task).write(task.0.as_ptr());
                 (&raw mut (*record).queues).write(queues);
                 (&raw mut (*record).origin).write(origin);
                 (*record).handle.store(handle, SeqCst);
@@ -85,8 +85,11 @@ impl EventHandle {
             found
         };
         queues.detached.fetch_sub(1, SeqCst);
-        if task.outstanding.fetch_sub(1, SeqCst) == 1 {
-            complete(task, Finisher::Outsider(queues));
+        // SAFETY: a task lives while its event is outstanding. Whichever of its body and event ends last completes it.
+        unsafe {
+            if (*task).outstanding.fetch_sub(1, SeqCst) == 1 {
+                complete(task, Finisher::Outsider(queues));
+            }
         }
         true
     }

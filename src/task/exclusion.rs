@@ -1,6 +1,6 @@
 //! `mutexinoutset`: tasks that may run in any order, but not at the same time.
 
-use super::depend::Node;
+use super::node::ReadyNode;
 use super::{Access, Dependence};
 use crate::sync::Mutex;
 use alloc::boxed::Box;
@@ -29,22 +29,18 @@ impl Siblings {
 }
 
 /// The keys that are taken, each with the tasks that wait for it.
-type Taken = BTreeMap<Key, VecDeque<&'static Node>>;
+type Taken = BTreeMap<Key, VecDeque<ReadyNode>>;
 
 pub(super) struct Exclusions(Mutex<Taken>);
 
-fn keys(node: &Node) -> &[Key] {
-    node.keys.as_deref().unwrap_or_default()
-}
-
-/// Takes all of the node's keys, or none and queues it behind one. Holding none while waiting cannot deadlock.
-fn take_all(taken: &mut Taken, node: &'static Node) -> bool {
-    if let Some(waiting) = keys(node).iter().find(|key| taken.contains_key(key)).and_then(|key| taken.get_mut(key)) {
+/// Takes all of the node's keys and returns it, or queues it behind one. Holding none while waiting cannot deadlock.
+fn take_all(taken: &mut Taken, node: ReadyNode) -> Option<ReadyNode> {
+    if let Some(waiting) = node.keys().iter().find(|key| taken.contains_key(key)).and_then(|key| taken.get_mut(key)) {
         waiting.push_back(node);
-        return false;
+        return None;
     }
-    taken.extend(keys(node).iter().map(|&key| (key, VecDeque::new())));
-    true
+    taken.extend(node.keys().iter().map(|&key| (key, VecDeque::new())));
+    Some(node)
 }
 
 impl Exclusions {
@@ -52,21 +48,21 @@ impl Exclusions {
         Self(Mutex::new(Taken::new()))
     }
 
-    /// Whether the node may run now. If not, a later `leave` returns it.
-    pub(super) fn enter(&self, node: &'static Node) -> bool {
+    /// The node, if it may run now. If not, a later `leave` returns it.
+    pub(super) fn enter(&self, node: ReadyNode) -> Option<ReadyNode> {
         self.0.with(|taken| take_all(taken, node))
     }
 
-    /// Gives up the node's keys, and returns the nodes that may run as a result.
-    pub(super) fn leave(&self, node: &Node) -> SmallVec<[&'static Node; 4]> {
+    /// Gives up a node's keys, and returns the nodes that may run as a result.
+    pub(super) fn leave(&self, keys: &[Key]) -> SmallVec<[ReadyNode; 4]> {
         self.0.with(|taken| {
-            let freed: SmallVec<[_; 2]> = keys(node).iter().filter_map(|key| taken.remove_entry(key)).collect();
+            let freed: SmallVec<[_; 2]> = keys.iter().filter_map(|key| taken.remove_entry(key)).collect();
             let mut runnable = SmallVec::new();
             for (key, mut waiting) in freed {
                 while !taken.contains_key(&key)
                     && let Some(next) = waiting.pop_front()
                 {
-                    runnable.extend(take_all(taken, next).then_some(next));
+                    runnable.extend(take_all(taken, next));
                 }
                 if let Some(later) = taken.get_mut(&key) {
                     waiting.append(later);

@@ -1,32 +1,59 @@
 //! Running a task, and what follows: its successors start, its parent hears, and its memory goes.
+//!
+//! # The counts
+//!
+//! A task *completes* when its body, and its event if it has one, are over. Its *subtree ends* when it and all its
+//! descendants have completed. A child that runs at once and leaves nothing behind is never counted.
+//!
+//! | Count | Writer | Meaning |
+//! |---|---|---|
+//! | `children` | the task's thread | Counted children that it has made. |
+//! | `children_done` | each such child | Those that have completed. `taskwait` waits until the two are equal. |
+//! | `subtrees` | the task's thread | Subtrees that it has counted. |
+//! | `live_subtrees` | whoever ends one | While the task runs, minus those that have ended. On completion the task adds `subtrees`, which leaves those that are alive. |
+//!
+//! *Exactly one thread frees a task.* Until the task adds `subtrees`, `live_subtrees` is at most 0, so no subtraction
+//! finds 1. From then on `subtrees` is fixed and the count only falls. So one update makes it 0: the task's addition if
+//! every subtree had ended, or else the last subtraction. Its maker frees the task. A subtree reads all that it needs of
+//! its parent before it subtracts, so nobody else is left. An implicit task never adds, so it is never freed.
+//!
+//! *A count of 1 allows a splice.* It is positive only once the parent has completed, and then it is the number of live
+//! subtrees. If a child that has not begun sees 1, the subtree is its own: no other thread has a way to the parent, and
+//! none can get one. So the child takes over the parent's place in the counts above, and frees it.
+//!
+//! *No wake is lost.* Only the thread that runs a task waits for its counts, or for a group that it owns. That thread
+//! announces its sleep, fences and looks again. Whoever changes a count does so with SeqCst, and then looks at the
+//! thread's parker, so one of the two sees the other. A group's member is a subtree of its owner, so the same wake
+//! covers the group. Parkers are never freed, so a late wake is only spurious.
 
 use super::blocks::Blocks;
-use super::{Scheduler, Flags, TeamQueues, ThreadTasks, Task};
+use super::{Flags, NewTask, Scheduler, Task, TeamQueues, node};
 use crate::events::Event;
 use crate::sys::clock;
 use core::sync::atomic::Ordering::SeqCst;
 
-/// Below this depth, ended ancestors are too few to be worth unlinking.
+/// Above this depth, ended ancestors are unlinked. It is a guess at where they are worth the time.
 const SPLICE_DEPTH: u32 = 32;
 
 impl Scheduler {
     #[inline(never)]
-    pub(super) fn run_queued(self, task: &'static Task) {
+    pub(super) fn run_queued(self, task: NewTask) {
         if task.depth.get() > SPLICE_DEPTH {
-            self.splice_out_ancestors(task);
+            self.splice_out_ancestors(&task);
         }
         self.run(task);
     }
 
     #[inline(always)]
-    pub(super) fn run(self, task: &'static Task) {
-        let suspended = self.enter(task);
-        if task.has(Flags::MUST_RUN) || !self.is_cancelled(task) {
-            if task.has(Flags::TIMED) { self.call_timed(task) } else { task.call() }
+    pub(super) fn run(self, task: NewTask) {
+        let suspended = self.enter(&task);
+        if task.has(Flags::MUST_RUN) || !self.is_cancelled(&task) {
+            if task.has(Flags::TIMED) { self.call_timed(&task) } else { task.call() }
         } else {
             task.forgo_event();
         }
-        self.leave(task, suspended);
+        // SAFETY: the body is over, and the handle ends here.
+        unsafe { self.leave(task.0.as_ptr(), suspended) };
     }
 
     #[inline(never)]
@@ -42,9 +69,9 @@ impl Scheduler {
             batches.timed_singly(end);
             Some(end.saturating_sub(start))
         };
-        if took.is_some() || task.has(Flags::HAS_CHILDREN) {
+        if let Some(queues) = self.position.queues.get().filter(|_| took.is_some() || task.has(Flags::HAS_CHILDREN)) {
             let took = took.filter(|_| !task.has(Flags::HAS_CHILDREN));
-            self.position.queues.get().inspect(|queues| queues.costs.learn(task.code.site, took, self.position.size.get()));
+            queues.costs.learn(task.code.site, took, self.position.size.get());
         }
     }
 
@@ -53,63 +80,72 @@ impl Scheduler {
     pub fn is_cancelled(self, task: &Task) -> bool {
         crate::config::get().settings.cancellation
             && (task.group_is_cancelled()
-                || self.position.queues.get().is_some_and(|h| h.is_cancelled(self.position.region.get())))
+                || self.position.queues.get().is_some_and(|queues| queues.is_cancelled(self.position.region.get())))
     }
 
     /// Begins a task whose body the program calls itself.
-    pub fn begin_undeferred(self, task: &'static Task) {
+    pub fn begin_undeferred(self, task: NewTask) {
         if task.has(Flags::DETACHED) {
-            self.count_as_child(task);
+            self.count_as_child(&task);
         }
-        self.enter(task);
+        self.enter(&task);
     }
 
-    pub fn end_undeferred(self, task: &'static Task) {
-        self.leave(task, task.parent.get());
+    /// # Safety
+    /// The current task came from `begin_undeferred`, and no reference to it is used again.
+    pub unsafe fn end_undeferred(self) {
+        // SAFETY: by the contract above. The task that it suspended is its parent.
+        unsafe { self.leave(self.thread.current.get(), self.thread.task().parent.get()) };
     }
 
+    /// Returns the task that it suspends.
     #[inline(always)]
-    fn enter(self, task: &Task) -> *const Task {
-        task.runner.set(self.thread);
+    fn enter(self, task: &NewTask) -> *const Task {
+        task.parker.set(Some(&self.thread.parker));
         self.thread.waiter.events.emit(|| Event::TaskBegin { site: task.code.site });
-        self.thread.current.replace(task)
+        self.thread.current.replace(task.0.as_ptr())
     }
 
+    /// # Safety
+    /// The task's body has just ended on this thread, which does not use the task again.
     #[inline(always)]
-    fn leave(self, task: &'static Task, suspended: *const Task) {
+    unsafe fn leave(self, task: *const Task, suspended: *const Task) {
         self.thread.current.set(suspended);
         self.thread.waiter.events.emit(|| Event::TaskEnd);
-        task.forget_dependences(self.thread);
-        if !task.has(Flags::SUBTREE) && task.subtree_is_done() {
-            // SAFETY: it ran at once and left nothing behind, so nobody else knows of it.
-            unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
-        } else {
-            self.finish_counted(task);
+        // SAFETY: by the contract above. Nobody else knows of a task that ran at once and left nothing behind.
+        unsafe {
+            (*task).forget_dependences(self.thread);
+            if !(*task).has(Flags::SUBTREE) && (*task).subtree_is_done() {
+                Task::free(task, Some(&self.thread.blocks));
+            } else {
+                self.finish_counted(task);
+            }
         }
     }
 
     #[inline(never)]
-    fn finish_counted(self, task: &'static Task) {
+    unsafe fn finish_counted(self, pointer: *const Task) {
+        // SAFETY: the task has not completed, so it is alive until `outstanding` falls.
+        let task = unsafe { &*pointer };
         if let Some(parent) = task.parent().filter(|_| !task.has(Flags::SUBTREE)) {
             // It ran at once, so its parent is suspended on this thread; but its descendants live on.
             Self::count_as_subtree(parent, task);
         }
         if !task.has(Flags::DETACHED) || task.outstanding.fetch_sub(1, SeqCst) == 1 {
-            complete(task, Finisher::Member(self));
+            // SAFETY: the body is over, and so is the event if there is one.
+            unsafe { complete(pointer, Finisher::Member(self)) };
         }
     }
 
-    /// Where each task of a long chain ends after making the next, the ended ones would pile up. A task that
-    /// is about to start, and is all that is left of its parent's subtree, takes the parent's place.
+    /// Where each task of a long chain ends after making the next, the ended ones would pile up.
     #[cold]
-    fn splice_out_ancestors(self, task: &Task) {
+    fn splice_out_ancestors(self, task: &NewTask) {
         while let Some(parent) = task.parent().filter(|parent| parent.live_subtrees.load(SeqCst) == 1) {
             let roles = Flags::SUBTREE | Flags::MEMBER;
-            task.flags.set(task.flags.get().without(roles | Flags::CHILD) | parent.flags.get().only(roles));
-            task.parent.set(parent.parent.get());
+            task.flags.update(|flags| (flags - roles - Flags::CHILD) | parent.flags.get() & roles);
             task.depth.set(parent.depth.get());
-            // SAFETY: the parent has completed, and this task, which has no descendants yet, was its last user.
-            unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *parent).cast_mut().cast(), parent.origin) };
+            // SAFETY: a count of 1 allows a splice.
+            unsafe { Task::free(task.parent.replace(parent.parent.get()), Some(&self.thread.blocks)) };
         }
     }
 }
@@ -135,58 +171,64 @@ impl Finisher {
     }
 
     /// Queues a task whose last predecessor has completed.
-    pub(super) fn release(self, task: &'static Task) {
+    pub(super) fn release(self, task: NewTask) {
         match self {
-            Self::Member(scheduler) if scheduler.enqueue(task) => {}
-            Self::Member(scheduler) => scheduler.run(task),
-            Self::Outsider(queues) if queues.common.insert(task, None) => queues.wake_all(queues.per_thread.len() as u32),
-            Self::Outsider(_) => fatal!("no memory to queue a task whose event was fulfilled"),
+            Self::Member(scheduler) => scheduler.enqueue(task).unwrap_or_else(|task| scheduler.run(task)),
+            Self::Outsider(queues) => match queues.common.insert(task, None) {
+                Ok(()) => queues.wake_all(queues.per_thread.len() as u32),
+                Err(_) => fatal!("no memory to queue a task whose event was fulfilled"),
+            },
         }
     }
 }
 
-/// The parker of the thread that runs, or ran, a task that has children.
-fn runner_of(parent: &Task) -> &'static ThreadTasks {
-    // SAFETY: it was set before the task made a child, and runners are never freed.
-    unsafe { &*parent.runner.get() }
-}
-
+/// # Safety
+/// The task's body and event are over, this is the only such call for it, and the caller does not use it again.
 #[inline(always)]
-pub(super) fn complete(mut task: &'static Task, finisher: Finisher) {
-    task.release_successors(finisher);
-    let mut to_wake = None;
-    if let Some(parent) = task.parent().filter(|_| task.has(Flags::CHILD)) {
-        parent.children_done.fetch_add(1, SeqCst);
-        to_wake = Some(runner_of(parent));
-    }
-    let subtrees = task.subtrees.get();
-    let mut ended = subtrees == 0 || task.live_subtrees.fetch_add(subtrees, SeqCst).wrapping_add(subtrees) == 0;
-    // A task whose subtree has ended may be the last of its parent's, and so on upwards.
-    loop {
-        let parent = if ended { retire(task, finisher) } else { None };
-        if let Some(parent) = parent {
-            // Once the balance has changed, the parent may be gone.
-            to_wake = Some(runner_of(parent));
-            ended = parent.live_subtrees.fetch_sub(1, SeqCst) == 1;
-            task = parent;
+pub(super) unsafe fn complete(mut task: *const Task, finisher: Finisher) {
+    // SAFETY: exactly one thread frees a task, and each use here comes before this thread's own update of its count.
+    unsafe {
+        if !(*task).node.get().is_null() {
+            node::release_successors((*task).node.get(), finisher);
         }
-        if let Some(runner) = to_wake.take() {
-            runner.parker.wake();
+        let mut to_wake = None;
+        if let Some(parent) = (*task).parent().filter(|_| (*task).has(Flags::CHILD)) {
+            parent.children_done.fetch_add(1, SeqCst);
+            to_wake = parent.parker.get();
         }
-        if parent.is_none() || !ended {
-            return;
+        let subtrees = (*task).subtrees.get();
+        let mut ended = subtrees == 0 || (*task).live_subtrees.fetch_add(subtrees, SeqCst).wrapping_add(subtrees) == 0;
+        // A task whose subtree has ended may be the last of its parent's, and so on upwards.
+        loop {
+            let parent = if ended { retire(task, finisher) } else { None };
+            if let Some(parent) = parent {
+                to_wake = (*parent).parker.get();
+                ended = (*parent).live_subtrees.fetch_sub(1, SeqCst) == 1;
+                task = parent;
+            }
+            if let Some(parker) = to_wake.take() {
+                parker.wake();
+            }
+            if parent.is_none() || !ended {
+                return;
+            }
         }
     }
 }
 
-/// Frees a task whose subtree has ended. Returns its parent, if that counts it.
+/// Frees a task, and returns its parent if that counts it.
+///
+/// # Safety
+/// The caller has ended the task's subtree.
 #[inline(always)]
-fn retire(task: &'static Task, finisher: Finisher) -> Option<&'static Task> {
-    let parent = task.parent().filter(|_| task.has(Flags::SUBTREE));
-    if let Some(group) = task.group().filter(|_| task.has(Flags::MEMBER)) {
-        group.members_done.fetch_add(1, SeqCst);
+unsafe fn retire(task: *const Task, finisher: Finisher) -> Option<*const Task> {
+    // SAFETY: by the contract above. A group outlasts its members.
+    unsafe {
+        let parent = (*task).has(Flags::SUBTREE).then(|| (*task).parent.get()).filter(|parent| !parent.is_null());
+        if (*task).has(Flags::MEMBER) {
+            (*(*task).group.get()).members_done.fetch_add(1, SeqCst);
+        }
+        Task::free(task, finisher.blocks());
+        parent
     }
-    // SAFETY: the task and all its descendants have completed.
-    unsafe { Blocks::free(finisher.blocks(), (&raw const *task).cast_mut().cast(), task.origin) };
-    parent
 }

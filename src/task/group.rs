@@ -1,7 +1,8 @@
 //! Task groups. A group counts only the tasks that its owner makes; each stands for its whole subtree.
 
 use super::blocks::{Blocks, Origin};
-use super::{Scheduler, Privatised, Task};
+use super::{Privatised, Scheduler, Task};
+use crate::sync::Published;
 use core::cell::Cell;
 use core::ptr::null;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
@@ -33,7 +34,7 @@ pub struct Group {
     /// Groups that are open directly inside this one. They are counted only while cancellation is on.
     inner: AtomicU32,
     /// Set by the owner before it makes a task.
-    pub reductions: Cell<Reductions>,
+    pub reductions: Published<Reductions>,
     pub(super) members: Cell<u64>,
     pub(super) members_done: AtomicU64,
     origin: Origin,
@@ -42,10 +43,10 @@ pub struct Group {
 impl Group {
     /// A group for all of a region's implicit tasks to start in.
     pub fn of_region(reductions: Reductions) -> Self {
-        Self { reductions: Cell::new(reductions), ..Self::new(null(), null(), false, Origin::NOWHERE) }
+        Self::new(null(), null(), false, reductions, Origin::NOWHERE)
     }
 
-    fn new(outer: *const Group, owner: *const Task, is_explicit: bool, origin: Origin) -> Self {
+    fn new(outer: *const Group, owner: *const Task, is_explicit: bool, reductions: Reductions, origin: Origin) -> Self {
         // SAFETY: a group ends after those inside it.
         let outer_reducing = unsafe { outer.as_ref() }.and_then(|outer| outer.reducing().next());
         Self {
@@ -56,7 +57,7 @@ impl Group {
             cancelled: AtomicBool::new(false),
             checked: AtomicU64::new(u64::MAX),
             inner: AtomicU32::new(0),
-            reductions: Cell::new(Reductions::None),
+            reductions: Published::new(reductions),
             members: Cell::new(0),
             members_done: AtomicU64::new(0),
             origin,
@@ -64,7 +65,7 @@ impl Group {
     }
 
     /// This group and those outside it, as far as they have reductions.
-    pub fn reducing(&'static self) -> impl Iterator<Item = &'static Group> {
+    pub fn reducing(&self) -> impl Iterator<Item = &Group> {
         // SAFETY: a group ends after those inside it.
         let chain = core::iter::successors(Some(self), |group| unsafe { group.outer_reducing.as_ref() });
         chain.filter(|group| !matches!(group.reductions.get(), Reductions::None))
@@ -72,7 +73,7 @@ impl Group {
 
     /// Looks outwards as far as the first group that is cancelled, or that has looked since the last cancellation,
     /// and leaves the answer in those on the way.
-    fn is_cancelled(&'static self) -> bool {
+    fn is_cancelled(&self) -> bool {
         let cancellations = CANCELLATIONS.load(SeqCst);
         let knows = |group: &Group| group.cancelled.load(SeqCst) || group.checked.load(SeqCst) == cancellations;
         let outwards = || core::iter::successors(Some(self), |group| group.outer());
@@ -85,11 +86,11 @@ impl Group {
     }
 
     /// The enclosing group, if it counts the groups inside it.
-    fn counting_outer(&self) -> Option<&'static Group> {
+    fn counting_outer(&self) -> Option<&Group> {
         self.outer().filter(|_| crate::config::get().settings.cancellation)
     }
 
-    fn outer(&self) -> Option<&'static Group> {
+    fn outer(&self) -> Option<&Group> {
         // SAFETY: a group ends after those inside it.
         unsafe { self.outer.as_ref() }
     }
@@ -105,7 +106,7 @@ impl Group {
 
 impl Task {
     /// From the innermost outwards.
-    pub(super) fn groups(&self) -> impl Iterator<Item = &'static Group> + use<> {
+    pub(super) fn groups(&self) -> impl Iterator<Item = &Group> {
         core::iter::successors(self.group(), |group| group.outer())
     }
 
@@ -124,36 +125,34 @@ impl Task {
 }
 
 impl Scheduler {
-    /// `is_explicit` says whether the program has a `taskgroup` here, or the runtime needs one.
-    pub fn begin_group(self, is_explicit: bool) -> &'static Group {
-        let task = self.thread.task();
-        let (block, origin) = self.take_block(size_of::<Group>());
-        let group = block.cast::<Group>();
-        // SAFETY: the block is fresh and large enough, and lives until `end_group`.
-        let group = unsafe {
-            group.write(Group::new(task.group.get(), task, is_explicit, origin));
-            group.as_ref()
-        };
+    /// `is_explicit` says whether the program has a `taskgroup` here, or only the runtime needs one.
+    pub fn begin_group(self, is_explicit: bool, reductions: Reductions) {
+        let (task, (block, origin)) = (self.thread.task(), self.take_block(size_of::<Group>()));
+        let group = Group::new(task.group.get(), task, is_explicit, reductions, origin);
         if let Some(outer) = group.counting_outer() {
             outer.inner.fetch_add(1, SeqCst);
         }
-        task.group.set(group);
-        group
+        // SAFETY: the block is fresh and large enough, and lives until `end_group`.
+        unsafe { block.cast().write(group) };
+        task.group.set(block.cast().as_ptr());
     }
 
-    /// Waits for the innermost group's tasks, lets `last_use` see the group, and ends it.
-    pub fn end_group(self, last_use: impl FnOnce(&Group)) {
+    /// Waits for the innermost group's tasks, ends it, and returns its reductions.
+    ///
+    /// # Safety
+    /// No reference to the group is used again.
+    pub unsafe fn end_group(self) -> Reductions {
         let task = self.thread.task();
         let Some(group) = task.group().filter(|group| core::ptr::eq(group.owner, task)) else {
             fatal!("a taskgroup ended that had not begun");
         };
         self.run_descendants_until(|| group.is_done());
-        task.group.set(group.outer);
         if let Some(outer) = group.counting_outer() {
             outer.inner.fetch_sub(1, SeqCst);
         }
-        last_use(group);
-        // SAFETY: every task that could name the group has ended.
-        unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *group).cast_mut().cast(), group.origin) };
+        let (reductions, block) = (group.reductions.get(), task.group.replace(group.outer));
+        // SAFETY: every task that could name the group has ended, and the caller vouches for the rest.
+        unsafe { Blocks::free(Some(&self.thread.blocks), block.cast_mut().cast(), group.origin) };
+        reductions
     }
 }

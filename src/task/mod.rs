@@ -4,33 +4,35 @@
 //! implicit task comes to a barrier only when its subtree has finished.
 
 mod blocks;
+mod costs;
 mod depend;
 mod descriptor;
 mod event;
 mod exclusion;
 mod finish;
-mod costs;
 mod group;
-mod team_queues;
+mod node;
 mod priorities;
 mod queue;
 mod reduction;
 mod spawn;
+mod team_queues;
 mod wait;
 
 pub use depend::{Access, Dependence, Dependences};
-pub use descriptor::{Code, Flags, Task};
+pub use descriptor::{Code, Flags, NewTask, Task};
 pub use event::EventHandle;
 pub use group::{Group, Reductions};
-pub use team_queues::TeamQueues;
 pub use reduction::{Item, Privatised, no_such_reduction};
+pub use team_queues::TeamQueues;
 
-use crate::sync::{Padded, Parker, wait::Waiter};
+use crate::sync::{CachePadded, Parker, wait::Waiter};
 use core::cell::Cell;
 
-/// What one thread needs to run tasks and to wait. Runners are never freed, so anyone may wake one late.
+/// What one thread needs to run tasks and to wait. It is never freed. Other threads get only its parker,
+/// its pace and its lists of returned blocks, each of which is `Sync`.
 pub struct ThreadTasks {
-    pub parker: Padded<Parker>,
+    pub parker: CachePadded<Parker>,
     blocks: blocks::Blocks,
     records: event::Records,
     pub waiter: Waiter,
@@ -45,7 +47,7 @@ pub struct ThreadTasks {
 impl ThreadTasks {
     pub fn new() -> Self {
         Self {
-            parker: Padded::default(),
+            parker: CachePadded::default(),
             blocks: blocks::Blocks::new(),
             records: event::Records::new(),
             waiter: Waiter::new(),
@@ -68,8 +70,9 @@ impl ThreadTasks {
         self.current.get()
     }
 
-    #[inline(always)]
-    pub fn switch_to(&self, task: *const Task) {
+    /// # Safety
+    /// The task is implicit, or came from `task_pointer` and has been suspended on this thread since.
+    pub unsafe fn switch_to(&self, task: *const Task) {
         self.current.set(task);
     }
 
@@ -98,7 +101,15 @@ pub struct TaskPosition {
 impl TaskPosition {
     pub fn new() -> Self {
         let (number, size, region, phase) = (Cell::new(0), Cell::new(1), Cell::new(1), Cell::new(1));
-        Self { queues: Cell::new(None), number, size, region, phase, deferred: Cell::new(0), private_queues: Cell::new(None) }
+        Self {
+            queues: Cell::new(None),
+            number,
+            size,
+            region,
+            phase,
+            deferred: Cell::new(0),
+            private_queues: Cell::new(None),
+        }
     }
 
     /// In a forked child, where a thread that does not exist may have held its lock.
@@ -122,7 +133,8 @@ impl Scheduler {
 
     #[cold]
     fn make_private_queues(self) -> &'static TeamQueues {
-        let queues = self.position.private_queues.get().unwrap_or_else(|| alloc::boxed::Box::leak(TeamQueues::new(1).into()));
+        let queues =
+            self.position.private_queues.get().unwrap_or_else(|| alloc::boxed::Box::leak(TeamQueues::new(1).into()));
         queues.assign(0, self.thread);
         self.position.private_queues.set(Some(queues));
         self.position.queues.set(Some(queues));

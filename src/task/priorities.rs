@@ -1,9 +1,9 @@
 //! The queue that a whole team looks at first: tasks with a priority, and those made ready from outside the team.
 
-use super::team_queues::Ready;
+use super::NewTask;
 use crate::sync::Mutex;
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use alloc::collections::VecDeque;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Past this length priorities are ignored, as hints may be, so that keeping the order stays cheap.
 const LONGEST: u32 = 4096;
@@ -17,7 +17,7 @@ type Rank = (u16, u64);
 #[derive(Default)]
 struct Entries {
     /// Each task with the number of the thread that queued it, in order of rank.
-    by_rank: VecDeque<(Rank, u32, Ready)>,
+    by_rank: VecDeque<(Rank, u32, NewTask)>,
     /// Those of each thread of the team, by its number and then their age.
     by_thread: VecDeque<(u32, Rank)>,
     serial: u64,
@@ -37,7 +37,7 @@ impl Entries {
         (thread == number).then(|| self.position_by_rank(rank))
     }
 
-    fn remove(&mut self, position: usize) -> Option<Ready> {
+    fn remove(&mut self, position: usize) -> Option<NewTask> {
         let ((_, serial), number, task) = self.by_rank.remove(position)?;
         if number != OUTSIDER {
             self.by_thread.remove(self.position_by_thread(number, serial));
@@ -75,11 +75,11 @@ impl PriorityQueue {
         })
     }
 
-    /// `number` is the calling thread's, if it is of the team. False if there is no memory for the task.
-    pub(super) fn insert(&self, task: Ready, number: Option<u32>) -> bool {
+    /// `number` is the calling thread's, if it is of the team. The task comes back if there is no memory for it.
+    pub(super) fn insert(&self, task: NewTask, number: Option<u32>) -> Result<(), NewTask> {
         self.change(|entries| {
             if entries.by_rank.try_reserve(1).and(entries.by_thread.try_reserve(1)).is_err() {
-                return false;
+                return Err(task);
             }
             entries.serial += 1;
             let rank = (!if self.is_full() { 0 } else { task.priority.get() }, entries.serial);
@@ -87,13 +87,13 @@ impl PriorityQueue {
             if let Some(number) = number {
                 entries.by_thread.insert(entries.position_by_thread(number, entries.serial), (number, rank));
             }
-            true
+            Ok(())
         })
     }
 
     /// The most urgent task that is wanted. A thread that waits for its own descendants wants few, so unless the look
     /// is `thorough` it tries only the front and the task that it queued last.
-    pub(super) fn take(&self, number: u32, wanted: impl Fn(&Ready) -> bool, thorough: bool) -> Option<Ready> {
+    pub(super) fn take(&self, number: u32, wanted: impl Fn(&NewTask) -> bool, thorough: bool) -> Option<NewTask> {
         self.change(|entries| {
             let is_wanted = |&position: &usize| wanted(&entries.by_rank[position].2);
             let front = entries.by_rank.len().min(if thorough { usize::MAX } else { FRONT });

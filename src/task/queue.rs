@@ -1,8 +1,8 @@
 //! A queue of ready tasks. It is locked, so that a thief can look at a task and refuse it.
 
 use crate::sync::Mutex;
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use alloc::collections::VecDeque;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The most that one theft takes.
 pub const MOST_STOLEN: usize = 32;
@@ -14,7 +14,7 @@ pub struct Queue<T> {
     tasks: Mutex<VecDeque<T>>,
 }
 
-impl<T: Copy> Queue<T> {
+impl<T> Queue<T> {
     pub fn new() -> Self {
         Self { length: AtomicU32::new(0), tasks: Mutex::new(VecDeque::new()) }
     }
@@ -36,10 +36,14 @@ impl<T: Copy> Queue<T> {
         self.tasks.with(|tasks| self.change(tasks, action))
     }
 
-    /// False if there is no memory for it.
+    /// The task comes back if there is no memory for it.
     #[inline(always)]
-    pub fn push(&self, task: T) -> bool {
-        self.with(|tasks| tasks.try_reserve(1).map(|()| tasks.push_back(task)).is_ok())
+    pub fn push(&self, task: T) -> Result<(), T> {
+        self.with(|tasks| {
+            let Ok(()) = tasks.try_reserve(1) else { return Err(task) };
+            tasks.push_back(task);
+            Ok(())
+        })
     }
 
     /// The newest task, if it is wanted.
@@ -56,7 +60,7 @@ impl<T: Copy> Queue<T> {
     /// The oldest task, if it is wanted and the queue is not busy. Up to half of the rest go to `own`,
     /// which spreads the cost of the theft; the caller must want those whenever it wants the first.
     pub fn steal(&self, wanted: impl Fn(&T) -> bool, own: Option<&Self>) -> Option<T> {
-        let mut stolen = [None; MOST_STOLEN];
+        let mut stolen = [const { None }; MOST_STOLEN];
         let room = own.is_some_and(|own| self.len() > 2 && own.with(|tasks| tasks.try_reserve(MOST_STOLEN).is_ok()));
         let first = self.tasks.try_with(|tasks| {
             self.change(tasks, |tasks| {
@@ -66,9 +70,9 @@ impl<T: Copy> Queue<T> {
                 Some(first)
             })
         })??;
-        if let (Some(own), Some(_)) = (own, stolen[0]) {
+        if let (Some(own), Some(_)) = (own, &stolen[0]) {
             // Reversed, so that the thief still runs the oldest first.
-            own.with(|tasks| tasks.extend(stolen.iter().rev().flatten()));
+            own.with(|tasks| tasks.extend(stolen.into_iter().rev().flatten()));
         }
         Some(first)
     }

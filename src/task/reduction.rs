@@ -59,7 +59,9 @@ impl Privatised {
                     fatal!("no memory for a {}-byte copy of a task reduction's variable", item.size);
                 }
                 copy.write_bytes(0, item.size);
-                item.initialise.inspect(|initialise| initialise(copy, item.original));
+                if let Some(initialise) = item.initialise {
+                    initialise(copy, item.original);
+                }
                 own.store(copy, SeqCst);
             }
         }
@@ -76,7 +78,9 @@ impl Privatised {
                 // SAFETY: by the contract above.
                 unsafe {
                     (item.combine)(item.shared, copy);
-                    item.destroy.inspect(|destroy| destroy(copy));
+                    if let Some(destroy) = item.destroy {
+                        destroy(copy);
+                    }
                     heap::free(copy.cast());
                 }
             }

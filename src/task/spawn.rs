@@ -1,8 +1,7 @@
 //! Making a task, and deciding whether it waits in a queue or runs at once.
 
-use super::blocks::{Blocks, Origin, RESERVE};
-use super::team_queues::Ready;
-use super::{Code, Scheduler, Flags, Task};
+use super::blocks::{Origin, RESERVE};
+use super::{Code, Flags, NewTask, Scheduler, Task};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -15,10 +14,13 @@ const SHORT_QUEUE: u32 = 6;
 const DEEPEST_INLINE: u32 = 100;
 
 impl Scheduler {
-    /// A task of the current one, with `size` bytes of data for the caller to fill. It must then be started
-    /// or discarded. Data that is aligned to at most 64 bytes directly follows the descriptor.
+    /// A task of the current one, with `size` bytes of data for the caller to fill. Data that is aligned to at
+    /// most 64 bytes directly follows the descriptor.
+    ///
+    /// # Safety
+    /// The code takes the data as it is when the task starts, on any thread of the team.
     #[inline(always)]
-    pub fn new_task(self, code: Code, size: usize, alignment: usize, flags: Flags) -> &'static Task {
+    pub unsafe fn new_task(self, code: Code, size: usize, alignment: usize, flags: Flags) -> NewTask {
         let slack = alignment.saturating_sub(align_of::<Task>());
         let (block, origin) = self.take_block(size.saturating_add(size_of::<Task>() + slack));
         let after = block.as_ptr().wrapping_add(size_of::<Task>());
@@ -27,21 +29,25 @@ impl Scheduler {
         let included = Flags::FINAL | Flags::UNDEFERRED;
         let mut task = Task::new(code, data, size, origin);
         task.phase = self.position.phase.get();
-        task.parent.set(parent);
+        task.parent.set(self.thread.task_pointer());
         task.group.set(parent.group.get());
         task.depth.set(parent.depth.get() + 1);
         task.icvs.set(parent.icvs.get());
         task.flags.set(flags | Flags::EXPLICIT | included.when(parent.has(Flags::FINAL)));
         task.mark(Flags::UNDEFERRED.when(origin.is_reserve()));
         // SAFETY: the block is fresh and large enough, and lives until the task's subtree has ended.
-        let task = unsafe {
-            block.cast().write(task);
-            block.cast::<Task>().as_ref()
-        };
-        if flags.has(Flags::DETACHED) {
-            self.expect_event(task);
+        unsafe { block.cast().write(task) };
+        let task = NewTask(block.cast());
+        if flags.contains(Flags::DETACHED) {
+            self.expect_event(&task);
         }
         task
+    }
+
+    /// A task that only stands for its dependences.
+    pub fn empty_task(self, flags: Flags) -> NewTask {
+        // SAFETY: the code does nothing.
+        unsafe { self.new_task(Code::NOTHING, 0, 1, flags) }
     }
 
     #[inline(always)]
@@ -63,18 +69,18 @@ impl Scheduler {
         block.unwrap_or_else(|| fatal!("no memory for a task of {size} bytes, even after the earlier ones ended"))
     }
 
-    /// Frees a task that was never started.
-    pub fn discard(self, task: &'static Task) {
-        // SAFETY: nobody else has heard of it.
-        unsafe { Blocks::free(Some(&self.thread.blocks), (&raw const *task).cast_mut().cast(), task.origin) };
+    pub fn discard(self, task: NewTask) {
+        assert!(!task.has(Flags::DETACHED), "a task with an event cannot be discarded");
+        // SAFETY: with no event, only its handle leads to the task.
+        unsafe { Task::free(task.0.as_ptr(), Some(&self.thread.blocks)) };
     }
 
     /// Starts a task that has no dependences.
     #[inline(always)]
-    pub fn start(self, task: &'static Task) {
-        self.consult_costs(task);
-        if task.has(Flags::DETACHED) || !self.runs_at_once(task) {
-            self.count_as_child(task);
+    pub fn start(self, task: NewTask) {
+        self.consult_costs(&task);
+        if task.has(Flags::DETACHED) || !self.runs_at_once(&task) {
+            self.count_as_child(&task);
             self.launch(task);
         } else {
             self.run_inline(task);
@@ -97,8 +103,8 @@ impl Scheduler {
 
     /// Runs or queues a task that is counted and ready.
     #[inline(never)]
-    pub(super) fn launch(self, task: &'static Task) {
-        if self.runs_at_once(task) || !self.enqueue(task) {
+    pub(super) fn launch(self, task: NewTask) {
+        if let Err(task) = if self.runs_at_once(&task) { Err(task) } else { self.enqueue(task) } {
             self.run_inline(task);
         }
     }
@@ -120,9 +126,9 @@ impl Scheduler {
         queues.per_thread[self.position.number.get() as usize].len() >= limit + size
     }
 
-    /// False if there is no memory for it.
+    /// The task comes back if there is no memory for it.
     #[inline(always)]
-    pub(super) fn enqueue(self, task: Ready) -> bool {
+    pub(super) fn enqueue(self, task: NewTask) -> Result<(), NewTask> {
         let queues = self.queues();
         queues.open(self.position.region.get());
         let number = self.position.number.get();
@@ -155,7 +161,7 @@ impl Scheduler {
     }
 
     #[inline(always)]
-    pub(super) fn run_inline(self, task: &'static Task) {
+    pub(super) fn run_inline(self, task: NewTask) {
         let depth = self.thread.inline_depth.get();
         self.thread.inline_depth.set(depth + 1);
         self.run(task);

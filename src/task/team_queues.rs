@@ -1,31 +1,39 @@
 //! The queues that one team shares, and the threads to wake when one fills.
+//!
+//! # Why no task is left with every taker asleep
+//!
+//! A sleeper announces itself in its parker, raises `someone_sleeps`, fences and searches every queue. A producer queues
+//! its task, fences and reads the flag. So the sleeper finds the task, or the producer finds the flag up, unless another
+//! producer has lowered it since. That one lowers it, fences and only then scans the parkers, so it sees each sleeper
+//! whose flag it erased. It wakes all that take only their own descendants, and one that takes any task. If there was
+//! such a one it raises the flag again, for the rest. A producer that read the flag in between woke nobody, so every
+//! thread that wakes looks for queued tasks, and notifies in its turn: see `pass_on_wake`.
 
-use super::exclusion::Exclusions;
 use super::costs::TaskCosts;
+use super::exclusion::Exclusions;
 use super::priorities::PriorityQueue;
 use super::queue::Queue;
-use super::{ThreadTasks, Task};
-use crate::sync::{Padded, Sleep, wait::Waiter};
-use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::*, fence};
+use super::{NewTask, ThreadTasks};
+use crate::sync::turns::{Pace, SharedPace};
+use crate::sync::{AtomicRef, CachePadded, Parker, Sleep};
 use alloc::boxed::Box;
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, fence};
 
-pub(super) type Ready = &'static Task;
-
-/// Hubs are never freed: a worker may still look at one long after its region.
+/// These are never freed: a worker may still look at them long after its region.
 pub struct TeamQueues {
     /// The last region in which a task was queued. Until it is theirs, waiting threads skip the queues.
     opened: AtomicU64,
     /// The last region that was cancelled.
     cancelled: AtomicU64,
-    pub(super) per_thread: Box<[Queue<Ready>]>,
-    runners: Box<[AtomicPtr<ThreadTasks>]>,
+    pub(super) per_thread: Box<[Queue<NewTask>]>,
+    members: Box<[(AtomicRef<Parker>, AtomicRef<SharedPace>)]>,
     /// False only if no thread of the team sleeps.
-    someone_sleeps: Padded<AtomicBool>,
+    someone_sleeps: CachePadded<AtomicBool>,
     pub(super) common: PriorityQueue,
     /// Tasks whose event is not yet fulfilled.
     pub(super) detached: AtomicU32,
     pub(super) exclusions: Exclusions,
-    pub(super) costs: Padded<TaskCosts>,
+    pub(super) costs: CachePadded<TaskCosts>,
 }
 
 impl TeamQueues {
@@ -34,34 +42,32 @@ impl TeamQueues {
             opened: AtomicU64::new(0),
             cancelled: AtomicU64::new(0),
             per_thread: (0..capacity).map(|_| Queue::new()).collect(),
-            runners: (0..capacity).map(|_| AtomicPtr::default()).collect(),
-            someone_sleeps: Padded::default(),
+            members: (0..capacity).map(|_| (AtomicRef::new(), AtomicRef::new())).collect(),
+            someone_sleeps: CachePadded::default(),
             common: PriorityQueue::new(),
             detached: AtomicU32::new(0),
             exclusions: Exclusions::new(),
-            costs: Padded::default(),
+            costs: CachePadded::default(),
         }
     }
 
-    pub fn assign(&self, number: u32, runner: &'static ThreadTasks) {
-        self.runners[number as usize].store((&raw const *runner).cast_mut(), SeqCst);
+    pub fn assign(&self, number: u32, thread: &'static ThreadTasks) {
+        self.members[number as usize].0.set(&thread.parker);
+        self.members[number as usize].1.set(&thread.waiter.pace);
     }
 
-    /// Use only its parker and its waiter's pace.
     #[inline(always)]
-    fn runner(&self, number: u32) -> Option<&'static ThreadTasks> {
-        // SAFETY: runners are never freed. Acquire: pairs with the store in `seat`.
-        unsafe { self.runners.get(number as usize)?.load(Acquire).as_ref() }
+    fn parker(&self, number: u32) -> Option<&'static Parker> {
+        self.members.get(number as usize)?.0.get()
     }
 
-    /// Use only their paces.
-    pub(super) fn waiters(&self, size: u32) -> impl Iterator<Item = &Waiter> + Clone {
-        (0..size).filter_map(|number| Some(&self.thread(number)?.waiter))
+    pub(super) fn paces(&self, size: u32) -> impl Iterator<Item = Pace> + Clone {
+        self.members.iter().take(size as usize).filter_map(|(_, pace)| Some(pace.get()?.get()))
     }
 
     #[inline(always)]
     pub fn wake(&self, number: u32) -> bool {
-        self.thread(number).is_some_and(|runner| runner.parker.wake())
+        self.parker(number).is_some_and(Parker::wake)
     }
 
     #[inline(always)]
@@ -87,7 +93,7 @@ impl TeamQueues {
         self.wake_all(size);
     }
 
-    /// Tells this hub's sleepers from those in a nested team, and those that take any task from those that
+    /// Tells this team's sleepers from those in a nested team, and those that take any task from those that
     /// take only descendants of their own.
     pub(super) fn sleep(queues: Option<&Self>, any_task: bool) -> Sleep {
         let identity = queues.map_or(0, |queues| (&raw const *queues).addr() / align_of::<Self>()) as u32;
@@ -126,12 +132,11 @@ impl TeamQueues {
         fence(SeqCst);
         let wake_in = |any_task| {
             let sleep = Self::sleep(Some(self), any_task);
-            move |number| self.thread(number).is_some_and(|runner| runner.parker.is_in(sleep) && runner.parker.wake())
+            move |number| self.parker(number).is_some_and(|parker| parker.is_in(sleep) && parker.wake())
         };
-        // Any one of the choosy sleepers may be the only thread that can run the task, so all of them look.
+        // Of the sleepers that take only descendants, any one may be the only thread that can run the task.
         (0..size).map(wake_in(false)).for_each(drop);
         if (0..size).any(wake_in(true)) {
-            // Others may sleep on. Whoever saw the flag down meanwhile relies on the woken thread to pass it on.
             self.someone_sleeps.store(true, SeqCst);
         }
     }

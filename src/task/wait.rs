@@ -1,7 +1,6 @@
 //! Waiting, and running tasks meanwhile.
 
-use super::team_queues::{TeamQueues, Ready};
-use super::{Scheduler, Task};
+use super::{NewTask, Scheduler, Task, TeamQueues};
 use crate::events::WaitKind;
 use crate::sys::clock;
 use core::cell::Cell;
@@ -52,14 +51,20 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    fn run_tasks_while_waiting(self, kind: WaitKind, ancestor: Option<&Task>, timeout: Option<u64>, done: &dyn Fn() -> bool) {
+    fn run_tasks_while_waiting(
+        self,
+        kind: WaitKind,
+        ancestor: Option<&Task>,
+        timeout: Option<u64>,
+        done: &dyn Fn() -> bool,
+    ) {
         let (found, looks, parked) = (Cell::new(None), Cell::new(0u32), Cell::new(false));
         let look = |last: bool| {
             done()
                 || self.open_queues().is_some_and(|queues| {
                     looks.update(|count| count.wrapping_add(1));
-                    found.set(self.find(queues, ancestor, last || looks.get().is_multiple_of(LOOKS_PER_SEARCH)));
-                    found.get().is_some()
+                    let task = self.find(queues, ancestor, last || looks.get().is_multiple_of(LOOKS_PER_SEARCH));
+                    task.map(|task| found.set(Some(task))).is_some()
                 })
         };
         let sleep = || {
@@ -69,7 +74,7 @@ impl Scheduler {
                 self.thread.parker.signals.block();
             }
             let over = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), timeout, || {
-                queues.inspect(|queues| queues.note_sleeper());
+                queues.into_iter().for_each(TeamQueues::note_sleeper);
                 look(true)
             });
             self.thread.waiter.lateness.set(self.thread.parker.lateness());
@@ -96,7 +101,7 @@ impl Scheduler {
             crate::affinity::leave_shared_cpu(
                 &self.thread.waiter,
                 self.position.number.get(),
-                queues.waiters(self.position.size.get()),
+                queues.paces(self.position.size.get()),
             );
         }
     }
@@ -117,10 +122,10 @@ impl Scheduler {
 
     /// A task that this thread may run. A `thorough` search misses none.
     #[inline(never)]
-    fn find(self, queues: &TeamQueues, ancestor: Option<&Task>, thorough: bool) -> Option<Ready> {
+    fn find(self, queues: &TeamQueues, ancestor: Option<&Task>, thorough: bool) -> Option<NewTask> {
         let (number, size) = (self.position.number.get(), self.position.size.get());
         let phases = self.position.region.get()..=self.position.phase.get();
-        let wanted = |task: &Ready| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.may_run_under(a));
+        let wanted = |task: &NewTask| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.may_run_under(a));
         let own = &queues.per_thread[number as usize];
         if !queues.common.is_empty()
             && let Some(task) = queues.common.take(number, wanted, thorough)
@@ -136,7 +141,8 @@ impl Scheduler {
         let mut step = self.thread.victim.get();
         for _ in 0..if thorough { size - 1 } else { VICTIMS_PER_LOOK.min(size - 1) } {
             step = if (1..size).contains(&step) { step } else { 1 };
-            let victim = &queues.per_thread[if number + step < size { number + step } else { number + step - size } as usize];
+            let victim =
+                &queues.per_thread[if number + step < size { number + step } else { number + step - size } as usize];
             if victim.len() != 0 {
                 let spare = ancestor.is_none().then_some(own);
                 if let Some(task) = if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) } {

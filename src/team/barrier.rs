@@ -2,7 +2,7 @@
 
 use super::{Member, RegionStart, Team};
 use crate::events::WaitKind;
-use crate::sync::tree::{Node, TreeView, Signals};
+use crate::sync::tree::{Node, Signals, TreeView};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -63,9 +63,9 @@ impl Member {
     pub fn fork(self, team: &'static Team, message: &RegionStart) {
         let mut mask = None;
         self.node().fork(&TeamView { member: self, team, kind: WaitKind::Join }, |child| {
-            let Some(worker) = team.member(child) else { return };
-            if worker.tasks.parker.signals.wants_offer() {
-                worker.tasks.parker.signals.offer(*mask.get_or_insert_with(signals::current));
+            let Some(worker) = team.members[child as usize].get() else { return };
+            if worker.parker.signals.wants_offer() {
+                worker.parker.signals.offer(*mask.get_or_insert_with(signals::current));
             }
             // SAFETY: the worker read its last message before it joined, and its primary saw that join.
             unsafe { worker.mailbox.post(*message) };
@@ -116,11 +116,11 @@ impl Member {
             (Construct::Taskgroup, _) => self.thread.tasks.task().cancel_group(),
             (Construct::Workshare, Some(team)) => {
                 team.cancelled_construct.store(self.frame.position.phase.get(), SeqCst);
-                team.event_count.notify_all();
+                team.constructs.event_count.notify_all();
             }
             (Construct::Parallel, Some(team)) => {
                 team.queues.cancel(self.frame.position.region.get(), self.size());
-                team.event_count.notify_all();
+                team.constructs.event_count.notify_all();
             }
             (_, None) => {}
         }

@@ -1,11 +1,12 @@
 //! One thread's part in one region.
 
-use super::{Team, Thread};
+use super::{PrimaryState, Team, Thread};
 use crate::dialect::Dialect;
 use crate::icv::Icvs;
 use crate::places::Placement;
+use crate::sync::Published;
 use crate::sys::float::Controls;
-use crate::task::{Scheduler, Group, TaskPosition, Task};
+use crate::task::{Group, Scheduler, Task, TaskPosition};
 use crate::workshare::Progress;
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -17,11 +18,21 @@ use core::sync::atomic::AtomicU32;
 pub struct ContentionGroup {
     /// Workers in its teams, counted only under a limit.
     pub busy: AtomicU32,
-    /// Its position in a `teams` construct.
-    pub number: Cell<u32>,
-    pub count: Cell<u32>,
+    /// The initial thread sets it outside its regions.
+    pub league: Published<LeaguePosition>,
+}
+
+/// A contention group's position among the teams of a `teams` construct.
+#[derive(Clone, Copy, Default)]
+pub struct LeaguePosition {
+    pub number: u32,
+    pub count: u32,
     /// Whether other teams of that construct run at the same time.
-    pub concurrent: Cell<bool>,
+    pub concurrent: bool,
+}
+
+impl LeaguePosition {
+    pub const ALONE: Self = Self { number: 0, count: 1, concurrent: false };
 }
 
 /// Where a region stands among those around it.
@@ -44,6 +55,8 @@ pub struct Frame {
     pub position: TaskPosition,
     /// `None` in a team of one.
     pub team: Cell<Option<&'static Team>>,
+    /// On the primary, while `team` is set.
+    pub primary: Cell<Option<&'static PrimaryState>>,
     pub nesting: Cell<Nesting>,
     pub placement: Cell<Placement>,
     pub dialect: Cell<Dialect>,
@@ -75,6 +88,7 @@ impl Frame {
             implicit: Task::implicit(),
             position: TaskPosition::new(),
             team: Cell::new(None),
+            primary: Cell::new(None),
             nesting: Cell::new(Nesting::OUTERMOST),
             placement: Cell::default(),
             dialect: Cell::default(),
@@ -90,7 +104,9 @@ impl Frame {
             work: Progress::default(),
             own_contention_group: ContentionGroup::default(),
         }));
-        outer.inspect(|outer| outer.inner.set(Some(frame)));
+        if let Some(outer) = outer {
+            outer.inner.set(Some(frame));
+        }
         frame
     }
 
@@ -106,17 +122,18 @@ impl Frame {
     }
 
     pub fn leads_concurrent_team(&self) -> bool {
-        self.nesting.get().level == 0 && self.contention_group().concurrent.get()
+        self.nesting.get().level == 0 && self.contention_group().league.get().concurrent
     }
 
-    /// The frame of this thread's ancestor at a level. Only its number and size may be read.
-    pub fn ancestor(&self, level: u32) -> Option<&Frame> {
-        // SAFETY: frames are never freed, and an enclosing region outlasts this one.
+    /// The number of this thread's ancestor at a level, and the size of its team.
+    pub fn ancestor(&self, level: u32) -> Option<(u32, u32)> {
+        // SAFETY: frames are never freed, and what is read here stays put while a region is open inside that frame's.
         let chain = core::iter::successors(Some(self), |frame| unsafe { frame.nesting.get().parent.as_ref() });
-        chain.take_while(|frame| frame.nesting.get().level >= level).find(|frame| frame.nesting.get().level == level)
+        let frame = chain.take_while(|frame| frame.nesting.get().level >= level).last()?;
+        Some((frame.position.number.get(), frame.position.size.get()))
     }
 
-    /// The nest of a region that this frame's thread starts.
+    /// The nesting of a region that this frame's thread starts.
     #[inline(always)]
     pub fn nesting_inside(&self, size: u32) -> Nesting {
         let Nesting { contention_group, level, active_level, .. } = self.nesting.get();
@@ -140,7 +157,7 @@ impl Frame {
 
     #[inline(always)]
     pub fn assign_alone(&self) {
-        // A frame that has no hub was last seated alone.
+        // A frame that has no queues was last assigned alone.
         if self.position.queues.get().is_some() {
             self.assign(None, 0, 1, 1);
         }
@@ -158,12 +175,11 @@ impl Frame {
     }
 
     /// Makes this the frame of an initial thread, at level 0.
-    pub fn begin_initial_thread(&self, number: u32, count: u32, concurrent: bool) {
+    pub fn begin_initial_thread(&self, league: LeaguePosition) {
         self.assign_alone();
         self.nesting.set(Nesting { contention_group: &self.own_contention_group, ..Nesting::OUTERMOST });
-        self.own_contention_group.number.set(number);
-        self.own_contention_group.count.set(count);
-        self.own_contention_group.concurrent.set(concurrent);
+        // SAFETY: no region is open inside this frame.
+        unsafe { self.own_contention_group.league.set(league) };
     }
 
     /// In a forked child: makes this a team of one, under which a new region gets a full team.
@@ -177,7 +193,7 @@ impl Frame {
         self.contention_group().busy.store(0, core::sync::atomic::Ordering::SeqCst);
         self.implicit.disown_children();
         // SAFETY: a suspended task outlasts the region that it started.
-        unsafe { self.suspended.get().as_ref() }.inspect(|task| task.disown_lineage());
+        unsafe { self.suspended.get().as_ref() }.into_iter().for_each(Task::disown_lineage);
     }
 }
 
@@ -189,9 +205,12 @@ pub struct Member {
 }
 
 impl Member {
-    #[inline(always)]
-    pub fn current() -> Self {
-        Thread::current().member()
+    pub fn league(self) -> LeaguePosition {
+        self.frame.contention_group().league.get()
+    }
+
+    pub fn ancestor(self, level: u32) -> Option<(u32, u32)> {
+        self.frame.ancestor(level)
     }
 
     #[inline(always)]
@@ -209,7 +228,7 @@ impl Member {
         Scheduler { thread: &self.thread.tasks, position: &self.frame.position }
     }
 
-    /// Makes the frame, which has been seated, the thread's innermost, and starts its implicit task.
+    /// Makes the frame, which has been assigned, the thread's innermost, and starts its implicit task.
     #[inline(always)]
     pub fn enter(self, icvs: Icvs, group: *const Group) {
         self.frame.suspended.set(self.thread.tasks.task_pointer());
@@ -221,7 +240,8 @@ impl Member {
     #[inline(always)]
     pub fn leave(self) {
         let Some(outer) = self.frame.outer else { fatal!("a parallel region ended that had not begun") };
-        self.thread.tasks.switch_to(self.frame.suspended.get());
+        // SAFETY: `enter` suspended that task.
+        unsafe { self.thread.tasks.switch_to(self.frame.suspended.get()) };
         self.thread.set_frame(outer);
     }
 }

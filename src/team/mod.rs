@@ -4,15 +4,25 @@
 //! or to wake one, does no harm, and nobody has to wait for it.
 
 mod barrier;
-mod primary;
+mod clauses;
 mod frame;
 mod heritage;
-mod region_start;
 pub mod pool;
+mod primary;
+mod region_start;
+mod shared;
 mod thread;
 
 pub use barrier::Construct;
-pub use primary::{RegionSetup, Team};
-pub use frame::{Frame, ContentionGroup, Member, Nesting};
+pub use clauses::{Clauses, RareClauses, Strict, Teams};
+pub use frame::{ContentionGroup, Frame, LeaguePosition, Member, Nesting};
+pub use primary::PrimaryState;
 pub use region_start::RegionStart;
+pub use shared::{RegionSetup, Remote, Team};
 pub use thread::{Bounds, Thread};
+
+/// What crosses threads is checked here to be fit for it.
+const _: () = {
+    const fn is_sync<T: Sync>() {}
+    is_sync::<(Team, ContentionGroup)>()
+};

@@ -4,13 +4,14 @@
 //! data in the OS thread. Only MONOMP_SHARE_WORKERS brings it back after each region.
 
 use super::heritage::Heritage;
-use super::{RegionStart, Team, Thread};
+use super::{PrimaryState, RegionStart, Thread};
 use crate::config;
 use crate::events::Event;
 use crate::sync::{Mutex, wait};
 use crate::sys::errno::Errno;
 use crate::sys::{self, clock, signals};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, Ordering::SeqCst, fence};
 
 /// No id is as high as this.
@@ -24,37 +25,43 @@ const RETRY_INTERVAL_NS: u64 = 20_000_000;
 const RATIONED_SPIN_NS: u64 = 40_000;
 const OVERDRAWN_SPIN_NS: u64 = 4_000;
 
+/// What a worker runs. It takes the address of its `Thread`.
+pub type WorkerMain = extern "C" fn(*mut core::ffi::c_void) -> *mut core::ffi::c_void;
+
 struct Pool {
     /// The one on top was used last.
     workers: Vec<&'static Thread>,
-    teams: Option<&'static Team>,
+    teams: Option<&'static PrimaryState>,
     /// States whose OS thread has ended. Workers' and callers' stay apart, so id 0 is never a worker's.
     worker_states: Vec<&'static Thread>,
     caller_states: Vec<&'static Thread>,
 }
 
+// SAFETY: the pool holds only teams that nobody leads, and threads that have ended or are idle. Whoever takes one uses
+// only what an idle thread leaves alone: its `Sync` parts, its heritage, its ids and its own idle teams.
+unsafe impl Send for Pool {}
+
 impl Pool {
     const EMPTY: Self = Self { workers: Vec::new(), teams: None, worker_states: Vec::new(), caller_states: Vec::new() };
 
-    fn take_team(&mut self, capacity: u32) -> Option<&'static Team> {
-        let mut before: Option<&Team> = None;
-        let mut teams = core::iter::successors(self.teams, |team| team.leadership.next.get());
-        let team = teams.find(|&team| team.capacity() >= capacity || (before = Some(team), false).1)?;
-        match before {
-            Some(before) => before.leadership.next.set(team.leadership.next.get()),
-            None => self.teams = team.leadership.next.get(),
+    fn take_team(&mut self, capacity: u32) -> Option<&'static PrimaryState> {
+        let mut link = Cell::from_mut(&mut self.teams);
+        while let Some(team) = link.get().filter(|team| team.capacity() < capacity) {
+            link = &team.next;
         }
+        let team = link.get()?;
+        link.set(team.next.get());
         Some(team)
     }
 
-    fn put_team(&mut self, team: &'static Team) {
-        team.leadership.next.set(self.teams.replace(team));
+    fn put_team(&mut self, team: &'static PrimaryState) {
+        team.next.set(self.teams.replace(team));
     }
 
     /// Takes back the thread's teams and their workers, and those that the workers lead in turn.
     fn release_teams(&mut self, primary: &Thread) {
         while let Some(team) = primary.idle_team.get() {
-            primary.idle_team.set(team.leadership.next.get());
+            primary.idle_team.set(team.next.get());
             for worker in team.take_workers() {
                 self.release_teams(worker);
                 self.workers.push(worker);
@@ -121,23 +128,30 @@ pub fn recycle_caller(thread: &'static Thread, counted: bool) {
     });
 }
 
-/// Brings the leader's team up to `wanted` threads if it can, and returns it with its size.
+/// Brings the primary's team up to `wanted` threads if it can, and returns it with its size.
 #[cold]
-pub(super) fn grow_team(primary: &'static Thread, team: Option<&'static Team>, wanted: u32) -> (&'static Team, u32) {
+pub(super) fn grow_team(
+    primary: &'static Thread,
+    team: Option<&'static PrimaryState>,
+    wanted: u32,
+    main: WorkerMain,
+) -> (&'static PrimaryState, u32) {
+    // SAFETY: the team is between regions, and each worker comes from the pool or from the team that it outgrew.
+    let assign = |team: &'static PrimaryState, number, thread| unsafe { team.assign(number, thread) };
     let team = match team {
         Some(team) if team.capacity() >= wanted => team,
         outgrown => {
             let spare = POOL.with(|pool| pool.take_team(wanted));
-            let team = spare.unwrap_or_else(|| Team::new(wanted.max(SMALLEST_TEAM).next_power_of_two()));
-            team.assign(0, primary);
+            let team = spare.unwrap_or_else(|| PrimaryState::new(wanted.max(SMALLEST_TEAM).next_power_of_two()));
+            assign(team, 0, primary);
             if let Some(outgrown) = outgrown {
-                (1..).zip(outgrown.take_workers().rev()).for_each(|(number, worker)| team.assign(number, worker));
+                (1..).zip(outgrown.take_workers().rev()).for_each(|(number, worker)| assign(team, number, worker));
                 POOL.with(|pool| pool.put_team(outgrown));
             }
             team
         }
     };
-    let size = || team.leadership.workers.get() + 1;
+    let size = || team.size.get();
     if size() < wanted {
         // A borrower comes here for every region, so it asks the kernel only once.
         let heritage = primary.heritage.get().filter(|_| lends_workers()).unwrap_or_else(Heritage::of_caller);
@@ -145,9 +159,9 @@ pub(super) fn grow_team(primary: &'static Thread, team: Option<&'static Team>, w
             primary.heritage.set(Some(heritage));
         }
         while size() < wanted
-            && let Some(worker) = reuse(heritage).or_else(|| spawn_worker(primary, heritage, size(), wanted))
+            && let Some(worker) = reuse(heritage).or_else(|| spawn_worker(primary, heritage, size(), wanted, main))
         {
-            team.assign(size(), worker);
+            assign(team, size(), worker);
         }
     }
     (team, size().min(wanted))
@@ -186,7 +200,13 @@ fn dismiss(worker: &Thread) -> sys::thread::Handle {
 }
 
 /// Starts a worker, unless a limit or the system forbids it.
-fn spawn_worker(primary: &Thread, heritage: Heritage, have: u32, wanted: u32) -> Option<&'static Thread> {
+fn spawn_worker(
+    primary: &Thread,
+    heritage: Heritage,
+    have: u32,
+    wanted: u32,
+    main: WorkerMain,
+) -> Option<&'static Thread> {
     let config = config::get();
     if clock::now() < RETRY_AFTER.load(SeqCst) {
         return None;
@@ -195,10 +215,10 @@ fn spawn_worker(primary: &Thread, heritage: Heritage, have: u32, wanted: u32) ->
         WORKERS.fetch_update(SeqCst, SeqCst, |n| (n + 1 < config.settings.all_threads).then_some(n + 1)).ok()? + 2;
     let worker = state_from(|pool| pool.worker_states.pop());
     worker.heritage.set(Some(heritage));
-    match start(worker, heritage.stack_sizes) {
+    match start(worker, heritage.stack_sizes, main) {
         Ok(handle) => {
             worker.handle.set(handle);
-            primary.tasks.waiter.events.emit(|| Event::ThreadCreated);
+            primary.emit(|| Event::ThreadCreated);
             wait::set_ceiling(
                 match config::quota::latest().filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
                     None => u64::MAX,
@@ -224,9 +244,12 @@ fn spawn_worker(primary: &Thread, heritage: Heritage, have: u32, wanted: u32) ->
     }
 }
 
-fn start(worker: &'static Thread, [stack, smaller]: [usize; 2]) -> Result<sys::thread::Handle, Errno> {
-    let spawn_with =
-        |size| sys::thread::spawn(crate::region::worker_main, (&raw const *worker).cast_mut().cast(), size);
+fn start(
+    worker: &'static Thread,
+    [stack, smaller]: [usize; 2],
+    main: WorkerMain,
+) -> Result<sys::thread::Handle, Errno> {
+    let spawn_with = |size| sys::thread::spawn(main, (&raw const *worker).cast_mut().cast(), size);
     let spawn = || spawn_with(stack).or_else(|cause| if smaller < stack { spawn_with(smaller) } else { Err(cause) });
     (1..CREATE_TRIES).fold(spawn(), |result, _| {
         result.or_else(|_| {
@@ -237,7 +260,7 @@ fn start(worker: &'static Thread, [stack, smaller]: [usize; 2]) -> Result<sys::t
 }
 
 #[inline(never)]
-pub(super) fn take_back_workers(team: &Team) {
+pub(super) fn take_back_workers(team: &PrimaryState) {
     POOL.with(|pool| pool.workers.extend(team.take_workers()));
 }
 

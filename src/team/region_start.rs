@@ -27,6 +27,7 @@ enum Convention {
     Nothing,
 }
 
+/// The message in a worker's mailbox.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct RegionStart {

@@ -1,14 +1,15 @@
 //! The state of one OS thread.
 
 use super::heritage::Heritage;
-use super::{Frame, Member, RegionStart, Team};
+use super::{Clauses, Frame, LeaguePosition, Member, PrimaryState, RareClauses, RegionStart, Team};
 use crate::affinity::{Binding, Position};
+use crate::events::Event;
 use crate::icv::Icvs;
 use crate::places::Placement;
-use crate::region::{Clauses, RareClauses};
-use crate::sync::{Mailbox, Padded};
+use crate::settings::WaitPolicy;
+use crate::sync::{CachePadded, Mailbox, Published};
 use crate::sys::{self, tls};
-use crate::task::ThreadTasks;
+use crate::task::{Task, ThreadTasks};
 use alloc::boxed::Box;
 use core::cell::Cell;
 
@@ -26,16 +27,16 @@ impl Bounds {
     const UNKNOWN: Self = Self { default_team: 0, cap: u32::MAX };
 }
 
-/// Other threads use only the mailbox and the runner's parker and free lists, and the lease while they hold it.
+/// Its team-mates get only its `Remote`. For what the holder of an idle worker uses, see `Pool`.
 pub struct Thread {
-    pub mailbox: Padded<Mailbox<RegionStart>>,
+    pub mailbox: CachePadded<Mailbox<RegionStart>>,
     pub tasks: ThreadTasks,
     frame: Cell<&'static Frame>,
     root: &'static Frame,
     /// A stack of the teams that it has led and is not leading now. The outermost is on top.
-    pub(super) idle_team: Cell<Option<&'static Team>>,
+    pub(super) idle_team: Cell<Option<&'static PrimaryState>>,
     /// A worker's team and number.
-    pub lease: Cell<Option<(&'static Team, u32)>>,
+    pub lease: Published<Option<(&'static Team, u32)>>,
     pub messages_read: Cell<u32>,
     /// What the compiler has pushed for the next region.
     pub clauses: Cell<Clauses>,
@@ -63,12 +64,12 @@ impl Thread {
         // Here, not on the worker, whose first `malloc` would cost it an arena of its own.
         root.inner();
         Box::leak(Box::new(Self {
-            mailbox: Padded(Mailbox::new()),
+            mailbox: CachePadded::new(Mailbox::new()),
             tasks: ThreadTasks::new(),
             frame: Cell::new(root),
             root,
             idle_team: Cell::new(None),
-            lease: Cell::new(None),
+            lease: Published::new(None),
             messages_read: Cell::new(0),
             clauses: Cell::default(),
             rare_clauses: Cell::default(),
@@ -82,12 +83,6 @@ impl Thread {
             heritage: Cell::new(None),
             binding: Binding::default(),
         }))
-    }
-
-    /// On the first call, this is the thread's first use of the runtime, and perhaps the process's.
-    #[inline(always)]
-    pub fn current() -> &'static Self {
-        Self::quickly().unwrap_or_else(|| crate::process::current_thread())
     }
 
     /// The calling thread's state, if it has one and the way to it is short.
@@ -112,8 +107,8 @@ impl Thread {
         self.rare_clauses.take();
         self.bounds.set(Bounds::UNKNOWN);
         self.capped_answer.set(None);
-        self.tasks.waiter.own_policy.set(None);
-        self.root.begin_initial_thread(0, 1, false);
+        self.set_wait_policy(None);
+        self.root.begin_initial_thread(LeaguePosition::ALONE);
         self.root.placement.take();
         self.root.implicit.begin_implicit(&self.tasks, icvs, core::ptr::null());
         self.set_frame(self.root);
@@ -155,24 +150,38 @@ impl Thread {
         locals.team_mates.set(frame.position.size.get() - 1);
     }
 
+    pub fn task(&self) -> &Task {
+        self.tasks.task()
+    }
+
+    #[inline(always)]
+    pub fn emit(&self, event: impl FnOnce() -> Event) {
+        self.tasks.waiter.events.emit(event);
+    }
+
+    pub fn wait_policy(&self) -> WaitPolicy {
+        self.tasks.waiter.policy()
+    }
+
+    /// For this thread and its teams; `None` leaves it to the process.
+    pub fn set_wait_policy(&self, policy: Option<WaitPolicy>) {
+        self.tasks.waiter.own_policy.set(policy);
+    }
+
+    pub fn nesting(&self) -> super::Nesting {
+        self.frame.get().nesting.get()
+    }
+
     #[inline(always)]
     pub fn icvs(&self) -> Icvs {
-        self.tasks.task().icvs.get()
+        self.task().icvs.get()
     }
 
     #[inline(always)]
     pub fn change_icvs(&self, change: impl FnOnce(&mut Icvs)) {
         let mut icvs = self.icvs();
         change(&mut icvs);
-        self.tasks.task().icvs.set(icvs);
-    }
-
-    pub fn number(&self) -> u32 {
-        self.frame.get().position.number.get()
-    }
-
-    pub fn team_size(&self) -> u32 {
-        self.frame.get().position.size.get()
+        self.task().icvs.set(icvs);
     }
 
     /// The same on every thread of the innermost team, and different for teams that run at the same time.
@@ -183,7 +192,7 @@ impl Thread {
 
     /// Likewise for an initial thread and all the teams under it.
     pub fn contention_group_id(&self) -> usize {
-        self.frame.get().nesting.get().contention_group.addr()
+        self.nesting().contention_group.addr()
     }
 
     pub fn placement(&self) -> Placement {
@@ -195,26 +204,30 @@ impl Thread {
     }
 
     pub fn position(&self) -> Position {
-        let frame = self.frame.get();
-        let level = frame.nesting.get().level;
+        let (frame, level) = (self.frame.get(), self.nesting().level);
+        let league = frame.contention_group().league.get();
         Position {
             level,
-            number: self.number(),
-            size: self.team_size(),
-            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |outer| outer.position.number.get()),
-            team_number: frame.contention_group().number.get(),
-            team_count: frame.contention_group().count.get(),
+            number: frame.position.number.get(),
+            size: frame.position.size.get(),
+            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |(number, _)| number),
+            team_number: league.number,
+            team_count: league.count,
             dialect: frame.dialect.get(),
         }
     }
 
     /// In a forked child: gives up every team that the thread leads or works in.
-    pub fn isolate(&self) {
+    ///
+    /// # Safety
+    /// No other thread exists.
+    pub unsafe fn isolate(&self) {
         self.idle_team.set(None);
-        self.lease.set(None);
+        // SAFETY: by the contract above.
+        unsafe { self.lease.set(None) };
         self.heritage.set(None);
         self.bounds.update(|bounds| Bounds { default_team: 0, ..bounds });
-        self.tasks.task().disown_lineage();
+        self.task().disown_lineage();
         core::iter::successors(Some(self.frame.get()), |frame| frame.outer).for_each(Frame::isolate);
         self.set_frame(self.frame.get());
     }

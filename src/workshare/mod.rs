@@ -1,99 +1,115 @@
-//! Constructs that divide work among a team: loops, sections, single, and what they share or reduce.
+//! The state of loops, sections, `single` and reductions: each thread's, and what a team shares. It knows no team.
 
-mod doacross;
-mod loops;
-mod reduce;
-mod slots;
+mod chunks;
+mod grid;
 mod scratch;
-mod single;
+mod slots;
 mod stripes;
 
-pub use loops::Loop;
-pub use reduce::{Combine, Contribution};
-pub use slots::SlotChain;
+pub use chunks::{Chunks, Loop};
+pub use grid::Grid;
 pub use scratch::Scratch;
+pub use slots::{Slot, SlotChain};
 
-use crate::team::{Member, Team};
+use crate::sync::{CachePadded, EventCount};
 use core::cell::Cell;
-use slots::{Cursor, Slot};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+
+/// What a team shares for its constructs.
+pub struct Constructs {
+    slots: CachePadded<SlotChain>,
+    pub singles: CachePadded<AtomicU32>,
+    pub event_count: EventCount,
+    /// Whose turn it is in a deterministic reduction.
+    pub reduction_turn: CachePadded<AtomicU64>,
+}
+
+impl Constructs {
+    pub fn new(threads: u32) -> Self {
+        let (slots, event_count) = (SlotChain::new().into(), EventCount::new(threads));
+        Self { slots, singles: CachePadded::default(), event_count, reduction_turn: CachePadded::default() }
+    }
+
+    /// Starts afresh after a region whose threads did not all meet the same constructs.
+    #[cold]
+    pub fn reset(&self) {
+        // SAFETY: each hold that is owed belongs to a thread that ended the region without taking it.
+        self.slots.reset(|memory, owed| (0..owed).for_each(|_| drop(unsafe { Scratch::from_raw(memory) })));
+        self.singles.store(0, SeqCst);
+    }
+}
+
+/// What a thread holds while it adds to a reduction.
+#[derive(Clone, Copy, Default)]
+pub enum Stage {
+    #[default]
+    Unguarded,
+    Locked,
+    /// Locked, and with this turn to pass on.
+    InTurn(u64),
+}
 
 /// How far one thread has come through the constructs of its region.
 #[derive(Default)]
 pub struct Progress {
-    cursor: Cell<Cursor>,
-    singles: Cell<u32>,
-    slots: Cell<u32>,
-    pub current: loops::Chunks,
-    doacross: Cell<Option<alloc::boxed::Box<doacross::Grid>>>,
+    cursor: Cell<slots::Cursor>,
+    pub singles: Cell<u32>,
+    /// Other constructs that leave something to clean up. It wraps to 1.
+    others: Cell<u32>,
+    pub chunks: Chunks,
+    pub doacross: Cell<Option<alloc::boxed::Box<Grid>>>,
     /// Memory that the current construct shares.
-    scratch: Cell<Option<Scratch>>,
+    pub scratch: Cell<Option<Scratch>>,
     /// Where the winner of a `single` will publish its variables.
-    broadcast: Cell<Option<Slot>>,
-    reducing: Cell<reduce::Stage>,
+    pub broadcast: Cell<Option<Slot>>,
+    pub reducing: Cell<Stage>,
     /// A phase, and the deterministic reductions that the thread has begun in it.
-    reductions: Cell<(u64, u64)>,
+    pub reductions: Cell<(u64, u64)>,
 }
 
 impl Progress {
+    pub fn count_construct(&self) {
+        self.others.update(|count| count.wrapping_add(1).max(1));
+    }
+
+    #[inline(always)]
+    pub fn next_slot(&self, shared: &Constructs, team_size: u32) -> Slot {
+        let mut cursor = self.cursor.get();
+        let slot = shared.slots.advance(&mut cursor, team_size);
+        self.cursor.set(cursor);
+        self.count_construct();
+        slot
+    }
+
     /// The same on every thread at the end of a region, unless it was cancelled or the program is wrong.
-    #[inline(always)]
     pub fn construct_checksum(&self) -> u64 {
-        (u64::from(self.singles.get()) << 22) + u64::from(self.slots.get())
+        (u64::from(self.singles.get()) << 22) + u64::from(self.others.get())
     }
 
-    #[inline(always)]
     pub fn is_untouched(&self) -> bool {
-        self.singles.get() | self.slots.get() == 0
+        self.singles.get() | self.others.get() == 0
     }
 
-    /// Forgets the region, and leaves its team ready for the next if this is the `primary` of that team.
+    /// Forgets the region. The primary passes its team's state, which is left ready for the next.
     #[inline(always)]
-    pub fn end_region(&self, primary_of: Option<&Team>) {
+    pub fn end_region(&self, shared: Option<&Constructs>) {
         if !self.is_untouched() {
-            self.clean_up(primary_of);
+            self.clean_up(shared);
         }
     }
 
     #[inline(never)]
-    fn clean_up(&self, primary_of: Option<&Team>) {
+    fn clean_up(&self, shared: Option<&Constructs>) {
         let (cursor, singles) = (self.cursor.take(), self.singles.take());
-        self.slots.set(0);
+        self.others.set(0);
         self.doacross.take();
         self.scratch.take();
         self.reductions.take();
-        if let Some(team) = primary_of {
-            team.slots.continue_from(cursor);
+        if let Some(shared) = shared {
+            shared.slots.continue_from(cursor);
             if singles != 0 {
-                team.singles.store(0, core::sync::atomic::Ordering::SeqCst);
+                shared.singles.store(0, SeqCst);
             }
         }
-    }
-}
-
-impl Member {
-    /// Zeroed words that the team shares for one construct, valid until this thread asks again.
-    #[inline(always)]
-    fn next_slot(self, team: &Team) -> Slot {
-        let work = &self.frame.work;
-        let mut cursor = work.cursor.get();
-        let slot = team.slots.advance(&mut cursor, self.size());
-        work.cursor.set(cursor);
-        work.slots.update(|count| count.wrapping_add(1).max(1));
-        slot
-    }
-
-    /// Waits for something that another thread will ring `key` for, or for the region's cancellation.
-    #[inline(always)]
-    fn await_turn(self, key: u64, ready: impl Fn() -> bool) {
-        if let Some(team) = self.frame.team.get() {
-            team.event_count.until(&self.thread.tasks.waiter, key, || ready() || self.region_is_cancelled());
-        }
-    }
-
-    /// Ends a loop, sections or scope construct, without its barrier.
-    #[inline(always)]
-    pub fn end_construct(self) {
-        self.finish_loop();
-        self.frame.work.scratch.take();
     }
 }

@@ -3,10 +3,10 @@
 //! A slot is all zeros before its first use, so nobody waits for a first arriver to set it up. The last thread to
 //! leave a block wipes it for use further along the chain.
 
-use crate::sync::{Mutex, Padded};
-use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::*};
+use crate::sync::{CachePadded, Mutex};
 use alloc::{boxed::Box, vec::Vec};
 use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::*};
 
 /// Counters per slot, each on a line of its own.
 const COUNTERS: usize = super::stripes::GATE as usize + 1;
@@ -23,7 +23,7 @@ pub struct Common {
 
 #[derive(Default)]
 struct Block {
-    counters: [Padded<[AtomicU64; SLOTS]>; COUNTERS],
+    counters: [CachePadded<[AtomicU64; SLOTS]>; COUNTERS],
     common: [Common; SLOTS],
     next: AtomicPtr<Block>,
     left: AtomicU32,

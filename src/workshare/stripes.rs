@@ -10,8 +10,8 @@
 //!
 //! Counters are Relaxed: they only divide the iterations, and order nothing.
 
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use core::cell::Cell;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub const MOST_STRIPES: u32 = 8;
 /// The number of the gate among the counters.

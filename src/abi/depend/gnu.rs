@@ -1,6 +1,6 @@
 //! GCC's arrays of dependences, and its `omp_depend_t`.
 
-use crate::task::{Access, Scheduler, Dependence, Dependences, Task};
+use crate::task::{Access, Dependence, Dependences, NewTask, Scheduler};
 use core::ffi::{c_int, c_void};
 
 /// An address and a kind.
@@ -57,7 +57,7 @@ pub unsafe fn decode_depobjs(count: c_int, list: *const c_void) -> Dependences {
 
 /// Starts a task after the dependences in an array that may be null.
 #[inline(never)]
-pub unsafe fn start_after(scheduler: Scheduler, task: &'static Task, array: *const usize) {
+pub unsafe fn start_after(scheduler: Scheduler, task: NewTask, array: *const usize) {
     let mut dependences = Dependences::new();
     // SAFETY: GCC passes null or an array of dependences.
     unsafe { decode(array, &mut dependences) };

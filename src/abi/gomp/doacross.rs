@@ -2,9 +2,9 @@
 
 use super::loops::{self, decode, runtime};
 use crate::dialect::Dialect::Gnu;
+use crate::process::current_member;
 use crate::schedule::{Method, Plan, Space};
 use crate::sys::call::Arguments;
-use crate::team::Member;
 use crate::workshare::Loop;
 use core::ffi::c_long;
 
@@ -12,7 +12,7 @@ unsafe fn start(depth: u32, counts: *const u64, plan: Plan, first: *mut u64, end
     // SAFETY: GCC passes a count for each of at least one dimension, and two variables.
     unsafe {
         let counts = core::slice::from_raw_parts(counts, depth as usize);
-        Member::current().begin_doacross(counts.iter().map(|&count| Space::counting_to(count)), true);
+        current_member().begin_doacross(counts.iter().map(|&count| Space::counting_to(count)), true);
         loops::start(Loop::new(Space::counting_to(counts[0]), Plan { monotonic: true, ..plan }), first, end)
     }
 }
@@ -43,7 +43,7 @@ export! {
         start(depth, counts, decode(schedule, chunk), first, end)
     }
     fn GOMP_doacross_post @"GOMP_4.5" | GOMP_doacross_ull_post @"GOMP_4.5" (indices: *const i64) {
-        Member::current().post_iteration(|dimension| *indices.add(dimension))
+        current_member().post_iteration(|dimension| *indices.add(dimension))
     }
 }
 
@@ -51,5 +51,5 @@ export_variadic!(GOMP_doacross_wait @"GOMP_4.5" | GOMP_doacross_ull_wait @"GOMP_
 
 extern "C" fn wait(indices: Arguments) {
     // SAFETY: GCC passes an index for each dimension.
-    Member::current().await_iteration(|dimension| unsafe { indices.get(dimension) } as i64);
+    current_member().await_iteration(|dimension| unsafe { indices.get(dimension) } as i64);
 }

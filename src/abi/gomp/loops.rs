@@ -3,8 +3,9 @@
 
 use super::reductions;
 use crate::dialect::Dialect::Gnu;
+use crate::process::{current_member, current_thread};
 use crate::schedule::{Method, Plan, Space};
-use crate::team::{Member, Thread};
+use crate::team::Thread;
 use crate::workshare::Loop;
 use core::ffi::c_long;
 use core::ops::Range;
@@ -26,7 +27,7 @@ pub fn sections(count: u32) -> Loop {
 
 #[inline(always)]
 pub fn runtime(monotonic: bool) -> Plan {
-    Plan::runtime(Thread::current().icvs().schedule, monotonic, Gnu)
+    Plan::runtime(current_thread().icvs().schedule, monotonic, Gnu)
 }
 
 /// The schedule argument of the entry points that take any.
@@ -53,7 +54,7 @@ unsafe fn deliver(values: Range<u64>, first: *mut u64, end: *mut u64) -> bool {
 unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
     // SAFETY: GCC passes two variables.
     unsafe {
-        match Thread::quickly().map(|thread| thread.member().frame.work.current.quick_chunk()) {
+        match Thread::quickly().map(|thread| thread.member().chunks().quick_chunk()) {
             Some(Ok(chunk)) => deliver(chunk.values, first, end),
             Some(Err(drawn)) => next_after(first, end, drawn),
             None => next_after(first, end, None),
@@ -63,9 +64,9 @@ unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
 
 #[inline(never)]
 unsafe fn next_after(first: *mut u64, end: *mut u64, drawn: Option<u64>) -> bool {
-    let member = Member::current();
+    let member = current_member();
     member.next_chunk_after(drawn).is_some_and(|chunk| {
-        let state = &member.frame.work.current;
+        let state = member.chunks();
         let space = state.space.get();
         let bound = if chunk.end == space.trips { state.end.get() } else { space.at(chunk.end) };
         // SAFETY: GCC passes two variables.
@@ -75,14 +76,14 @@ unsafe fn next_after(first: *mut u64, end: *mut u64, drawn: Option<u64>) -> bool
 
 #[inline(never)]
 pub unsafe fn start(work: Loop, first: *mut u64, end: *mut u64) -> bool {
-    Member::current().begin_loop(work);
+    current_member().begin_loop(work);
     // SAFETY: GCC passes two variables. Without them it divides the loop itself, and wanted only the extras.
     first.is_null() || unsafe { next_after(first, end, None) }
 }
 
 /// Sets up a construct's task reductions, and the block that its threads share, whose size comes in `*memory`.
 pub unsafe fn share_extras(record: *mut usize, memory: *mut *mut u8) {
-    let member = Member::current();
+    let member = current_member();
     // SAFETY: GCC passes a record or null, and a variable or null.
     unsafe {
         if !record.is_null() {
@@ -95,11 +96,11 @@ pub unsafe fn share_extras(record: *mut usize, memory: *mut *mut u8) {
 }
 
 fn next_section() -> u32 {
-    Member::current().next_chunk().map_or(0, |section| section.start as u32 + 1)
+    current_member().next_chunk().map_or(0, |section| section.start as u32 + 1)
 }
 
 fn start_sections(count: u32) -> u32 {
-    Member::current().begin_loop(sections(count));
+    current_member().begin_loop(sections(count));
     next_section()
 }
 
@@ -189,17 +190,17 @@ export! {
         | GOMP_loop_maybe_nonmonotonic_runtime_next @"GOMP_5.0" | GOMP_loop_ull_maybe_nonmonotonic_runtime_next @"GOMP_5.0"
         (first: *mut u64, end: *mut u64) -> bool { next(first, end) }
 
-    fn GOMP_loop_end_nowait @"GOMP_1.0" | GOMP_sections_end_nowait @"GOMP_1.0" () { Member::current().end_construct() }
+    fn GOMP_loop_end_nowait @"GOMP_1.0" | GOMP_sections_end_nowait @"GOMP_1.0" () { current_member().end_construct() }
     /// Only the `_cancel` names' callers read the result.
     fn GOMP_loop_end @"GOMP_1.0" | GOMP_sections_end @"GOMP_1.0"
         | GOMP_loop_end_cancel @"GOMP_4.0" | GOMP_sections_end_cancel @"GOMP_4.0" () -> bool {
-        let member = Member::current();
+        let member = current_member();
         member.end_construct();
         member.barrier()
     }
 
-    fn GOMP_ordered_start @"GOMP_1.0" () { Member::current().begin_ordered() }
-    fn GOMP_ordered_end @"GOMP_1.0" () { Member::current().end_ordered() }
+    fn GOMP_ordered_start @"GOMP_1.0" () { current_member().begin_ordered() }
+    fn GOMP_ordered_end @"GOMP_1.0" () { current_member().end_ordered() }
 
     fn GOMP_sections_start @"GOMP_1.0" (count: u32) -> u32 { start_sections(count) }
     fn GOMP_sections2_start @"GOMP_5.0" (count: u32, record: *mut usize, memory: *mut *mut u8) -> u32 {

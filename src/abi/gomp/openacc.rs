@@ -1,8 +1,8 @@
 //! OpenACC on a machine with no accelerator. The host is the one device: it shares the program's memory, so data needs
 //! no moving, and it runs each region at once on the calling thread, so no queue ever holds work.
 
-use crate::sys::heap;
 use crate::abi::export::strings::pointer_to;
+use crate::sys::heap;
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::ptr::null_mut;
 

@@ -2,23 +2,25 @@
 //! body itself, and then calls `GOMP_parallel_end`.
 
 use super::{Outlined, loops, reductions};
+use crate::abi::omp::proc_bind;
 use crate::dialect::Dialect::Gnu;
-use crate::region::{self, Clauses, Extras};
+use crate::process::{current_member, current_thread};
+use crate::region::{self, Extras};
 use crate::schedule::{Method, Plan};
-use crate::task::{Group, Reductions};
-use crate::team::{Member, RegionStart, Thread};
+use crate::task::Group;
+use crate::team::{Clauses, RegionStart};
 use crate::workshare::Loop;
 use core::ffi::c_long;
 
 #[inline(always)]
 fn clauses(num_threads: u32, flags: u32) -> Clauses {
-    Clauses { num_threads, bind: crate::abi::omp::proc_bind(flags & 7), rare: false }
+    Clauses { num_threads, bind: proc_bind(flags & 7), rare: false }
 }
 
 #[inline(never)]
 unsafe fn run_with(body: Outlined, data: *mut u8, clauses: Clauses, extras: Extras) -> u32 {
     // SAFETY: GCC's body takes its data.
-    unsafe { region::run(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses, extras) }
+    unsafe { region::run(current_thread(), &RegionStart::with_data(body, data, Gnu), clauses, extras) }
 }
 
 unsafe fn run_loop(body: Outlined, data: *mut u8, clauses: Clauses, first_loop: Loop) {
@@ -30,23 +32,22 @@ unsafe fn run_loop(body: Outlined, data: *mut u8, clauses: Clauses, first_loop: 
 unsafe fn start(body: Outlined, data: *mut u8, threads: u32, first_loop: Option<Loop>) {
     let extras = Extras { first_loop: first_loop.as_ref(), group: None };
     // SAFETY: GCC's body takes its data, which lasts until `GOMP_parallel_end`.
-    unsafe { region::begin(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses(threads, 0), extras) };
+    unsafe { region::begin(current_thread(), &RegionStart::with_data(body, data, Gnu), clauses(threads, 0), extras) };
 }
 
 export! {
     fn GOMP_parallel @"GOMP_4.0" (body: Outlined, data: *mut u8, threads: u32, flags: u32) {
-        region::run(Thread::current(), &RegionStart::with_data(body, data, Gnu), clauses(threads, flags), Extras::default());
+        region::run(current_thread(), &RegionStart::with_data(body, data, Gnu), clauses(threads, flags), Extras::default());
     }
     fn GOMP_parallel_start @"GOMP_1.0" (body: Outlined, data: *mut u8, threads: u32) { start(body, data, threads, None) }
-    fn GOMP_parallel_end @"GOMP_1.0" () { region::end(Member::current()) }
+    fn GOMP_parallel_end @"GOMP_1.0" () { region::end(current_member()) }
 
     /// The data's first word is the task reductions' record. The caller combines one copy for each thread
     /// of the team, whose size this returns.
     fn GOMP_parallel_reductions @"GOMP_5.0" (body: Outlined, data: *mut u8, threads: u32, flags: u32) -> u32 {
-        let (record, thread) = (*data.cast::<*mut usize>(), Thread::current());
+        let (record, thread) = (*data.cast::<*mut usize>(), current_thread());
         let threads = region::size::at_most(thread, threads);
-        reductions::allocate(record, threads);
-        let group = Group::of_region(Reductions::Record(record));
+        let group = Group::of_region(reductions::allocate(record, threads));
         run_with(body, data, clauses(threads, flags), Extras { first_loop: None, group: Some(&group) })
     }
 

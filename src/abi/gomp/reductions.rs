@@ -1,6 +1,7 @@
 //! Task reductions. GCC describes them in a record, initialises and combines the copies itself, and asks the
 //! runtime only for an array with one zeroed row per thread.
 
+use crate::process::{current_member, current_thread};
 use crate::task::Reductions;
 use crate::team::Member;
 use crate::workshare::Scratch;
@@ -50,29 +51,23 @@ unsafe fn release(first: *mut usize) {
 }
 
 /// # Safety
-/// The record is valid, as for the two below.
-pub unsafe fn allocate(record: *mut usize, threads: u32) {
+/// The record is valid, as for the function below.
+pub unsafe fn allocate(record: *mut usize, threads: u32) -> Reductions {
     // SAFETY: by the contract above.
     unsafe { supply(record, threads, |size, alignment| Scratch::new(size, alignment, 1).into_raw()) };
-}
-
-/// Gives the innermost group these reductions.
-pub unsafe fn register(member: Member, record: *mut usize) {
-    // SAFETY: as for `allocate`.
-    unsafe { allocate(record, member.size()) };
-    member.thread.tasks.task().group().inspect(|group| group.reductions.set(Reductions::Record(record)));
+    Reductions::Record(record)
 }
 
 /// Each thread of the team brings its own record, and all get the same rows.
 pub unsafe fn begin_for_workshare(member: Member, record: *mut usize) {
     // SAFETY: as for `allocate`.
     unsafe { supply(record, member.size(), |size, alignment| member.share_memory(size, alignment).into_raw()) };
-    member.scheduler().begin_group(false).reductions.set(Reductions::Record(record));
+    member.scheduler().begin_group(false, Reductions::Record(record));
 }
 
 /// The calling thread's copy, and the original, of the variable that `address` is the original or a copy of.
 unsafe fn find(member: Member, address: usize) -> Option<(usize, Option<usize>)> {
-    let groups = member.thread.tasks.task().group()?.reducing();
+    let groups = member.thread.task().group()?.reducing();
     let firsts = groups
         .filter_map(|group| if let Reductions::Record(first) = group.reductions.get() { Some(first) } else { None });
     // SAFETY: a record outlasts its group, and is followed by its variables.
@@ -90,16 +85,19 @@ unsafe fn find(member: Member, address: usize) -> Option<(usize, Option<usize>)>
 }
 
 export! {
-    fn GOMP_taskgroup_reduction_register @"GOMP_5.0" (record: *mut usize) { register(Member::current(), record) }
+    fn GOMP_taskgroup_reduction_register @"GOMP_5.0" (record: *mut usize) {
+        let reductions = allocate(record, current_member().size());
+        if let Some(group) = current_thread().task().group() {
+            group.reductions.set(reductions);
+        }
+    }
     fn GOMP_taskgroup_reduction_unregister @"GOMP_5.0" (record: *mut usize) { release(record) }
 
     fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: bool) {
-        let member = Member::current();
-        member.scheduler().end_group(|group| {
-            if let Reductions::Record(record) = group.reductions.get() {
-                release(record);
-            }
-        });
+        let member = current_member();
+        if let Reductions::Record(record) = member.scheduler().end_group() {
+            release(record);
+        }
         if !cancelled {
             member.barrier();
         }
@@ -107,7 +105,7 @@ export! {
 
     /// Replaces `count` addresses with this thread's copies, and appends the first `originals`' originals.
     fn GOMP_task_reduction_remap @"GOMP_5.0" (count: usize, originals: usize, addresses: *mut usize) {
-        let member = Member::current();
+        let member = current_member();
         for index in 0..count {
             let address = *addresses.add(index);
             let found = find(member, address).filter(|(_, original)| index >= originals || original.is_some());

@@ -4,11 +4,10 @@
 use super::Outlined;
 use crate::abi::depend::gnu::start_after;
 use crate::dialect::Dialect::Gnu;
-use crate::icv::INVALID_DEVICE;
-use crate::region::{self, Teams};
-use crate::settings::TargetOffload;
+use crate::process::{current_member, current_thread};
 use crate::task::{Code, Flags};
-use crate::team::{Member, RegionStart, Thread};
+use crate::team::{RegionStart, Teams};
+use crate::{device, region};
 use core::ffi::c_int;
 
 const DEFAULT_DEVICE: c_int = -1;
@@ -18,17 +17,11 @@ const NOWAIT: u32 = 1;
 const FIRSTPRIVATE: u16 = 0x0c;
 const ATTACH: u16 = 0x50;
 
-/// Ends the program if the construct may not fall back to the host.
-fn check_device(device: c_int) {
-    let resolved = match device {
-        DEFAULT_DEVICE => Thread::current().icvs().default_device,
-        HOST_FALLBACK => return,
-        named => named,
-    };
-    if !matches!(resolved, 0 | -1) && crate::config::get().settings.target_offload == TargetOffload::Mandatory {
-        fatal!("OMP_TARGET_OFFLOAD is mandatory, but monomp does not support device offload");
-    } else if resolved == INVALID_DEVICE {
-        fatal!("a target construct names omp_invalid_device");
+fn check_device(number: c_int) {
+    match number {
+        DEFAULT_DEVICE => device::check_fallback(current_thread().icvs().default_device),
+        HOST_FALLBACK => {}
+        named => device::check_fallback(named),
     }
 }
 
@@ -62,7 +55,7 @@ unsafe extern "C" fn launch(data: *mut u8) {
     // SAFETY: `GOMP_target_ext` laid the data out.
     unsafe {
         let Launch { body, thread_limit } = data.cast::<Launch>().read();
-        region::run_initial(Thread::current(), thread_limit, || body(data.add(size_of::<Launch>())));
+        device::run_target(current_thread(), thread_limit, || body(data.add(size_of::<Launch>())));
     }
 }
 
@@ -118,7 +111,7 @@ export! {
         flags: u32, dependences: *const usize, arguments: *const isize
     ) {
         check_device(device);
-        let (scheduler, maps) = (Member::current().scheduler(), Maps { count, addresses, sizes, kinds });
+        let (scheduler, maps) = (current_member().scheduler(), Maps { count, addresses, sizes, kinds });
         let (size, alignment) = maps.lay_out(|_, _, _| {});
         let task = scheduler.new_task(Code { function: launch, site: body as usize }, size, alignment, deferred_only_with(flags));
         task.data().cast::<Launch>().write(Launch { body, thread_limit: thread_limit(arguments) });
@@ -133,7 +126,7 @@ export! {
     }
     fn GOMP_target @"GOMP_4.0" (device: c_int, body: Outlined, _table: usize, _count: usize, addresses: *mut u8) {
         check_device(device);
-        region::run_initial(Thread::current(), 0, || body(addresses))
+        device::run_target(current_thread(), 0, || body(addresses))
     }
 
     fn GOMP_target_data @"GOMP_4.0" | GOMP_target_data_ext @"GOMP_4.5" | GOMP_target_update @"GOMP_4.0" (device: c_int) {
@@ -145,22 +138,22 @@ export! {
     ) {
         check_device(device);
         if !dependences.is_null() {
-            let scheduler = Member::current().scheduler();
-            start_after(scheduler, scheduler.new_task(Code::NOTHING, 0, 1, deferred_only_with(flags)), dependences)
+            let scheduler = current_member().scheduler();
+            start_after(scheduler, scheduler.empty_task(deferred_only_with(flags)), dependences)
         }
     }
     fn GOMP_target_map_indirect_ptr @"GOMP_5.1.2" (function: *mut u8) -> *mut u8 { function }
 
-    fn GOMP_offload_register @"GOMP_4.0.1" | GOMP_offload_register_ver @"GOMP_4.5" () { region::note_device_code() }
+    fn GOMP_offload_register @"GOMP_4.0.1" | GOMP_offload_register_ver @"GOMP_4.5" () { device::note_device_code() }
     fn GOMP_offload_unregister @"GOMP_4.0.1" | GOMP_offload_unregister_ver @"GOMP_4.5" () {}
 
     fn GOMP_teams_reg @"GOMP_5.0" (body: Outlined, data: *mut u8, count: u32, thread_limit: u32) {
-        region::run_teams(Thread::current(), &RegionStart::with_data(body, data, Gnu), Teams { count, thread_limit })
+        region::run_teams(current_thread(), &RegionStart::with_data(body, data, Gnu), Teams { count, thread_limit })
     }
     /// The caller runs the body for as long as this says true.
     fn GOMP_teams4 @"GOMP_5.1" (fewest: u32, most: u32, thread_limit: u32, first: bool) -> bool {
-        Teams { count: if fewest != 0 { fewest } else { most }, thread_limit }.step(Member::current(), first)
+        Teams { count: if fewest != 0 { fewest } else { most }, thread_limit }.step(current_member(), first)
     }
     /// The caller runs the body once.
-    fn GOMP_teams @"GOMP_4.0" (_count: u32, thread_limit: u32) { Teams { count: 1, thread_limit }.step(Member::current(), true); }
+    fn GOMP_teams @"GOMP_4.0" (_count: u32, thread_limit: u32) { Teams { count: 1, thread_limit }.step(current_member(), true); }
 }

@@ -2,9 +2,9 @@
 
 use super::{Outlined, reductions};
 use crate::abi::depend::gnu::{self, start_after};
-use crate::schedule::{self, Grain, Space};
-use crate::task::{Code, Scheduler, Dependences, EventHandle, Flags, Task};
-use crate::team::Member;
+use crate::process::current_member;
+use crate::schedule::{Grain, Space};
+use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler};
 use core::ffi::{c_int, c_long};
 
 const FINAL: u32 = 1 << 1;
@@ -33,29 +33,28 @@ struct Pattern {
 
 impl Pattern {
     #[inline(always)]
-    unsafe fn instantiate(self, scheduler: Scheduler, flags: u32, deferrable: bool) -> &'static Task {
+    unsafe fn instantiate(self, scheduler: Scheduler, flags: u32, deferrable: bool) -> NewTask {
         let flags = Flags::FINAL.when(flags & FINAL != 0)
             | Flags::DETACHED.when(flags & DETACH != 0)
             | Flags::UNDEFERRED.when(!deferrable)
             | Flags::MUST_RUN.when(self.copier.is_some());
         let code = Code { function: self.body, site: self.body as usize };
-        let task = scheduler.new_task(code, self.size as usize, self.alignment as usize, flags);
-        // SAFETY: GCC's data has this size, and its copier takes those two.
+        // SAFETY: GCC's data has this size, its body takes a copy, and its copier takes the two.
         unsafe {
+            let task = scheduler.new_task(code, self.size as usize, self.alignment as usize, flags);
             match self.copier {
                 Some(copier) => copier(task.data(), self.data),
                 None if self.size == 0 => {}
                 None => task.data().copy_from_nonoverlapping(self.data, self.size as usize),
             }
+            task
         }
-        task
     }
 }
 
 /// Each task's data starts with its two bounds, and then, under `REDUCTION`, the address of the record.
 unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, space: Space) {
-    let member = Member::current();
-    let (scheduler, grouped) = (member.scheduler(), flags & NOGROUP == 0);
+    let member = current_member();
     let grain = match (flags & GRAINSIZE != 0, flags & STRICT != 0) {
         (true, true) => Grain::Exactly(count),
         (true, false) => Grain::AtLeast(count),
@@ -63,21 +62,16 @@ unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, sp
     };
     // SAFETY: GCC's data is laid out as said above.
     unsafe {
-        if grouped {
-            scheduler.begin_group(true);
-            if flags & REDUCTION != 0 {
-                reductions::register(member, *pattern.data.cast::<*mut usize>().add(2));
-            }
-        }
-        for iterations in schedule::taskloop(space.trips, grain, member.size()) {
-            let task = pattern.instantiate(scheduler, flags & FINAL, flags & IF != 0);
+        let group = (flags & NOGROUP == 0).then(|| match flags & REDUCTION {
+            0 => Reductions::None,
+            _ => reductions::allocate(*pattern.data.cast::<*mut usize>().add(2), member.size()),
+        });
+        member.taskloop(space.trips, grain, group, |iterations| {
+            let task = pattern.instantiate(member.scheduler(), flags & FINAL, flags & IF != 0);
             task.data().cast::<[u64; 2]>().write([space.at(iterations.start), space.at(iterations.end)]);
             task.set_priority(priority);
-            scheduler.start(task);
-        }
-    }
-    if grouped {
-        scheduler.end_group(|_| {});
+            task
+        });
     }
 }
 
@@ -87,7 +81,7 @@ export! {
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: bool, flags: u32,
         dependences: *const usize, priority: c_int, event: *mut EventHandle
     ) {
-        let scheduler = Member::current().scheduler();
+        let scheduler = current_member().scheduler();
         let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition);
         if flags & PRIORITY != 0 {
             task.set_priority(priority);
@@ -101,20 +95,20 @@ export! {
         if flags & DEPEND != 0 { start_after(scheduler, task, dependences) } else { scheduler.start(task) }
     }
 
-    fn GOMP_taskwait @"GOMP_2.0" () { Member::current().scheduler().wait_for_children() }
-    fn GOMP_taskyield @"GOMP_3.0" () { Member::current().scheduler().yield_to_task(); }
+    fn GOMP_taskwait @"GOMP_2.0" () { current_member().scheduler().wait_for_children() }
+    fn GOMP_taskyield @"GOMP_3.0" () { current_member().scheduler().yield_to_task(); }
     fn GOMP_taskwait_depend @"GOMP_5.0" (array: *const usize) {
         let mut dependences = Dependences::new();
         gnu::decode(array, &mut dependences);
-        Member::current().scheduler().wait_for_dependences(&dependences)
+        current_member().scheduler().wait_for_dependences(&dependences)
     }
     fn GOMP_taskwait_depend_nowait @"GOMP_5.1.1" (array: *const usize) {
-        let scheduler = Member::current().scheduler();
-        start_after(scheduler, scheduler.new_task(Code::NOTHING, 0, 1, Flags::NONE), array)
+        let scheduler = current_member().scheduler();
+        start_after(scheduler, scheduler.empty_task(Flags::empty()), array)
     }
 
-    fn GOMP_taskgroup_start @"GOMP_4.0" () { Member::current().scheduler().begin_group(true); }
-    fn GOMP_taskgroup_end @"GOMP_4.0" () { Member::current().scheduler().end_group(|_| {}) }
+    fn GOMP_taskgroup_start @"GOMP_4.0" () { current_member().scheduler().begin_group(true, Reductions::None) }
+    fn GOMP_taskgroup_end @"GOMP_4.0" () { current_member().scheduler().end_group(); }
 
     fn GOMP_taskloop @"GOMP_4.5" (
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,

@@ -1,7 +1,7 @@
 //! The helpers through which a compiler can leave `collapse` to the runtime.
 
+use crate::process::current_member;
 use crate::schedule::loop_nest::{self, Loop};
-use crate::team::Thread;
 use core::ffi::c_int;
 use core::slice::{from_raw_parts, from_raw_parts_mut};
 
@@ -19,8 +19,8 @@ export! {
     fn __kmpc_for_collapsed_init(
         _location: usize, _thread: c_int, nest: *mut Loop, chunk: *mut Loop, depth: u32, has_last: *mut c_int
     ) -> c_int {
-        let (nest, thread) = (from_raw_parts_mut(nest, depth as usize), Thread::current());
-        let share = loop_nest::share(nest, thread.number().into(), thread.team_size().into());
+        let (nest, member) = (from_raw_parts_mut(nest, depth as usize), current_member());
+        let share = loop_nest::share(nest, member.number().into(), member.size().into());
         nest.iter_mut().for_each(Loop::make_inclusive);
         if let Some(has_last) = has_last.as_mut() {
             *has_last = share.as_ref().is_some_and(|share| share.ends_nest).into();

@@ -1,9 +1,11 @@
 //! Loops whose chunks the runtime hands out one by one, sections, and doacross. Bounds are inclusive.
 
-use super::static_loops::{MODIFIERS, league_position};
-use super::{LocationPtr, Id};
+use super::static_loops::{MODIFIERS, report};
+use super::{Id, LocationPtr};
+use crate::construct::{Among, Chunking};
 use crate::dialect::Dialect::Llvm;
-use crate::schedule::{self, Index, Method, Plan, Space};
+use crate::process::current_member;
+use crate::schedule::{Index, Method, Plan, Space};
 use crate::team::{Member, Thread};
 use crate::workshare::Loop;
 use core::ffi::c_int;
@@ -40,7 +42,7 @@ fn decode(member: Member, schedule: c_int, chunk: i64) -> Plan {
 
 #[inline(never)]
 fn begin(space: Space, schedule: c_int, chunk: i64) {
-    let member = Member::current();
+    let member = current_member();
     member.begin_loop(Loop::new(space, decode(member, schedule, chunk)));
 }
 
@@ -56,23 +58,21 @@ struct Out<T> {
 impl<T: Index> Out<T> {
     #[inline(always)]
     unsafe fn deliver(self, member: Member, values: Range<u64>, is_last: bool) -> c_int {
-        let step = member.frame.work.current.space.get().step;
+        let step = member.chunks().space.get().step;
         // SAFETY: the compiler passes its variables.
         unsafe {
             (*self.lower, *self.upper) = (T::narrow(values.start), T::narrow(values.end.wrapping_sub(step)));
             if let Some(stride) = self.stride.as_mut() {
                 *stride = T::narrow(step);
             }
-            if let Some(last) = self.last.as_mut() {
-                *last = is_last.into();
-            }
+            report(self.last, is_last);
         }
         1
     }
 
     #[inline(always)]
     unsafe fn next(self) -> c_int {
-        let quick = Thread::quickly().map(|thread| (thread.member(), thread.member().frame.work.current.quick_chunk()));
+        let quick = Thread::quickly().map(|thread| (thread.member(), thread.member().chunks().quick_chunk()));
         let Self { last, lower, upper, stride } = self;
         // SAFETY: the compiler passes its variables.
         unsafe {
@@ -87,9 +87,9 @@ impl<T: Index> Out<T> {
     /// When no chunk is left the flag stays as it was: `lastprivate` reads it afterwards.
     #[inline(never)]
     unsafe fn next_after(drawn: Option<u64>, last: *mut c_int, lower: *mut T, upper: *mut T, stride: *mut T) -> c_int {
-        let member = Member::current();
+        let member = current_member();
         member.next_chunk_after(drawn).map_or(0, |chunk| {
-            let space = member.frame.work.current.space.get();
+            let space = member.chunks().space.get();
             let values = space.at(chunk.start)..space.at(chunk.end);
             // SAFETY: the compiler passes its variables.
             unsafe { Self { last, lower, upper, stride }.deliver(member, values, chunk.end == space.trips) }
@@ -110,11 +110,9 @@ macro_rules! dispatch {
             fn $distributed(
                 _at: LocationPtr, _id: Id, schedule: c_int, last: *mut c_int, lower: $index, upper: $index, step: $step, chunk: $step
             ) {
-                let (whole, (number, teams)) = (Space::inclusive(lower, upper, step.into()), league_position(Member::current()));
-                let part = schedule::block(whole.trips, teams, number);
-                if let Some(last) = last.as_mut() {
-                    *last = (part.end == whole.trips && !part.is_empty()).into();
-                }
+                let whole = Space::inclusive(lower, upper, step.into());
+                let (part, _, is_last) = current_member().static_part(Among::Teams, Chunking::Blocks, whole.trips);
+                report(last, is_last);
                 begin(whole.part(part), schedule, chunk.into())
             }
         }
@@ -149,21 +147,21 @@ export! {
     /// An ordered loop's turn passes when its ordered part ends, or when the next chunk is asked for.
     fn __kmpc_dispatch_fini_4 | __kmpc_dispatch_fini_4u | __kmpc_dispatch_fini_8 | __kmpc_dispatch_fini_8u
         | __kmpc_dispatch_deinit | __kmpc_end_sections () {}
-    fn __kmpc_ordered() { Member::current().begin_ordered() }
-    fn __kmpc_end_ordered() { Member::current().end_ordered() }
+    fn __kmpc_ordered() { current_member().begin_ordered() }
+    fn __kmpc_end_ordered() { current_member().end_ordered() }
 
     /// The count comes only with each request, so the loop is endless and the caller stops past its last section.
     fn __kmpc_sections_init() -> c_int {
-        let member = Member::current();
+        let member = current_member();
         member.begin_loop(Loop::new(Space::counting_to(c_int::MAX as u64), Plan::sections(Llvm)));
         (member.size() > 1).into()
     }
-    fn __kmpc_next_section() -> c_int { Member::current().next_chunk().map_or(c_int::MAX, |section| section.start as c_int) }
+    fn __kmpc_next_section() -> c_int { current_member().next_chunk().map_or(c_int::MAX, |section| section.start as c_int) }
 
     fn __kmpc_doacross_init(_at: LocationPtr, _id: Id, depth: c_int, dimensions: *const Dimension) {
-        Member::current().begin_doacross((0..depth as usize).map(|index| (*dimensions.add(index)).space(index)), false)
+        current_member().begin_doacross((0..depth as usize).map(|index| (*dimensions.add(index)).space(index)), false)
     }
-    fn __kmpc_doacross_wait(_at: LocationPtr, _id: Id, indices: *const i64) { Member::current().await_iteration(|n| *indices.add(n)) }
-    fn __kmpc_doacross_post(_at: LocationPtr, _id: Id, indices: *const i64) { Member::current().post_iteration(|n| *indices.add(n)) }
-    fn __kmpc_doacross_fini() { Member::current().end_doacross() }
+    fn __kmpc_doacross_wait(_at: LocationPtr, _id: Id, indices: *const i64) { current_member().await_iteration(|n| *indices.add(n)) }
+    fn __kmpc_doacross_post(_at: LocationPtr, _id: Id, indices: *const i64) { current_member().post_iteration(|n| *indices.add(n)) }
+    fn __kmpc_doacross_fini() { current_member().end_doacross() }
 }

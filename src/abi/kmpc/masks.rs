@@ -1,8 +1,8 @@
 //! Intel's affinity masks. A mask is a pointer to an ascending list of CPUs, passed by reference.
 
 use crate::config;
+use crate::process::current_thread;
 use crate::sys::{cpus, errno::Errno};
-use crate::team::Thread;
 use alloc::{boxed::Box, vec::Vec};
 use core::ffi::c_int;
 
@@ -50,7 +50,7 @@ fn holds(list: &[u32], cpu: c_int) -> c_int {
 }
 
 fn apply(cpus: &[u32]) -> c_int {
-    Thread::current().binding.set_for_application(cpus).map_or_else(|Errno(code)| code, |()| 0)
+    current_thread().binding.set_for_application(cpus).map_or_else(|Errno(code)| code, |()| 0)
 }
 
 export! {

@@ -1,38 +1,18 @@
 //! What libomptarget and the module of Intel's Fortran compiler ask of the host runtime.
 
+use crate::abi::export::strings::{IntelDescriptor, pointer_to};
 use crate::abi::omp::devices::uid_of;
 use crate::abi::omp::interop::{describe_status, explain_absence, property_name};
-use crate::abi::export::strings::IntelDescriptor;
-use crate::config;
 use crate::settings::TargetOffload;
-use core::ffi::{CStr, c_char, c_int, c_void};
-
-fn has_libomptarget() -> bool {
-    unsafe extern "C" fn matches(library: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a library's description, with a terminated path.
-        let path = unsafe { CStr::from_ptr((*library).dlpi_name) }.to_bytes();
-        path.rsplit(|&byte| byte == b'/').next().is_some_and(|name| name.starts_with(b"libomptarget")).into()
-    }
-    // SAFETY: the callback needs no data.
-    unsafe { libc::dl_iterate_phdr(Some(matches), core::ptr::null_mut()) != 0 }
-}
+use crate::sys::environment;
+use core::ffi::{CStr, c_char, c_int};
 
 export! {
-    /// The setting, except that libomptarget is told "disabled". Given any other answer it would run regions on devices
-    /// that `omp_get_num_devices` denies, with memory that `omp_target_alloc` took from the host.
     fn __kmpc_get_target_offload() -> c_int {
-        const DISABLED: c_int = 0;
-        match (config::get().settings.target_offload, has_libomptarget()) {
-            (TargetOffload::Disabled, _) => DISABLED,
-            (TargetOffload::Default, false) => 1,
-            (TargetOffload::Mandatory, false) => 2,
-            (TargetOffload::Default, true) => {
-                crate::region::note_device_code();
-                DISABLED
-            }
-            (TargetOffload::Mandatory, true) => {
-                fatal!("OMP_TARGET_OFFLOAD is mandatory, but monomp does not support device offload")
-            }
+        match crate::device::offload_policy() {
+            TargetOffload::Disabled => 0,
+            TargetOffload::Default => 1,
+            TargetOffload::Mandatory => 2,
         }
     }
 

@@ -1,10 +1,11 @@
 //! Parallel and teams regions, and the clauses that are pushed ahead of them.
 
-use super::{LocationPtr, Id, SEVERITY_WARNING};
+use super::{Id, LocationPtr, SEVERITY_WARNING};
 use crate::dialect::Dialect::Llvm;
-use crate::region::{self, Clauses, Extras, RareClauses, Strict, Teams};
+use crate::process::{current_member, current_thread};
+use crate::region::{self, Extras};
 use crate::sys::call::Arguments;
-use crate::team::{Member, RegionStart, Thread, pool};
+use crate::team::{Clauses, RareClauses, RegionStart, Strict, Teams, Thread, pool};
 use core::ffi::{CStr, c_char, c_int};
 use smallvec::SmallVec;
 
@@ -23,7 +24,7 @@ fn with_message(call: Arguments, then: &dyn Fn(&RegionStart)) {
 
 #[inline(never)]
 unsafe fn run(message: &RegionStart) {
-    let thread = Thread::current();
+    let thread = current_thread();
     // SAFETY: the compiler's function takes the arguments that it passed.
     unsafe { region::run(thread, message, thread.clauses.take(), Extras::default()) };
 }
@@ -36,15 +37,20 @@ extern "C" fn fork(call: Arguments) {
         if call.get(1) as u32 > 3 {
             return with_message(call, &|message| run(message));
         }
-        let (thread, words) = (Thread::current(), [call.get(FIXED), call.get(FIXED + 1), call.get(FIXED + 2), 0, 0]);
-        region::run(thread, &RegionStart::with_arguments(call.get(2), words, Llvm), thread.clauses.take(), Extras::default());
+        let (thread, words) = (current_thread(), [call.get(FIXED), call.get(FIXED + 1), call.get(FIXED + 2), 0, 0]);
+        region::run(
+            thread,
+            &RegionStart::with_arguments(call.get(2), words, Llvm),
+            thread.clauses.take(),
+            Extras::default(),
+        );
     }
 }
 
 export_variadic!(__kmpc_fork_teams => fork_teams);
 
 extern "C" fn fork_teams(call: Arguments) {
-    let thread = Thread::current();
+    let thread = current_thread();
     thread.clauses.take();
     // SAFETY: as in `run`.
     with_message(call, &|message| unsafe { region::run_teams(thread, message, thread.rare_clauses.take().teams) });
@@ -52,14 +58,14 @@ extern "C" fn fork_teams(call: Arguments) {
 
 #[inline(always)]
 fn push(change: impl FnOnce(&mut Clauses)) {
-    let cell = &Thread::current().clauses;
+    let cell = &current_thread().clauses;
     let mut clauses = cell.get();
     change(&mut clauses);
     cell.set(clauses);
 }
 
 fn push_rare(change: impl FnOnce(&mut RareClauses)) {
-    let cell = &Thread::current().rare_clauses;
+    let cell = &current_thread().rare_clauses;
     let mut clauses = cell.get();
     change(&mut clauses);
     cell.set(clauses);
@@ -76,13 +82,15 @@ unsafe fn push_list(length: u32, list: *const u32) {
     if let (1.., Some(&first)) = (length, unsafe { list.as_ref() }) {
         push_size(first as c_int);
         // SAFETY: as above.
-        push_rare(|rare| rare.nested_sizes = unsafe { core::slice::from_raw_parts(list.add(1), length as usize - 1) });
+        push_rare(|rare| {
+            rare.nested_sizes = Some(unsafe { core::slice::from_raw_parts(list.add(1), length as usize - 1) }.into())
+        });
     }
 }
 
 unsafe fn push_strict(severity: c_int, message: *const c_char) {
     // SAFETY: the compiler passes null or a string that outlasts the start of the region.
-    let message = (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) });
+    let message = (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) }.into());
     push_rare(|rare| rare.strict = Some(Strict { fatal: severity != SEVERITY_WARNING, message }));
 }
 
@@ -98,9 +106,9 @@ fn serial_clauses(thread: &Thread) -> Clauses {
 export! {
     fn __kmpc_global_thread_num() -> Id { crate::process::thread_id() as Id }
     fn __kmpc_global_num_threads() -> c_int { pool::known_threads().max(1) as c_int }
-    fn __kmpc_bound_thread_num() -> c_int { Member::current().number() as c_int }
-    fn __kmpc_bound_num_threads() -> c_int { Member::current().size() as c_int }
-    fn __kmpc_in_parallel() -> c_int { (Member::current().frame.nesting.get().active_level > 0).into() }
+    fn __kmpc_bound_thread_num() -> c_int { current_member().number() as c_int }
+    fn __kmpc_bound_num_threads() -> c_int { current_member().size() as c_int }
+    fn __kmpc_in_parallel() -> c_int { (current_thread().nesting().active_level > 0).into() }
     fn __kmpc_ok_to_fork() -> c_int { 1 }
     /// The runtime starts at first use and never shuts down.
     fn __kmpc_begin | __kmpc_end () {}
@@ -113,10 +121,10 @@ export! {
         run(&RegionStart::with_arguments(function, [data, 0, 0, 0, 0], Llvm))
     }
     fn __kmpc_serialized_parallel() {
-        let thread = Thread::current();
+        let thread = current_thread();
         region::begin(thread, &RegionStart::without_body(Llvm), serial_clauses(thread), Extras::default());
     }
-    fn __kmpc_end_serialized_parallel() { region::end(Member::current()) }
+    fn __kmpc_end_serialized_parallel() { region::end(current_member()) }
 
     fn __kmpc_push_num_threads(_at: LocationPtr, _id: Id, count: c_int) { push_size(count) }
     fn __kmpc_pop_num_threads() { push_size(0) }
@@ -134,13 +142,13 @@ export! {
     fn __kmpc_push_proc_bind(_at: LocationPtr, _id: Id, bind: u32) { push(|clauses| clauses.bind = crate::abi::omp::proc_bind(bind)) }
     fn __kmpc_push_num_teams(_at: LocationPtr, _id: Id, count: c_int, thread_limit: c_int) { push_teams(count, thread_limit) }
     fn __kmpc_push_num_teams_51(_at: LocationPtr, _id: Id, fewest: c_int, most: c_int, thread_limit: c_int) {
-        let fitting = region::size::promise(Thread::current()) as c_int / thread_limit.max(1);
+        let fitting = region::size::promise(current_thread()) as c_int / thread_limit.max(1);
         push_teams(if fewest > 0 { fitting.min(most).max(fewest) } else { most }, thread_limit)
     }
     /// `thread_limit` on a `target` construct, called inside its task.
     fn __kmpc_set_thread_limit(_at: LocationPtr, _id: Id, limit: c_int) {
         if limit > 0 {
-            Thread::current().change_icvs(|icvs| icvs.thread_limit = limit as u32)
+            current_thread().change_icvs(|icvs| icvs.thread_limit = limit as u32)
         }
     }
 }

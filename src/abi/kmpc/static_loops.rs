@@ -1,8 +1,9 @@
-//! Loops that the compiler steps through itself, once it has been told its first chunk and the stride to the next.
+//! Static loops, whose bounds and stride come back through pointers.
 
-use super::{LocationPtr, Id};
-use crate::schedule::{self, Index, Space};
-use crate::team::Member;
+use super::{Id, LocationPtr};
+use crate::construct::{Among, Chunking};
+use crate::process::current_member;
+use crate::schedule::{Index, Space};
 use core::ffi::c_int;
 use core::ops::Range;
 
@@ -45,56 +46,25 @@ impl<T: Index> Bounds<T> {
     }
 }
 
-/// The caller's position among the teams of a `teams` construct.
-pub fn league_position(member: Member) -> (u64, u64) {
-    let league = member.frame.contention_group();
-    (league.number.get().into(), league.count.get().into())
-}
-
+/// Gives the caller its bounds and stride. Returns whether it has the final iteration.
 #[inline(always)]
-fn thread_position(member: Member) -> (u64, u64) {
-    (member.number().into(), member.size().into())
-}
-
-/// Gives part `number` of `parts` its bounds and stride. Returns whether it has the final iteration.
-#[inline(always)]
-unsafe fn divide<T: Index>(
-    kind: c_int,
-    chunk: i64,
-    (number, parts): (u64, u64),
-    bounds: Bounds<T>,
-    stride: *mut T,
-) -> bool {
+unsafe fn divide<T: Index>(among: Among, kind: c_int, chunk: i64, bounds: Bounds<T>, stride: *mut T) -> bool {
+    let chunking = match kind & !MODIFIERS {
+        STATIC_CHUNKED | ORDERED_STATIC_CHUNKED | DISTRIBUTE_CHUNKED => Chunking::Size(chunk.max(1) as u64),
+        STATIC_SIMD => Chunking::Multiples(chunk.max(1) as u64),
+        _ => Chunking::Blocks,
+    };
     // SAFETY: the compiler passes three variables.
-    let space = unsafe { bounds.space() };
-    let trips = space.trips;
-    let chunk = match kind & !MODIFIERS {
-        _ if trips == 0 => None,
-        STATIC_CHUNKED | ORDERED_STATIC_CHUNKED | DISTRIBUTE_CHUNKED => Some((chunk.max(1) as u64).min(trips)),
-        STATIC_SIMD => Some(schedule::guided_chunk(trips, parts, chunk.max(1) as u64, true)),
-        _ => None,
-    };
-    let (part, jump, is_last) = match chunk {
-        None => {
-            let part = schedule::block(trips, parts, number);
-            (part.clone(), trips.max(1), part.end == trips && !part.is_empty())
-        }
-        Some(chunk) => {
-            let start = number.saturating_mul(chunk);
-            // A jump of the whole loop leaves it as surely as a longer one, which might not fit the type.
-            let jump = parts.saturating_mul(chunk).min(trips);
-            (start..start.saturating_add(chunk).min(trips), jump, (trips - 1) / chunk % parts == number)
-        }
-    };
-    // SAFETY: as above.
     unsafe {
+        let (member, space) = (current_member(), bounds.space());
+        let (part, to_next, is_last) = member.static_part(among, chunking, space.trips);
         bounds.set(space, part);
-        *stride = T::narrow(jump.wrapping_mul(space.step));
+        *stride = T::narrow(to_next.wrapping_mul(space.step));
+        is_last
     }
-    is_last
 }
 
-unsafe fn report(flag: *mut c_int, is_last: bool) {
+pub unsafe fn report(flag: *mut c_int, is_last: bool) {
     // SAFETY: the compiler passes a variable or null.
     if let Some(flag) = unsafe { flag.as_mut() } {
         *flag = is_last.into();
@@ -108,27 +78,25 @@ macro_rules! static_loops {
                 _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 stride: *mut $index, step: $step, chunk: $step
             ) {
-                let member = Member::current();
-                let distributes = matches!(kind & !MODIFIERS, DISTRIBUTE | DISTRIBUTE_CHUNKED);
-                let position = if distributes { league_position(member) } else { thread_position(member) };
-                report(last, divide(kind, chunk.into(), position, Bounds { lower, upper, step: step.into() }, stride))
+                let among = if matches!(kind & !MODIFIERS, DISTRIBUTE | DISTRIBUTE_CHUNKED) { Among::Teams } else { Among::Threads };
+                report(last, divide(among, kind, chunk.into(), Bounds { lower, upper, step: step.into() }, stride))
             }
             /// `distribute parallel for`: the team's part, whose end goes to `team_upper`, and then the thread's.
             fn $distributed(
                 _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 team_upper: *mut $index, stride: *mut $index, step: $step, chunk: $step
             ) {
-                let (member, bounds) = (Member::current(), Bounds { lower, upper, step: step.into() });
-                let team_is_last = divide(DISTRIBUTE, 0, league_position(member), bounds, stride);
+                let bounds = Bounds { lower, upper, step: step.into() };
+                let team_is_last = divide(Among::Teams, DISTRIBUTE, 0, bounds, stride);
                 *team_upper = *upper;
-                report(last, divide(kind, chunk.into(), thread_position(member), bounds, stride) && team_is_last)
+                report(last, divide(Among::Threads, kind, chunk.into(), bounds, stride) && team_is_last)
             }
             fn $teams(
                 _at: LocationPtr, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index,
                 step: $step, chunk: $step
             ) {
                 let bounds = Bounds { lower, upper, step: step.into() };
-                report(last, divide(DISTRIBUTE_CHUNKED, chunk.into(), league_position(Member::current()), bounds, stride))
+                report(last, divide(Among::Teams, DISTRIBUTE_CHUNKED, chunk.into(), bounds, stride))
             }
         }
     )*};

@@ -1,9 +1,10 @@
 //! Barriers, single, masked, critical, reductions, locks, cancellation and the error directive.
 
-use super::{LocationPtr, Id, SEVERITY_WARNING};
-use crate::lock::{Critical, Holder, OmpNestLock, OmpLock};
-use crate::team::{Construct, Member};
-use crate::workshare::{Combine, Contribution};
+use super::{Id, LocationPtr, SEVERITY_WARNING};
+use crate::construct::{Combine, Contribution};
+use crate::lock::{Critical, Holder, OmpLock, OmpNestLock};
+use crate::process::{current_member, current_thread};
+use crate::team::Construct;
 use core::ffi::{CStr, c_char, c_int};
 use core::sync::atomic::{Ordering::SeqCst, fence};
 
@@ -20,11 +21,17 @@ fn construct(kind: c_int) -> Construct {
 
 /// 1 tells the caller to combine and then call the end routine; 2 to use atomics, and call it only if `blocking`.
 #[inline(always)]
-unsafe fn reduce(at: LocationPtr, values: *mut u8, combine: Option<Combine>, lock: *const Critical, blocking: bool) -> c_int {
+unsafe fn reduce(
+    at: LocationPtr,
+    values: *mut u8,
+    combine: Option<Combine>,
+    lock: *const Critical,
+    blocking: bool,
+) -> c_int {
     // SAFETY: the compiler passes a location or null, a function that takes two such lists, and a lock.
     unsafe {
         let atomic = at.as_ref().is_some_and(|at| at.flags & ATOMIC_REDUCE != 0);
-        match Member::current().begin_reduction(values, combine, atomic, blocking, &*lock) {
+        match current_member().begin_reduction(values, combine, atomic, blocking, &*lock) {
             Contribution::Taken => 0,
             Contribution::Plain => 1,
             Contribution::Atomic => 2,
@@ -33,36 +40,36 @@ unsafe fn reduce(at: LocationPtr, values: *mut u8, combine: Option<Combine>, loc
 }
 
 fn barrier_then_master() -> c_int {
-    let member = Member::current();
+    let member = current_member();
     member.barrier();
     (member.number() == 0).into()
 }
 
 export! {
     /// Only the second name's callers read the result.
-    fn __kmpc_barrier | __kmpc_cancel_barrier () -> c_int { Member::current().barrier().into() }
+    fn __kmpc_barrier | __kmpc_cancel_barrier () -> c_int { current_member().barrier().into() }
     fn __kmpc_barrier_master_nowait() -> c_int { barrier_then_master() }
     /// The others stay until the primary calls the end routine.
     fn __kmpc_barrier_master() -> c_int {
         let is_master = barrier_then_master();
         if is_master == 0 {
-            Member::current().barrier();
+            current_member().barrier();
         }
         is_master
     }
-    fn __kmpc_end_barrier_master() { Member::current().barrier(); }
+    fn __kmpc_end_barrier_master() { current_member().barrier(); }
     fn __kmpc_flush | __kmpc_flush_explicit () { fence(SeqCst) }
 
-    fn __kmpc_master() -> c_int { (Member::current().number() == 0).into() }
-    fn __kmpc_masked(_at: LocationPtr, _id: Id, filter: c_int) -> c_int { (Member::current().number() as c_int == filter).into() }
-    fn __kmpc_single() -> c_int { Member::current().wins_single().into() }
+    fn __kmpc_master() -> c_int { (current_member().number() == 0).into() }
+    fn __kmpc_masked(_at: LocationPtr, _id: Id, filter: c_int) -> c_int { (current_member().number() as c_int == filter).into() }
+    fn __kmpc_single() -> c_int { current_member().wins_single().into() }
     /// These constructs keep no state.
     fn __kmpc_end_master | __kmpc_end_masked | __kmpc_end_single | __kmpc_scope | __kmpc_end_scope () {}
 
     fn __kmpc_copyprivate(
         _at: LocationPtr, _id: Id, _size: usize, data: *mut u8, copy: unsafe extern "C" fn(*mut u8, *mut u8), won: c_int
     ) {
-        let member = Member::current();
+        let member = current_member();
         let source = member.broadcast((won != 0).then_some(data));
         if won == 0 {
             copy(data, source);
@@ -71,10 +78,10 @@ export! {
     }
     /// The winner passes data and the others null. The caller copies, and adds the barrier.
     fn __kmpc_copyprivate_light(_at: LocationPtr, _id: Id, data: *mut u8) -> *mut u8 {
-        Member::current().broadcast((!data.is_null()).then_some(data))
+        current_member().broadcast((!data.is_null()).then_some(data))
     }
 
-    fn __kmpc_critical | __kmpc_critical_with_hint (_at: LocationPtr, _id: Id, section: *const Critical) { (*section).acquire() }
+    fn __kmpc_critical | __kmpc_critical_with_hint (_at: LocationPtr, _id: Id, section: *const Critical) { (*section).acquire(current_thread) }
     fn __kmpc_end_critical(_at: LocationPtr, _id: Id, section: *const Critical) { (*section).release() }
 
     fn __kmpc_reduce(
@@ -83,12 +90,12 @@ export! {
     fn __kmpc_reduce_nowait(
         at: LocationPtr, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
     ) -> c_int { reduce(at, values, combine, lock, false) }
-    fn __kmpc_end_reduce(_at: LocationPtr, _id: Id, lock: *const Critical) { Member::current().end_reduction(true, &*lock) }
-    fn __kmpc_end_reduce_nowait(_at: LocationPtr, _id: Id, lock: *const Critical) { Member::current().end_reduction(false, &*lock) }
+    fn __kmpc_end_reduce(_at: LocationPtr, _id: Id, lock: *const Critical) { current_member().end_reduction(true, &*lock) }
+    fn __kmpc_end_reduce_nowait(_at: LocationPtr, _id: Id, lock: *const Critical) { current_member().end_reduction(false, &*lock) }
 
-    fn __kmpc_cancel(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { Member::current().cancel(construct(kind)).into() }
-    fn __kmpc_cancellationpoint(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { Member::current().is_cancelled(construct(kind)).into() }
-    fn kmp_get_cancellation_status(kind: c_int) -> c_int as fortran { Member::current().is_cancelled(construct(kind)).into() }
+    fn __kmpc_cancel(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { current_member().cancel(construct(kind)).into() }
+    fn __kmpc_cancellationpoint(_at: LocationPtr, _id: Id, kind: c_int) -> c_int { current_member().is_cancelled(construct(kind)).into() }
+    fn kmp_get_cancellation_status(kind: c_int) -> c_int as fortran { current_member().is_cancelled(construct(kind)).into() }
 
     fn __kmpc_error(_at: LocationPtr, severity: c_int, message: *const c_char) {
         let text = if message.is_null() { &[] } else { CStr::from_ptr(message).to_bytes() };
@@ -96,12 +103,12 @@ export! {
     }
 
     fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpLock) { lock.write(OmpLock::new()) }
-    fn __kmpc_set_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).set() }
+    fn __kmpc_set_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).set(current_thread) }
     fn __kmpc_test_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) -> c_int { (*lock).test().into() }
     fn __kmpc_unset_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).unset() }
     fn __kmpc_init_nest_lock | __kmpc_init_nest_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpNestLock) { lock.write(OmpNestLock::new()) }
-    fn __kmpc_set_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).set(Holder::Task) }
-    fn __kmpc_test_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) -> c_int { (*lock).test(Holder::Task) as c_int }
+    fn __kmpc_set_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).set(Holder::Task, current_thread()) }
+    fn __kmpc_test_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) -> c_int { (*lock).test(Holder::Task, current_thread()) as c_int }
     fn __kmpc_unset_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).unset() }
     /// A lock owns nothing outside its own bytes.
     fn __kmpc_destroy_lock | __kmpc_destroy_nest_lock () {}

@@ -1,10 +1,10 @@
 //! Tasks and taskloop. The compiler asks for a task, fills it in, and then submits it.
 
+use super::{Id, LocationPtr};
 use crate::abi::depend::llvm::{self, Info};
-use super::{LocationPtr, Id};
-use crate::schedule::{self, Grain, Space};
-use crate::task::{Code, Scheduler, Dependences, EventHandle, Flags, Task};
-use crate::team::{Member, Thread};
+use crate::process::{current_member, current_thread};
+use crate::schedule::{Grain, Space};
+use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler, Task};
 use core::ffi::c_int;
 
 const FINAL: c_int = 1 << 1;
@@ -31,34 +31,40 @@ struct Head {
 const ALIGNMENT: usize = 64;
 
 #[inline(always)]
-unsafe fn task_of(head: *mut Head) -> &'static Task {
+unsafe fn task_of<'a>(head: *mut Head) -> &'a Task {
     // SAFETY: the caller's head came from `allocate`, so it directly follows its descriptor.
     unsafe { &*head.cast::<Task>().sub(1) }
 }
 
 #[inline(always)]
-unsafe fn allocate(scheduler: Scheduler, flags: Flags, size: usize, shareds: usize, routine: Option<Routine>) -> *mut Head {
+unsafe fn allocate(
+    scheduler: Scheduler,
+    flags: Flags,
+    size: usize,
+    shareds: usize,
+    routine: Option<Routine>,
+) -> *mut Head {
     let size = size.next_multiple_of(align_of::<u128>());
     let code = routine.map_or(Code::NOTHING, |routine| Code { function: run, site: routine as usize });
-    let head = scheduler.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
-    // SAFETY: the compiler's size covers these three fields.
+    // SAFETY: `run` takes a head, and the compiler's size covers these three fields.
     unsafe {
+        let head = scheduler.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();
         (*head).shareds = if shareds == 0 { core::ptr::null_mut() } else { head.cast::<u8>().add(size) };
         (*head).routine = routine;
         (*head).part = 0;
+        head
     }
-    head
 }
 
 unsafe extern "C" fn run(data: *mut u8) {
     // SAFETY: `allocate` made the data.
     unsafe {
-        let (head, member) = (data.cast::<Head>(), Member::current());
+        let (head, member) = (data.cast::<Head>(), current_member());
         let task = task_of(head);
         if task.has(Flags::MUST_RUN) && member.scheduler().is_cancelled(task) {
             task.forgo_event();
-        } else {
-            (*head).routine.inspect(|routine| _ = routine(member.thread.id as Id, head));
+        } else if let Some(routine) = (*head).routine {
+            routine(member.thread.id as Id, head);
         }
         finish(head);
     }
@@ -71,21 +77,23 @@ unsafe fn finish(head: *mut Head) {
     unsafe {
         let task = task_of(head);
         while task.has(Flags::ANOTHER_PART) {
-            task.flags.update(|flags| flags.without(Flags::ANOTHER_PART));
-            (*head).routine.inspect(|routine| _ = routine(Thread::current().id as Id, head));
+            task.flags.update(|flags| flags - Flags::ANOTHER_PART);
+            if let Some(routine) = (*head).routine {
+                routine(current_thread().id as Id, head);
+            }
         }
         if task.has(Flags::DESTRUCTORS) {
-            ((*head).destructors)(Thread::current().id as Id, head);
+            ((*head).destructors)(current_thread().id as Id, head);
         }
     }
 }
 
 /// The task, with what the compiler has filled in since it asked for it.
 #[inline(always)]
-unsafe fn filled(head: *mut Head) -> &'static Task {
-    // SAFETY: the caller's head came from `allocate`, and has a priority if the flag says so.
+unsafe fn filled(head: *mut Head) -> NewTask {
+    // SAFETY: the compiler submits a head from `allocate` once, with a priority if the flag says so.
     unsafe {
-        let task = task_of(head);
+        let task = NewTask::from_data(head.cast());
         if task.has(Flags::PRIORITY) {
             task.set_priority((*head).priority);
         }
@@ -114,25 +122,19 @@ struct Taskloop {
 
 impl Taskloop {
     unsafe fn run(self, grain: Grain) {
-        let member = Member::current();
-        let scheduler = member.scheduler();
-        if self.grouped {
-            scheduler.begin_group(true);
-        }
+        let member = current_member();
+        let (scheduler, group) = (member.scheduler(), self.grouped.then_some(Reductions::None));
         // SAFETY: the pattern came from `allocate`, and the bounds are inside it.
         unsafe {
             // The bounds' sign is not known, but an empty loop's differ by less than half the range.
             let space = Space::inclusive(0, (*self.upper).wrapping_sub(*self.lower) as i64, self.step);
             let space = Space { start: *self.lower, ..space };
-            for iterations in schedule::taskloop(space.trips, grain, member.size()) {
+            member.taskloop(space.trips, grain, group, |iterations| {
                 let bounds = [space.at(iterations.start), space.at(iterations.end - 1)];
-                scheduler.start(filled(self.copy(scheduler, bounds, iterations.end == space.trips)));
-            }
+                filled(self.copy(scheduler, bounds, iterations.end == space.trips))
+            });
             finish(self.pattern);
-            scheduler.discard(task_of(self.pattern));
-        }
-        if self.grouped {
-            scheduler.end_group(|_| {});
+            scheduler.discard(NewTask::from_data(self.pattern.cast()));
         }
     }
 
@@ -141,7 +143,7 @@ impl Taskloop {
         unsafe {
             let pattern = task_of(self.pattern);
             let kept = Flags::FINAL | Flags::MUST_RUN | Flags::DESTRUCTORS | Flags::PRIORITY;
-            let flags = pattern.flags.get().only(kept) | Flags::UNDEFERRED.when(!self.deferrable);
+            let flags = pattern.flags.get() & kept | Flags::UNDEFERRED.when(!self.deferrable);
             let head = allocate(scheduler, flags, pattern.size, 0, (*self.pattern).routine);
             let (from, to) = (pattern.data(), head.cast::<u8>());
             let moved = move |field: *mut u8| to.offset(field.offset_from(from));
@@ -150,7 +152,9 @@ impl Taskloop {
                 (*head).shareds = moved((*head).shareds);
             }
             (*moved(self.lower.cast()).cast(), *moved(self.upper.cast()).cast()) = (lower, upper);
-            self.duplicate.inspect(|duplicate| duplicate(head, self.pattern, is_last.into()));
+            if let Some(duplicate) = self.duplicate {
+                duplicate(head, self.pattern, is_last.into());
+            }
             head
         }
     }
@@ -174,15 +178,15 @@ export! {
             | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
             | Flags::DETACHED.when(flags & PROXY != 0)
             | Flags::PRIORITY.when(flags & PRIORITY != 0);
-        allocate(Member::current().scheduler(), flags, size, shareds, routine)
+        allocate(current_member().scheduler(), flags, size, shareds, routine)
     }
     /// An untied task submits itself, while it runs, to ask for its next part.
     fn __kmpc_omp_task | __kmpc_omp_task_parts (_at: LocationPtr, _id: Id, head: *mut Head) -> c_int {
-        let scheduler = Member::current().scheduler();
-        if core::ptr::eq(task_of(head), scheduler.tasks.task()) {
+        let member = current_member();
+        if core::ptr::eq(task_of(head), member.thread.task()) {
             task_of(head).mark(Flags::ANOTHER_PART);
         } else {
-            scheduler.start(filled(head));
+            member.scheduler().start(filled(head));
         }
         0
     }
@@ -191,43 +195,43 @@ export! {
     ) -> c_int {
         let mut all = Dependences::new();
         dependences(count, list, more_count, more, &mut all);
-        Member::current().scheduler().start_after(filled(head), &all);
+        current_member().scheduler().start_after(filled(head), &all);
         0
     }
-    fn __kmpc_omp_task_begin_if0(_at: LocationPtr, _id: Id, head: *mut Head) { Member::current().scheduler().begin_undeferred(task_of(head)) }
+    fn __kmpc_omp_task_begin_if0(_at: LocationPtr, _id: Id, head: *mut Head) { current_member().scheduler().begin_undeferred(NewTask::from_data(head.cast())) }
     fn __kmpc_omp_task_complete_if0(_at: LocationPtr, _id: Id, head: *mut Head) {
         finish(head);
-        Member::current().scheduler().end_undeferred(task_of(head))
+        current_member().scheduler().end_undeferred()
     }
     /// Affinity is a hint.
     fn __kmpc_omp_reg_task_with_affinity() -> c_int { 0 }
 
     fn __kmpc_omp_taskwait() -> c_int {
-        Member::current().scheduler().wait_for_children();
+        current_member().scheduler().wait_for_children();
         0
     }
     fn __kmpc_omp_taskyield() -> c_int {
-        Member::current().scheduler().yield_to_task();
+        current_member().scheduler().yield_to_task();
         0
     }
     fn __kmpc_omp_wait_deps(_at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {
         let mut all = Dependences::new();
         dependences(count, list, more_count, more, &mut all);
-        Member::current().scheduler().wait_for_dependences(&all)
+        current_member().scheduler().wait_for_dependences(&all)
     }
     fn __kmpc_omp_taskwait_deps_51(
         _at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info, nowait: c_int
     ) {
-        let (scheduler, mut all) = (Member::current().scheduler(), Dependences::new());
+        let (scheduler, mut all) = (current_member().scheduler(), Dependences::new());
         dependences(count, list, more_count, more, &mut all);
         match nowait {
             0 => scheduler.wait_for_dependences(&all),
-            _ => scheduler.start_after(scheduler.new_task(Code::NOTHING, 0, 1, Flags::NONE), &all),
+            _ => scheduler.start_after(scheduler.empty_task(Flags::empty()), &all),
         }
     }
 
     fn __kmpc_task_allow_completion_event(_at: LocationPtr, _id: Id, head: *mut Head) -> EventHandle {
-        Member::current().scheduler().expect_event(task_of(head))
+        current_member().scheduler().expect_event(&NewTask::from_data(head.cast()))
     }
     fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task_of(head).event().fulfill(); }
     fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task_of(head).event().fulfill(); }
@@ -235,7 +239,7 @@ export! {
     fn __kmpc_omp_has_task_team() -> bool { false }
     fn __kmpc_omp_get_target_async_handle_ptr() -> *mut *mut u8 { core::ptr::null_mut() }
 
-    fn __kmpc_get_taskid() -> u64 { Thread::current().tasks.task().id().into() }
+    fn __kmpc_get_taskid() -> u64 { current_thread().task().id().into() }
 
     fn __kmpc_taskloop(
         _at: LocationPtr, _id: Id, pattern: *mut Head, condition: c_int, lower: *mut u64, upper: *mut u64, step: i64,

@@ -1,6 +1,6 @@
 //! Threadprivate variables that the runtime keeps, as Intel's compilers ask by default.
 
-use super::{LocationPtr, Id};
+use super::{Id, LocationPtr};
 use crate::process::thread_id;
 use crate::threadprivate::{self, Lifecycle};
 use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};

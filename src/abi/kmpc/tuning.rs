@@ -2,9 +2,10 @@
 
 use crate::abi::export::strings::{from_c, from_fortran};
 use crate::icv::Icvs;
+use crate::process::current_thread;
 use crate::settings::{Entry, WaitPolicy, checked_stack_size};
 use crate::sync::wait;
-use crate::team::{Bounds, Thread, pool};
+use crate::team::{Bounds, pool};
 use crate::{config, report};
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
@@ -20,7 +21,7 @@ static MODE: AtomicI32 = AtomicI32::new(0);
 
 /// The process's policy. First use sets it, so that has to come before any change.
 fn wait_policy() -> WaitPolicy {
-    Thread::current();
+    current_thread();
     wait::policy()
 }
 
@@ -34,7 +35,7 @@ fn milliseconds(policy: WaitPolicy) -> c_int {
 
 /// For the calling thread and its teams.
 fn set_block_time(time: c_int) {
-    Thread::current().tasks.waiter.own_policy.set(match time {
+    current_thread().set_wait_policy(match time {
         // Libraries save the time, change it and put it back, which has to restore the policy too.
         _ if time == milliseconds(wait_policy()) => None,
         c_int::MAX => Some(WaitPolicy::SpinFor(u64::MAX)),
@@ -44,7 +45,7 @@ fn set_block_time(time: c_int) {
 
 /// For the process, and in place of the calling thread's own.
 fn set_wait_policy(policy: WaitPolicy) {
-    Thread::current().tasks.waiter.own_policy.set(None);
+    current_thread().set_wait_policy(None);
     wait::set_policy(policy);
 }
 
@@ -58,7 +59,7 @@ fn mode() -> c_int {
 }
 
 fn set_mode(new: c_int) {
-    let (thread, old, settings) = (Thread::current(), mode(), &config::get().settings);
+    let (thread, old, settings) = (current_thread(), mode(), &config::get().settings);
     match new {
         SERIAL => thread.change_icvs(|icvs| icvs.num_threads = 1),
         TURNAROUND => set_wait_policy(WaitPolicy::SpinFor(u64::MAX)),
@@ -82,7 +83,7 @@ fn set_stack_size(bytes: i128) {
 
 /// `NAME=value|NAME=value`. The caller's own control variables follow, as do those of threads that start later.
 fn set_defaults(text: &[u8]) {
-    let thread = Thread::current();
+    let thread = current_thread();
     let entries: Vec<Entry> = text.split(|&byte| byte == b'|').filter_map(Entry::split).collect();
     let reading = config::amend(&entries);
     let sets = |names: &[&str]| names.iter().any(|name| reading.sets(name));
@@ -137,7 +138,7 @@ export! {
     fn kmp_get_stacksize_s() -> usize as fortran { config::get().stack_size() }
 
     fn kmp_set_blocktime | kmpc_set_blocktime (time: c_int) as fortran { set_block_time(time) }
-    fn kmp_get_blocktime() -> c_int as fortran { milliseconds(Thread::current().tasks.waiter.policy()) }
+    fn kmp_get_blocktime() -> c_int as fortran { milliseconds(current_thread().wait_policy()) }
 
     fn kmp_set_library | kmpc_set_library (mode: c_int) as fortran { set_mode(mode) }
     fn kmp_set_library_serial() as fortran { set_mode(SERIAL) }

@@ -4,6 +4,7 @@ use super::depobjs;
 use crate::abi::export::narrow;
 use crate::memory::Contents::{Any, Zeros};
 use crate::memory::{self, address_set::AddressSet, handles, traits::Trait};
+use crate::process::current_thread;
 use core::ffi::{c_int, c_void};
 
 /// A scalar has no descriptor to say that an OpenMP allocator made it, so gfortran has the runtime remember.
@@ -34,33 +35,33 @@ export! {
     }
 
     fn omp_destroy_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::destroy(handle) }
-    fn omp_set_default_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::set_default_allocator(handle) }
-    fn omp_get_default_allocator @"OMP_5.0.1"() -> usize as fortran { memory::default_allocator() }
+    fn omp_set_default_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::set_default_allocator(current_thread(), handle) }
+    fn omp_get_default_allocator @"OMP_5.0.1"() -> usize as fortran { memory::default_allocator(current_thread()) }
 
-    fn omp_alloc @"OMP_5.0.1"(size: usize, handle: usize) -> *mut c_void { memory::allocate(handle, size, 1, Any) }
+    fn omp_alloc @"OMP_5.0.1"(size: usize, handle: usize) -> *mut c_void { memory::allocate(current_thread, handle, size, 1, Any) }
 
     fn omp_aligned_alloc @"OMP_5.0.2"(alignment: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(handle, size, alignment, Any)
+        memory::allocate(current_thread, handle, size, alignment, Any)
     }
 
     /// A product that overflows is a size that no allocator has, so its fallback decides what happens.
     fn omp_calloc @"OMP_5.0.2"(count: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(handle, count.saturating_mul(size), 1, Zeros)
+        memory::allocate(current_thread, handle, count.saturating_mul(size), 1, Zeros)
     }
 
     fn omp_aligned_calloc @"OMP_5.0.2"(alignment: usize, count: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(handle, count.saturating_mul(size), alignment, Zeros)
+        memory::allocate(current_thread, handle, count.saturating_mul(size), alignment, Zeros)
     }
 
     fn omp_realloc @"OMP_5.0.2"(block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
-        memory::reallocate(block, size, handle)
+        memory::reallocate(current_thread, block, size, handle)
     }
 
     fn omp_free @"OMP_5.0.1" | GOMP_free @"GOMP_5.0.1"(block: *mut c_void, _owner: usize) { memory::free(block) }
 
     /// GCC's code does not look for null.
     fn GOMP_alloc @"GOMP_5.0.1"(alignment: usize, size: usize, handle: usize) -> *mut c_void {
-        let block = memory::allocate(handle, size, alignment, Any);
+        let block = memory::allocate(current_thread, handle, size, alignment, Any);
         if block.is_null() && size != 0 {
             fatal!("the allocator of an allocate clause or directive cannot allocate {size} bytes");
         }
@@ -77,26 +78,26 @@ export! {
     }
 
     fn __kmpc_destroy_allocator(_thread: c_int, handle: usize) { memory::destroy(handle) }
-    fn __kmpc_set_default_allocator(_thread: c_int, handle: usize) { memory::set_default_allocator(handle) }
-    fn __kmpc_get_default_allocator(_thread: c_int) -> usize { memory::default_allocator() }
+    fn __kmpc_set_default_allocator(_thread: c_int, handle: usize) { memory::set_default_allocator(current_thread(), handle) }
+    fn __kmpc_get_default_allocator(_thread: c_int) -> usize { memory::default_allocator(current_thread()) }
 
     fn __kmpc_alloc(_thread: c_int, size: usize, handle: usize) -> *mut c_void {
-        let block = memory::allocate(handle, size, 1, Any);
+        let block = memory::allocate(current_thread, handle, size, 1, Any);
         depobjs::note_allocation(block, size, handle);
         block
     }
 
     /// An alignment of 0 asks for none.
     fn __kmpc_aligned_alloc(_thread: c_int, alignment: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(handle, size, alignment.max(1), Any)
+        memory::allocate(current_thread, handle, size, alignment.max(1), Any)
     }
 
     fn __kmpc_calloc(_thread: c_int, count: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(handle, count.saturating_mul(size), 1, Zeros)
+        memory::allocate(current_thread, handle, count.saturating_mul(size), 1, Zeros)
     }
 
     fn __kmpc_realloc(_thread: c_int, block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
-        memory::reallocate(block, size, handle)
+        memory::reallocate(current_thread, block, size, handle)
     }
 
     fn __kmpc_free(_thread: c_int, block: *mut c_void, _owner: usize) {

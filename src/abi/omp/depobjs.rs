@@ -6,8 +6,8 @@
 
 use crate::abi::depend::{gnu, llvm};
 use crate::memory::{address_set::AddressSet, handles::NULL_ALLOCATOR};
+use crate::process::current_member;
 use crate::task::{Code, Flags};
-use crate::team::Member;
 use core::ffi::{c_int, c_void};
 
 /// The size of a record. The first holds the count, and the object points at the second.
@@ -46,7 +46,7 @@ impl Objects {
         if self.count <= 0 || self.list.is_null() {
             return work();
         }
-        let (scheduler, function) = (Member::current().scheduler(), run::<Work> as unsafe extern "C" fn(*mut u8));
+        let (scheduler, function) = (current_member().scheduler(), run::<Work> as unsafe extern "C" fn(*mut u8));
         let code = Code { function, site: function as usize };
         // SAFETY: the caller's promise. An object of either kind is at least a word, and the task has room for `work`.
         unsafe {

@@ -1,15 +1,11 @@
-//! Device numbers and names. The host is the only device, so it is number 0.
+//! Device numbers and names.
 
-use crate::abi::export::strings::{pointer_to, to_gfortran};
 use crate::abi::export::narrow;
-use crate::config;
-use crate::settings::TargetOffload;
-use crate::team::Thread;
+use crate::abi::export::strings::{pointer_to, to_gfortran};
+use crate::device::{self, HOST, INITIAL_DEVICE};
+use crate::process::current_thread;
 use core::ffi::{CStr, c_char, c_int};
 
-/// The count of other devices, and so the host's own number.
-const HOST: c_int = 0;
-pub const INITIAL_DEVICE: c_int = -1;
 pub const LLVM_INVALID_DEVICE: c_int = -2;
 pub const GNU_INVALID_DEVICE: c_int = -4;
 pub const GNU_DEFAULT_DEVICE: c_int = -5;
@@ -19,23 +15,15 @@ pub const NO_TOOL: c_int = -2;
 const HOST_UID: &CStr = c"OMP_INITIAL_DEVICE";
 
 fn resolve(device: c_int) -> c_int {
-    if device == GNU_DEFAULT_DEVICE { Thread::current().icvs().default_device } else { device }
+    if device == GNU_DEFAULT_DEVICE { current_thread().icvs().default_device } else { device }
 }
 
 pub fn is_host(device: c_int) -> bool {
-    matches!(resolve(device), HOST | INITIAL_DEVICE)
+    device::is_host(resolve(device))
 }
 
-/// `is_host`, for a routine that must end the program when offloading is mandatory and the device is missing.
 pub fn is_available(device: c_int) -> bool {
-    let available = is_host(device);
-    if !available && config::get().settings.target_offload == TargetOffload::Mandatory {
-        fatal!(
-            "OMP_TARGET_OFFLOAD is mandatory, but there is no device {}: monomp runs only on the host",
-            resolve(device)
-        );
-    }
-    available
+    device::is_available(resolve(device))
 }
 
 pub fn uid_of(device: c_int) -> Option<&'static CStr> {
@@ -63,11 +51,11 @@ export! {
     fn omp_get_initial_device @"OMP_4.5"() -> c_int as fortran { HOST }
     fn omp_get_device_num @"OMP_5.0.2"() -> c_int as fortran { HOST }
     fn omp_is_initial_device @"OMP_4.0"() -> c_int as fortran { 1 }
-    fn omp_get_default_device @"OMP_4.0"() -> c_int as fortran { Thread::current().icvs().default_device }
+    fn omp_get_default_device @"OMP_4.0"() -> c_int as fortran { current_thread().icvs().default_device }
 
     fn omp_set_default_device @"OMP_4.0"(device: c_int) as fortran, fortran8 {
         let device = resolve(device);
-        Thread::current().change_icvs(|icvs| icvs.default_device = device);
+        current_thread().change_icvs(|icvs| icvs.default_device = device);
     }
 
     fn omp_get_uid_from_device @"GOMP_6.0" @"OMP_6.0" | __kmpc_get_uid_from_device(device: c_int) -> *const c_char {

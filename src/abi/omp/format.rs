@@ -4,11 +4,11 @@
 use crate::abi::export::strings::{from_c, from_fortran, to_c, to_fortran};
 use crate::affinity::{Position, display};
 use crate::dialect::Dialect;
-use crate::team::Thread;
+use crate::process::current_thread;
 use core::ffi::c_char;
 
 fn position(dialect: Dialect) -> Position {
-    Position { dialect, ..Thread::current().position() }
+    Position { dialect, ..current_thread().position() }
 }
 
 macro_rules! c_routines {

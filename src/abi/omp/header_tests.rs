@@ -116,7 +116,7 @@ fn in_rust() -> Constants {
         add(&format!("omp_proc_bind_{policy:?}"), policy as i64);
     }
     add("ompx_gnu_pinned_mem_alloc", handles::PINNED_ALLOCATOR as i64);
-    add("omp_initial_device", devices::INITIAL_DEVICE.into());
+    add("omp_initial_device", crate::device::INITIAL_DEVICE.into());
     add("omp_control_tool_notool", devices::NO_TOOL.into());
     add("omp_irc_empty", interop::EMPTY.into());
     add("omp_irc_out_of_range", interop::OUT_OF_RANGE.into());
@@ -164,7 +164,7 @@ fn every_declared_handle_is_known() {
 
 #[test]
 fn locks_fit_in_every_headers_types() {
-    use crate::lock::{OmpNestLock, OmpLock};
+    use crate::lock::{OmpLock, OmpNestLock};
     use core::alloc::Layout;
     for header in vendors().iter().flat_map(|vendor| [&vendor.ours, &vendor.theirs]) {
         for (name, layout) in [("lock", Layout::new::<OmpLock>()), ("nest_lock", Layout::new::<OmpNestLock>())] {

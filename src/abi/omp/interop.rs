@@ -2,8 +2,8 @@
 
 use super::devices::is_available;
 use crate::abi::export::strings::{pointer_to, to_gfortran};
-use crate::task::{Code, Flags};
-use crate::team::Member;
+use crate::process::current_member;
+use crate::task::Flags;
 use core::ffi::{CStr, c_char, c_int, c_uint};
 
 const NONE: usize = 0;
@@ -90,8 +90,8 @@ export! {
             is_available(device);
         }
         if !dependences.is_null() {
-            let (scheduler, flags) = (Member::current().scheduler(), Flags::UNDEFERRED.when(flags & NOWAIT == 0));
-            crate::abi::depend::gnu::start_after(scheduler, scheduler.new_task(Code::NOTHING, 0, 1, flags), dependences);
+            let (scheduler, flags) = (current_member().scheduler(), Flags::UNDEFERRED.when(flags & NOWAIT == 0));
+            crate::abi::depend::gnu::start_after(scheduler, scheduler.empty_task(flags), dependences);
         }
         for (count, objects) in [(init_count, to_init), (destroy_count, to_destroy)] {
             (0..count as isize).for_each(|index| **objects.offset(index) = NONE);

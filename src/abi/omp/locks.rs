@@ -1,13 +1,14 @@
 //! The lock routines. Fortran passes a lock by reference as C does, so both spellings share a body.
 
-use crate::lock::{Holder, OmpNestLock, OmpLock};
+use crate::lock::{Holder, OmpLock, OmpNestLock};
+use crate::process::current_thread;
 use core::ffi::c_int;
 
 export! {
     /// A hint changes nothing.
     fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0"
         | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::new()) }
-    fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).set() }
+    fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).set(current_thread) }
     fn omp_unset_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).unset() }
     fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) -> c_int {
         (*lock).test().into()
@@ -28,10 +29,10 @@ export! {
 macro_rules! by_holder {
     ($versions:tt, $default:literal, $holder:expr) => {
         export_function!([("omp_set_nest_lock", $versions), ("omp_set_nest_lock_", $versions)], default $default, missing "",
-            fn(lock: *const OmpNestLock) { (*lock).set($holder) }
+            fn(lock: *const OmpNestLock) { (*lock).set($holder, current_thread()) }
         );
         export_function!([("omp_test_nest_lock", $versions), ("omp_test_nest_lock_", $versions)], default $default, missing "",
-            fn(lock: *const OmpNestLock) -> c_int { (*lock).test($holder) as c_int }
+            fn(lock: *const OmpNestLock) -> c_int { (*lock).test($holder, current_thread()) as c_int }
         );
     };
 }

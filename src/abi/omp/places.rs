@@ -1,7 +1,7 @@
 //! The processor, place and partition routines.
 
+use crate::process::current_thread;
 use crate::sys::cpus;
-use crate::team::Thread;
 use crate::{affinity, config};
 use core::ffi::c_int;
 use core::ops::Range;
@@ -21,7 +21,7 @@ fn place(number: c_int) -> &'static [u32] {
 }
 
 fn partition() -> Range<u32> {
-    let placement = config::get().places.or_initial(Thread::current().placement());
+    let placement = config::get().places.or_initial(current_thread().placement());
     placement.first..placement.first + placement.count
 }
 
@@ -43,7 +43,7 @@ export_function!([("omp_get_num_procs", ["VERSION"]), ("omp_get_num_procs_", ["V
 
 export! {
     fn omp_get_proc_bind @"OMP_4.0" () -> c_int as fortran {
-        let thread = Thread::current();
+        let thread = current_thread();
         affinity::default_binding(thread.placement(), thread.position().level) as c_int
     }
 
@@ -62,7 +62,7 @@ export! {
     }
 
     fn omp_get_place_num @"OMP_4.5" () -> c_int as fortran {
-        let thread = Thread::current();
+        let thread = current_thread();
         thread.binding.place(thread.placement()).map_or(-1, |place| place as c_int)
     }
 

@@ -2,9 +2,9 @@
 
 use crate::abi::export::narrow;
 use crate::dialect::Dialect;
+use crate::process::current_thread;
 use crate::schedule::Plan;
 use crate::settings::{RunSchedule, ScheduleKind::*};
-use crate::team::Thread;
 use core::ffi::c_int;
 
 const MONOTONIC: u32 = 1 << 31;
@@ -19,12 +19,12 @@ fn set(code: u32, chunk: c_int) {
         monotonic: code & MONOTONIC != 0,
         chunk: if kind == Auto { 0 } else { chunk.max(0) as u32 },
     };
-    Thread::current().change_icvs(|icvs| icvs.schedule = Some(schedule));
+    current_thread().change_icvs(|icvs| icvs.schedule = Some(schedule));
 }
 
 /// The kind and the chunk size.
 fn get(dialect: Dialect) -> (u32, c_int) {
-    let RunSchedule { kind, monotonic, chunk } = Thread::current().icvs().schedule.unwrap_or(Plan::unset(dialect));
+    let RunSchedule { kind, monotonic, chunk } = current_thread().icvs().schedule.unwrap_or(Plan::unset(dialect));
     (kind as u32 | if monotonic { MONOTONIC } else { 0 }, chunk.max((kind != Static).into()) as c_int)
 }
 

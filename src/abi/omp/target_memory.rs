@@ -1,8 +1,8 @@
 //! The `omp_target_*` routines, on the host's own memory.
 
-use crate::sys::{errno::Errno, heap};
 use super::depobjs::Objects;
 use super::devices::is_available;
+use crate::sys::{errno::Errno, heap};
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::ptr::{null, null_mut};

@@ -1,10 +1,11 @@
 //! Team sizes, nesting, teams, tasks, time and pausing.
 
-use crate::region::{Teams, size};
+use crate::process::{current_member, current_thread};
+use crate::region::size;
 use crate::settings::MAX_ACTIVE_LEVELS;
 use crate::sys::{clock, tls};
-use crate::task::{self, EventHandle, Flags};
-use crate::team::{Member, Nesting, Thread};
+use crate::task::{EventHandle, Flags};
+use crate::team::{Nesting, Teams, Thread};
 use crate::{config, process};
 use core::ffi::c_int;
 
@@ -32,77 +33,75 @@ hot_query!("omp_get_num_threads", team_mates + 1);
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.
 #[inline(always)]
 fn nesting() -> Nesting {
-    Thread::if_known().map_or(Nesting::OUTERMOST, |thread| thread.member().frame.nesting.get())
+    Thread::if_known().map_or(Nesting::OUTERMOST, |thread| thread.nesting())
 }
 
-fn of_ancestor(level: c_int, answer: impl FnOnce(&task::TaskPosition) -> u32) -> c_int {
-    let ancestor = u32::try_from(level).ok().and_then(|level| Member::current().frame.ancestor(level));
-    ancestor.map_or(-1, |frame| answer(&frame.position) as c_int)
+fn ancestor(level: c_int) -> (c_int, c_int) {
+    let found = u32::try_from(level).ok().and_then(|level| current_member().ancestor(level));
+    found.map_or((-1, -1), |(number, size)| (number as c_int, size as c_int))
 }
 
 fn task_has(flags: Flags) -> c_int {
-    Thread::if_known().is_some_and(|thread| thread.tasks.task().has(flags)).into()
+    Thread::if_known().is_some_and(|thread| thread.task().has(flags)).into()
 }
 
 fn set_num_threads(count: c_int) {
     if count < 1 {
         warn_once!("omp_set_num_threads was given {count}, but needs a positive number; using 1");
     }
-    size::set_default(Thread::current(), count.max(1) as u32);
+    size::set_default(current_thread(), count.max(1) as u32);
 }
 
 fn set_max_active_levels(levels: c_int) {
     match u32::try_from(levels) {
-        Ok(levels) => {
-            Thread::current().change_icvs(|icvs| icvs.max_active_levels = levels.min(MAX_ACTIVE_LEVELS) as u8)
-        }
+        Ok(levels) => current_thread().change_icvs(|icvs| icvs.max_active_levels = levels.min(MAX_ACTIVE_LEVELS) as u8),
         Err(_) => warn_once!("omp_set_max_active_levels was given {levels}, but needs 0 or more; ignoring it"),
     }
 }
 
 fn set_nested(nested: bool) {
-    let levels = Thread::current().icvs().max_active_levels.into();
+    let levels = current_thread().icvs().max_active_levels.into();
     set_max_active_levels(if nested { MAX_ACTIVE_LEVELS as c_int } else { 1.min(levels) });
 }
 
-/// 0 for success. The host is device 0, or -1.
+/// 0 for success.
 fn pause(kind: c_int, device: c_int) -> c_int {
     const SOFT: c_int = 1;
     const HARD: c_int = 2;
-    if matches!(kind, SOFT | HARD) && matches!(device, 0 | -1) && process::pause(kind == HARD) { 0 } else { -1 }
+    if matches!(kind, SOFT | HARD) && crate::device::is_host(device) && process::pause(kind == HARD) { 0 } else { -1 }
 }
 
 export! {
     fn omp_set_num_threads @"OMP_1.0" | ompc_set_num_threads (count: c_int) as fortran, fortran8 { set_num_threads(count) }
-    fn omp_get_max_threads @"OMP_1.0" () -> c_int as fortran { size::promise(Thread::current()) as c_int }
-    fn omp_get_thread_limit @"OMP_3.0" () -> c_int as fortran { Thread::current().icvs().thread_limit as c_int }
+    fn omp_get_max_threads @"OMP_1.0" () -> c_int as fortran { size::promise(current_thread()) as c_int }
+    fn omp_get_thread_limit @"OMP_3.0" () -> c_int as fortran { current_thread().icvs().thread_limit as c_int }
     fn omp_set_dynamic @"OMP_1.0" | ompc_set_dynamic (on: c_int) as fortran, fortran8 {
-        Thread::current().change_icvs(|icvs| icvs.dynamic = on != 0)
+        current_thread().change_icvs(|icvs| icvs.dynamic = on != 0)
     }
-    fn omp_get_dynamic @"OMP_1.0" () -> c_int as fortran { Thread::current().icvs().dynamic.into() }
+    fn omp_get_dynamic @"OMP_1.0" () -> c_int as fortran { current_thread().icvs().dynamic.into() }
 
     fn omp_in_parallel @"OMP_1.0" () -> c_int as fortran { (nesting().active_level > 0).into() }
     fn omp_get_level @"OMP_3.0" () -> c_int as fortran { nesting().level as c_int }
     fn omp_get_active_level @"OMP_3.0" () -> c_int as fortran { nesting().active_level as c_int }
     fn omp_get_ancestor_thread_num @"OMP_3.0" | ompc_get_ancestor_thread_num (level: c_int) -> c_int as fortran, fortran8 {
-        of_ancestor(level, |position| position.number.get())
+        ancestor(level).0
     }
     fn omp_get_team_size @"OMP_3.0" | ompc_get_team_size (level: c_int) -> c_int as fortran, fortran8 {
-        of_ancestor(level, |position| position.size.get())
+        ancestor(level).1
     }
     fn omp_set_nested @"OMP_1.0" | ompc_set_nested (on: c_int) as fortran, fortran8 { set_nested(on != 0) }
     fn omp_get_nested @"OMP_1.0" () -> c_int as fortran {
-        (u32::from(Thread::current().icvs().max_active_levels) > nesting().active_level.max(1)).into()
+        (u32::from(current_thread().icvs().max_active_levels) > nesting().active_level.max(1)).into()
     }
     fn omp_set_max_active_levels @"OMP_3.0" | ompc_set_max_active_levels (levels: c_int) as fortran, fortran8 {
         set_max_active_levels(levels)
     }
-    fn omp_get_max_active_levels @"OMP_3.0" () -> c_int as fortran { Thread::current().icvs().max_active_levels.into() }
+    fn omp_get_max_active_levels @"OMP_3.0" () -> c_int as fortran { current_thread().icvs().max_active_levels.into() }
     fn omp_get_supported_active_levels @"OMP_5.0.1" () -> c_int as fortran { MAX_ACTIVE_LEVELS as c_int }
     fn omp_get_cancellation @"OMP_4.0" () -> c_int as fortran { config::get().settings.cancellation.into() }
 
-    fn omp_get_num_teams @"OMP_4.0" () -> c_int as fortran { Member::current().frame.contention_group().count.get() as c_int }
-    fn omp_get_team_num @"OMP_4.0" () -> c_int as fortran { Member::current().frame.contention_group().number.get() as c_int }
+    fn omp_get_num_teams @"OMP_4.0" () -> c_int as fortran { current_member().league().count as c_int }
+    fn omp_get_team_num @"OMP_4.0" () -> c_int as fortran { current_member().league().number as c_int }
     fn omp_set_num_teams @"OMP_5.1" (count: c_int) as fortran, fortran8 {
         Teams { count: count.max(0) as u32, thread_limit: 0 }.set_defaults()
     }

@@ -2,8 +2,8 @@
 
 use crate::places::format::{self, Value};
 use crate::places::{Machine, Placement, Places, Policy};
-use crate::sys::sysfs::Reader;
 use crate::settings::Affinity;
+use crate::sys::sysfs::Reader;
 use alloc::{vec, vec::Vec};
 
 pub const POLICIES: [Policy; 3] = [Policy::Primary, Policy::Close, Policy::Spread];

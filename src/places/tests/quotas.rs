@@ -1,5 +1,5 @@
-use crate::sys::cgroup::quota;
 use crate::settings::tests::seeded;
+use crate::sys::cgroup::quota;
 use alloc::{string::String, vec::Vec};
 use core::cell::RefCell;
 use proptest::prelude::*;

@@ -1,7 +1,7 @@
 //! Which file holds an address. This is noted at first sight, since a library may be unloaded before the end.
 
-use super::fingerprint::{FIRST_PAGE, Fingerprint};
 use super::file::{self, absolute};
+use super::fingerprint::{FIRST_PAGE, Fingerprint};
 use alloc::{ffi::CString, format, vec, vec::Vec};
 use core::ffi::{CStr, c_int, c_void};
 use core::slice;

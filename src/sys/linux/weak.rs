@@ -18,7 +18,7 @@ macro_rules! weak {
                 pub safe static ADDRESS: usize;
             }
         }
-        $name::ADDRESS
+        if cfg!(miri) { 0 } else { $name::ADDRESS }
     }};
 }
 

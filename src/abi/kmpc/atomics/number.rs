@@ -38,7 +38,7 @@ impl<T: Copy> Widen<T> for T {
 /// Implements `Arithmetic` from what each operation is called, and a template that applies it.
 macro_rules! arithmetic {
     ($type:ty, $apply:ident: $add:tt $sub:tt $mul:tt $div:tt) => {
-        impl $crate::abi::intel::atomics::number::Arithmetic for $type {
+        impl $crate::abi::kmpc::atomics::number::Arithmetic for $type {
             arithmetic!(@methods $apply: add $add sub $sub mul $mul div $div);
         }
     };

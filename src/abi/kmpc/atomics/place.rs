@@ -5,6 +5,7 @@
 
 use super::number::Arithmetic;
 use crate::lock::ATOMIC;
+use crate::process::current_thread;
 use core::mem::transmute_copy;
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
@@ -21,7 +22,7 @@ impl<T> Change<T> {
 
 #[inline(never)]
 pub fn acquire() {
-    ATOMIC.acquire();
+    ATOMIC.acquire(current_thread);
 }
 
 #[inline(never)]

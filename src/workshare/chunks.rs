@@ -1,13 +1,11 @@
-//! Handing out a loop's chunks, and taking turns at its ordered part.
+//! One thread's chunks of a loop.
 
 use super::slots::Slot;
 use super::stripes::{GATE, MOST_STRIPES, Stripes};
-use crate::events::Event;
 use crate::schedule::{self, Method, Plan, Space};
-use core::sync::atomic::{AtomicU64, Ordering::*};
-use crate::team::Member;
 use core::cell::Cell;
 use core::ops::Range;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Loop {
@@ -49,20 +47,20 @@ pub struct Chunks {
     source: Cell<Source>,
     ordered: Cell<bool>,
     whole_chunks: Cell<bool>,
-    slot: Cell<Option<Slot>>,
+    pub slot: Cell<Option<Slot>>,
     next: Cell<u64>,
     /// For a guided loop, the chunks before `next`.
     passed: Cell<u64>,
     /// For a guided loop, the number of shares.
     stride: Cell<u64>,
     /// The chunk whose turn the thread has yet to pass on, and how many of its ordered parts may still come.
-    turn: Cell<(u64, u64)>,
-    turns_left: Cell<u64>,
+    pub turn: Cell<(u64, u64)>,
+    pub turns_left: Cell<u64>,
 }
 
 /// A chunk that is not the loop's last.
 pub struct Quick {
-    iterations: Range<u64>,
+    pub iterations: Range<u64>,
     /// The loop variable in its first iteration, and in the one after its last.
     pub values: Range<u64>,
 }
@@ -140,123 +138,70 @@ impl Chunks {
         self.next.set(chunk.end);
         (!chunk.is_empty()).then_some(chunk)
     }
-}
 
-impl Member {
-    /// Every thread of the team calls this with the same loop.
-    pub fn begin_loop(self, Loop { space, end, plan }: Loop) {
-        let (state, trips) = (&self.frame.work.current, space.trips);
-        let (number, size) = (u64::from(self.number()), u64::from(self.size()));
-        state.counter.set(None);
-        state.turns_left.set(0);
-        state.space.set(space);
-        state.end.set(end);
-        let Some(team) = self.frame.team.get().filter(|_| trips != 0) else {
-            state.ordered.set(false);
-            let chunk = if plan.exact { plan.chunk.min(trips) } else { trips };
-            return state.begin_static(0..chunk, chunk);
-        };
-        state.ordered.set(plan.ordered);
-        state.slot.set((plan.ordered || plan.method != Method::Static).then(|| self.next_slot(team)));
+    /// Begins a loop that the thread has to itself.
+    pub fn begin_alone(&self, work: Loop) {
+        let chunk = if work.plan.exact { work.plan.chunk.min(work.space.trips) } else { work.space.trips };
+        self.reset(work, false);
+        self.begin_static(0..chunk, chunk);
+    }
+
+    fn reset(&self, work: Loop, ordered: bool) {
+        self.counter.set(None);
+        self.turns_left.set(0);
+        self.space.set(work.space);
+        self.end.set(work.end);
+        self.ordered.set(ordered);
+    }
+
+    /// Begins a loop that is not empty, as thread `number` of `size`. Only an unordered static one has no slot.
+    #[inline(always)]
+    pub fn begin(&self, work: Loop, number: u64, size: u64, slot: Option<Slot>, in_order: impl FnOnce() -> bool) {
+        let (trips, plan) = (work.space.trips, work.plan);
+        self.reset(work, plan.ordered);
+        self.slot.set(slot);
         let chunk = plan.chunk.max(plan.width.into()).min(trips);
         match plan.method {
             Method::Static if plan.chunk == 0 && plan.width == 1 => {
-                return state.begin_static(schedule::block(trips, size, number), u64::MAX);
+                return self.begin_static(schedule::block(trips, size, number), u64::MAX);
             }
             Method::Static => {
                 let chunk = if plan.chunk == 0 { schedule::guided_chunk(trips, size, chunk, true) } else { chunk };
                 let start = number.saturating_mul(chunk);
-                return state.begin_static(start..start.saturating_add(chunk), size.saturating_mul(chunk));
+                return self.begin_static(start..start.saturating_add(chunk), size.saturating_mul(chunk));
             }
             Method::Dynamic => {
-                // Most iterations of a doacross loop wait for the one before, so stripes would gain nothing.
-                let in_order = plan.monotonic || self.is_in_doacross();
-                let stripes = if in_order { 1 } else { MOST_STRIPES.min(size as u32) };
-                state.stripes.begin(if chunk == 1 { trips } else { trips.div_ceil(chunk) }, stripes, number as u32);
-                state.source.set(Source::Dynamic);
-                state.slot.get().filter(|_| stripes > 1).inspect(|slot| slot.prefetch_next(state.stripes.home()));
+                let stripes = if in_order() { 1 } else { MOST_STRIPES.min(size as u32) };
+                self.stripes.begin(if chunk == 1 { trips } else { trips.div_ceil(chunk) }, stripes, number as u32);
+                self.source.set(Source::Dynamic);
+                if let Some(slot) = slot.filter(|_| stripes > 1) {
+                    slot.prefetch_next(self.stripes.home());
+                }
             }
             Method::Guided => {
-                state.stride.set(size * plan.dialect.guided_shares_per_thread());
-                state.whole_chunks.set(plan.width > 1);
-                state.next.set(0);
-                state.passed.set(0);
-                state.source.set(Source::Guided);
+                self.stride.set(size * plan.dialect.guided_shares_per_thread());
+                self.whole_chunks.set(plan.width > 1);
+                self.next.set(0);
+                self.passed.set(0);
+                self.source.set(Source::Guided);
             }
         }
-        state.chunk.set(chunk);
-        self.thread.tasks.waiter.events.emit(|| Event::DynamicLoop);
+        self.chunk.set(chunk);
     }
 
-    /// The next iterations for this thread. The thread that gets the final one gets no more.
+    /// The next chunk. `drawn` is the ticket that `quick_chunk` could not use, if any.
     #[inline(always)]
-    pub fn next_chunk(self) -> Option<Range<u64>> {
-        self.frame
-            .work
-            .current
-            .quick_chunk()
-            .map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
-    }
-
-    #[inline(never)]
-    pub fn next_chunk_after(self, drawn: Option<u64>) -> Option<Range<u64>> {
-        let state = &self.frame.work.current;
-        self.pass_turn_if_owed();
-        let chunk = match state.source.get() {
+    pub fn draw(&self, drawn: Option<u64>) -> Option<Range<u64>> {
+        let chunk = match self.source.get() {
             Source::Exhausted => None,
-            Source::Static => state.draw_static(),
-            Source::Dynamic => state.draw_dynamic(drawn),
-            Source::Guided => state.draw_guided(),
+            Source::Static => self.draw_static(),
+            Source::Dynamic => self.draw_dynamic(drawn),
+            Source::Guided => self.draw_guided(),
         }?;
-        if state.ordered.get() {
-            state.turn.set((chunk.start, chunk.end));
-            state.turns_left.set(chunk.end - chunk.start);
+        if self.ordered.get() {
+            self.turn.set((chunk.start, chunk.end));
+            self.turns_left.set(chunk.end - chunk.start);
         }
         Some(chunk)
-    }
-
-    #[inline(always)]
-    pub(super) fn finish_loop(self) {
-        self.pass_turn_if_owed();
-        self.frame.work.doacross.take();
-    }
-
-    /// Waits until every earlier iteration has run, or gone past, its ordered part.
-    pub fn begin_ordered(self) {
-        let state = &self.frame.work.current;
-        if let Some(slot) = state.slot.get().filter(|_| state.turns_left.get() != 0) {
-            let (start, _) = state.turn.get();
-            // Acquire: pairs with the Release in `pass_turn`.
-            self.await_turn(start, || slot.common().turn.load(Acquire) == start);
-        }
-    }
-
-    /// An iteration has at most one ordered part, so after the chunk's last the turn can pass at once.
-    pub fn end_ordered(self) {
-        let turns_left = &self.frame.work.current.turns_left;
-        match turns_left.get() {
-            0 => {}
-            1 => self.pass_turn(),
-            left => turns_left.set(left - 1),
-        }
-    }
-
-    #[inline(always)]
-    fn pass_turn_if_owed(self) {
-        if self.frame.work.current.turns_left.get() != 0 {
-            self.begin_ordered();
-            self.pass_turn();
-        }
-    }
-
-    fn pass_turn(self) {
-        let state = &self.frame.work.current;
-        state.turns_left.set(0);
-        if let (Some(slot), Some(team)) = (state.slot.get(), self.frame.team.get()) {
-            let (_, end) = state.turn.get();
-            // Release: pairs with the Acquire in `begin_ordered`.
-            slot.common().turn.store(end, Release);
-            team.event_count.notify(end);
-        }
     }
 }

@@ -1,11 +1,11 @@
-//! `single`, and handing its winner's variables to the rest of the team.
+//! `single`, and handing one thread's variables or memory to the rest of the team.
 
-use super::slots::Slot;
 use crate::team::{Member, Team};
+use crate::workshare::{Scratch, Slot};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-/// The key of the bell, chosen not to be an iteration.
+/// The key of the event count, chosen not to be an iteration.
 const PUBLISHED: u64 = u64::MAX - 2;
 
 impl Member {
@@ -18,7 +18,8 @@ impl Member {
         let after = before.wrapping_add(1).max(1);
         self.frame.work.singles.set(after);
         // Relaxed: it only picks a thread. Looking first keeps latecomers from writing the line.
-        team.singles.load(Relaxed) == before && team.singles.compare_exchange(before, after, Relaxed, Relaxed).is_ok()
+        team.constructs.singles.load(Relaxed) == before
+            && team.constructs.singles.compare_exchange(before, after, Relaxed, Relaxed).is_ok()
     }
 
     /// `None` on the winner, which must then call `end_single_copy`. The others get what it passes there.
@@ -42,19 +43,45 @@ impl Member {
     pub fn broadcast(self, data: Option<*mut u8>) -> *mut u8 {
         let Some(team) = self.frame.team.get() else { return data.unwrap_or_default() };
         let slot = self.next_slot(team);
-        data.inspect(|&data| Self::publish(team, slot, data));
+        if let Some(data) = data {
+            Self::publish(team, slot, data);
+        }
         self.receive(team, slot).as_ptr()
     }
 
-    pub(super) fn publish(team: &Team, slot: Slot, data: *mut u8) {
+    fn publish(team: &Team, slot: Slot, data: *mut u8) {
         slot.common().published.store(NonNull::new(data).unwrap_or(NonNull::dangling()).as_ptr(), SeqCst);
-        team.event_count.notify(PUBLISHED);
+        team.constructs.event_count.notify(PUBLISHED);
     }
 
     /// The publisher is already in the construct, so not even a cancellation cuts this wait short.
-    pub(super) fn receive(self, team: &Team, slot: Slot) -> NonNull<u8> {
+    fn receive(self, team: &Team, slot: Slot) -> NonNull<u8> {
         let published = || NonNull::new(slot.common().published.load(SeqCst));
-        team.event_count.until(&self.thread.tasks.waiter, PUBLISHED, || published().is_some());
+        team.constructs.event_count.until(&self.thread.tasks.waiter, PUBLISHED, || published().is_some());
         published().unwrap_or(NonNull::dangling())
+    }
+
+    /// Every thread of the team calls this, before it begins the loop that the memory is for.
+    pub fn share_memory(self, size: usize, alignment: usize) -> Scratch {
+        // Counted, so that the end of the region looks for holds that a cancellation left.
+        self.frame.work.count_construct();
+        let Some(team) = self.frame.team.get() else { return Scratch::new(size, alignment, 1) };
+        let slot = self.next_slot(team);
+        if slot.counter(0).fetch_add(1, SeqCst) == 0 {
+            slot.common().owed.store(self.size(), SeqCst);
+            Self::publish(team, slot, Scratch::new(size, alignment, self.size()).into_raw());
+        }
+        let memory = self.receive(team, slot);
+        slot.common().owed.fetch_sub(1, SeqCst);
+        // SAFETY: the memory was made with a hold for each thread of the team.
+        unsafe { Scratch::from_raw(memory.as_ptr()).unwrap_unchecked() }
+    }
+
+    /// Like `share_memory`, but held until the construct ends.
+    pub fn share_for_construct(self, size: usize) -> *mut u8 {
+        let scratch = self.share_memory(size, 1);
+        let memory = scratch.memory();
+        self.frame.work.scratch.set(Some(scratch));
+        memory
     }
 }

@@ -2,9 +2,11 @@
 
 use crate::lock::Critical;
 use crate::team::{Construct, Member};
+use crate::workshare::Stage;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-/// Up to this size, every thread updating the result beats going through the tree twice.
+/// Up to this size each thread updates the result itself, which saves a barrier. 8 is a guess: nothing above two CPUs
+/// has been timed.
 const SMALL_TEAM: u32 = 8;
 
 /// Folds the second thread's values into the first's.
@@ -17,15 +19,6 @@ pub enum Contribution {
     Taken,
     Plain,
     Atomic,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) enum Stage {
-    #[default]
-    Unguarded,
-    Locked,
-    /// Locked, and with this turn to pass on.
-    InTurn(u64),
 }
 
 impl Member {
@@ -59,7 +52,7 @@ impl Member {
         if atomic {
             return Contribution::Atomic;
         }
-        lock.acquire();
+        lock.acquire(|| self.thread);
         self.frame.work.reducing.set(Stage::Locked);
         Contribution::Plain
     }
@@ -75,11 +68,11 @@ impl Member {
         if let Some(team) = self.frame.team.get() {
             work.reductions.set((phase, before + 1));
             // Counted, so that the end of the region forgets the phase, which another team may have too.
-            work.slots.update(|count| count.wrapping_add(1).max(1));
-            let has_come = || position == 0 || team.reduction_turn.load(SeqCst) == turn;
+            work.count_construct();
+            let has_come = || position == 0 || team.constructs.reduction_turn.load(SeqCst) == turn;
             self.await_turn(turn, || has_come() || self.is_cancelled(Construct::Workshare));
         }
-        lock.acquire();
+        lock.acquire(|| self.thread);
         work.reducing.set(Stage::InTurn(turn));
         Contribution::Plain
     }
@@ -109,8 +102,8 @@ impl Member {
             lock.release();
         }
         if let (Stage::InTurn(turn), Some(team)) = (stage, self.frame.team.get()) {
-            team.reduction_turn.store(turn.wrapping_add(1), SeqCst);
-            team.event_count.notify(turn.wrapping_add(1));
+            team.constructs.reduction_turn.store(turn.wrapping_add(1), SeqCst);
+            team.constructs.event_count.notify(turn.wrapping_add(1));
         }
         if blocking {
             self.barrier();

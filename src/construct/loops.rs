@@ -1,0 +1,85 @@
+//! Handing out a loop's chunks, and taking turns at its ordered part.
+
+use crate::events::Event;
+use crate::schedule::Method;
+use crate::team::Member;
+use crate::workshare::{Chunks, Loop};
+use core::ops::Range;
+use core::sync::atomic::Ordering::{Acquire, Release};
+
+impl Member {
+    pub fn chunks(self) -> &'static Chunks {
+        &self.frame.work.chunks
+    }
+
+    /// Every thread of the team calls this with the same loop.
+    pub fn begin_loop(self, work: Loop) {
+        let Some(team) = self.frame.team.get().filter(|_| work.space.trips != 0) else {
+            return self.chunks().begin_alone(work);
+        };
+        let is_static = work.plan.method == Method::Static;
+        let slot = (work.plan.ordered || !is_static).then(|| self.next_slot(team));
+        // Most iterations of a doacross loop wait for the one before, so stripes would gain nothing.
+        let in_order = || work.plan.monotonic || self.is_in_doacross();
+        self.chunks().begin(work, self.number().into(), self.size().into(), slot, in_order);
+        if !is_static {
+            self.thread.emit(|| Event::DynamicLoop);
+        }
+    }
+
+    /// The next iterations for this thread. The thread that gets the final one gets no more.
+    #[inline(always)]
+    pub fn next_chunk(self) -> Option<Range<u64>> {
+        self.chunks().quick_chunk().map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
+    }
+
+    #[inline(never)]
+    pub fn next_chunk_after(self, drawn: Option<u64>) -> Option<Range<u64>> {
+        self.pass_turn_if_owed();
+        self.chunks().draw(drawn)
+    }
+
+    /// Ends a loop, sections or scope construct, without its barrier.
+    #[inline(always)]
+    pub fn end_construct(self) {
+        self.pass_turn_if_owed();
+        self.frame.work.doacross.take();
+        self.frame.work.scratch.take();
+    }
+
+    /// Waits until every earlier iteration has run, or gone past, its ordered part.
+    pub fn begin_ordered(self) {
+        if let Some(slot) = self.chunks().slot.get().filter(|_| self.chunks().turns_left.get() != 0) {
+            let (start, _) = self.chunks().turn.get();
+            // Acquire: pairs with the Release in `pass_turn`.
+            self.await_turn(start, || slot.common().turn.load(Acquire) == start);
+        }
+    }
+
+    /// An iteration has at most one ordered part, so after the chunk's last the turn can pass at once.
+    pub fn end_ordered(self) {
+        match self.chunks().turns_left.get() {
+            0 => {}
+            1 => self.pass_turn(),
+            left => self.chunks().turns_left.set(left - 1),
+        }
+    }
+
+    #[inline(always)]
+    fn pass_turn_if_owed(self) {
+        if self.chunks().turns_left.get() != 0 {
+            self.begin_ordered();
+            self.pass_turn();
+        }
+    }
+
+    fn pass_turn(self) {
+        self.chunks().turns_left.set(0);
+        if let (Some(slot), Some(team)) = (self.chunks().slot.get(), self.frame.team.get()) {
+            let (_, end) = self.chunks().turn.get();
+            // Release: pairs with the Acquire in `begin_ordered`.
+            slot.common().turn.store(end, Release);
+            team.constructs.event_count.notify(end);
+        }
+    }
+}
