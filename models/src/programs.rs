@@ -346,7 +346,7 @@ fn taskwait_under_a_lock() {
             let detached = omp::new_task(Flags::DETACHED | Flags::UNDEFERRED, || {});
             let event = detached.event();
             member.scheduler().start(detached);
-            outsider.set(Some(kernel::spawn(|| (done.pass(), omp::fulfill(event)).1)));
+            outsider.set(Some(kernel::spawn(move || (done.pass(), omp::fulfill(event)).1)));
             omp::taskwait();
         }
         6 => queued.pass(),
