@@ -44,7 +44,8 @@ unsafe fn allocate(
     shareds: usize,
     routine: Option<Routine>,
 ) -> *mut Head {
-    let size = size.next_multiple_of(align_of::<u128>());
+    // flang finds the shared variables by this rule, and not through the pointer to them.
+    let size = size.next_multiple_of(align_of::<usize>());
     let code = routine.map_or(Code::NOTHING, |routine| Code { function: run, site: routine as usize });
     // SAFETY: `run` takes a head, and the compiler's size covers these three fields.
     unsafe {
