@@ -7,6 +7,7 @@ use super::node::Mention;
 use super::{Flags, NewTask, Scheduler, Task, ThreadTasks};
 use alloc::boxed::Box;
 use core::ptr::{NonNull, null_mut};
+use core::sync::atomic::Ordering::SeqCst;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -243,6 +244,30 @@ impl Scheduler {
         match self.predecessors(dependences, true) {
             Some(found) => found.nodes.iter().for_each(|node| self.run_descendants_until(|| node.is_finished())),
             None => self.wait_for_children(),
+        }
+    }
+
+    /// The same, where an undeferred task may follow. Clang gives such a task's dependences only to this wait.
+    pub fn wait_before_undeferred(self, dependences: &[Dependence]) {
+        self.wait_for_dependences(dependences);
+        if self.position.queues.get().is_some_and(|queues| queues.detached.load(SeqCst) != 0) {
+            // The task takes no keys, so it stands for a writer in place of one of a set.
+            let widen = |access| if access == Access::MutexInOutSet { Access::Out } else { access };
+            let widened = dependences.iter().map(|&own| Dependence { access: widen(own.access), ..own });
+            self.thread.waited_for.set(widened.collect());
+        }
+    }
+
+    /// Makes later siblings wait for an undeferred task that outlasts its body.
+    pub(super) fn record_undeferred(self, task: &NewTask) {
+        let (dependences, blocks) = (self.thread.waited_for.take(), &self.thread.blocks);
+        if !dependences.is_empty() {
+            let node = Mention::of_new_node(blocks, 0, None).inspect(|node| node.complete_with(task));
+            let record = |node| self.thread.task().with_table(|table| table.record(node, &dependences, blocks));
+            node.as_ref()
+                .and_then(record)
+                .unwrap_or_else(|| fatal!("no memory for the dependences of a detached task"));
+            node.into_iter().for_each(|node| node.forget(blocks));
         }
     }
 

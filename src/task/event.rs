@@ -63,6 +63,7 @@ impl Scheduler {
             task.event.set(EventHandle(handle));
             task.outstanding.store(2, SeqCst);
             task.mark(Flags::DETACHED);
+            self.thread.waited_for.take();
         }
         task.event.get()
     }

@@ -87,6 +87,7 @@ impl Scheduler {
     pub fn begin_undeferred(self, task: NewTask) {
         if task.has(Flags::DETACHED) {
             self.count_as_child(&task);
+            self.record_undeferred(&task);
         }
         self.enter(&task);
     }

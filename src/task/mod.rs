@@ -42,6 +42,8 @@ pub struct ThreadTasks {
     /// Counts steps away from the thread's own number, to the queue that it tries next.
     victim: Cell<u32>,
     batches: costs::Batches,
+    /// The dependences that it has waited for since it last gave a task an event.
+    waited_for: Cell<alloc::vec::Vec<Dependence>>,
 }
 
 impl ThreadTasks {
@@ -55,6 +57,7 @@ impl ThreadTasks {
             inline_depth: Cell::new(0),
             victim: Cell::new(0),
             batches: costs::Batches::default(),
+            waited_for: Cell::default(),
         }
     }
 

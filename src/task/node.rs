@@ -74,13 +74,17 @@ impl Mention {
         self.node().successors.load(SeqCst) == FINISHED
     }
 
+    pub(super) fn complete_with(&self, task: &NewTask) {
+        task.node.set(self.0.as_ptr());
+    }
+
     /// Gives the node its task, if any, and its edges. Returns what `meet` must get to let the node start.
     ///
     /// # Safety
     /// The node is new, and was made for that many predecessors.
     pub(super) unsafe fn follow(&self, task: Option<NewTask>, predecessors: &[Mention]) -> u32 {
         if let Some(task) = task {
-            task.node.set(self.0.as_ptr());
+            self.complete_with(&task);
             self.node().task.set(Some(task));
         }
         let is_met = |(index, before): &(usize, &Mention)| {

@@ -218,7 +218,7 @@ export! {
     fn __kmpc_omp_wait_deps(_at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {
         let mut all = Dependences::new();
         dependences(count, list, more_count, more, &mut all);
-        current_member().scheduler().wait_for_dependences(&all)
+        current_member().scheduler().wait_before_undeferred(&all)
     }
     fn __kmpc_omp_taskwait_deps_51(
         _at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info, nowait: c_int
@@ -226,7 +226,7 @@ export! {
         let (scheduler, mut all) = (current_member().scheduler(), Dependences::new());
         dependences(count, list, more_count, more, &mut all);
         match nowait {
-            0 => scheduler.wait_for_dependences(&all),
+            0 => scheduler.wait_before_undeferred(&all),
             _ => scheduler.start_after(scheduler.empty_task(Flags::empty()), &all),
         }
     }
