@@ -10,6 +10,8 @@ impl Member {
         if self.frame.team.get().is_some() {
             let grid = Grid::new(dimensions.collect(), rows_are_shared_out, |size| self.share_memory(size, 1));
             self.frame.work.doacross.set(Some(grid.into()));
+            // Clang begins no loop for a static schedule.
+            self.frame.work.has_fixed_turns.set(true);
         }
     }
 

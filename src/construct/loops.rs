@@ -18,6 +18,7 @@ impl Member {
             return self.chunks().begin_alone(work);
         };
         let is_static = work.plan.method == Method::Static;
+        self.frame.work.has_fixed_turns.set(is_static);
         let slot = (work.plan.ordered || !is_static).then(|| self.next_slot(team));
         // Most iterations of a doacross loop wait for the one before, so stripes would gain nothing.
         let in_order = || work.plan.monotonic || self.is_in_doacross();

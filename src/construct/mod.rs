@@ -20,11 +20,13 @@ impl Member {
         self.frame.work.next_slot(&team.constructs, self.size())
     }
 
-    /// Waits for something that another thread will notify `key` for, or for the region's cancellation.
+    /// Waits for something that another thread will notify `key` for, unless a cancellation has ruled it out.
     #[inline(always)]
     fn await_turn(self, key: u64, ready: impl Fn() -> bool) {
         if let Some(team) = self.frame.team.get() {
-            team.constructs.event_count.until(&self.thread.tasks.waiter, key, || ready() || self.region_is_cancelled());
+            team.constructs
+                .event_count
+                .until(&self.thread.tasks.waiter, key, || ready() || self.frame.work.may_lack_turns(&team.constructs));
         }
     }
 }

@@ -69,6 +69,7 @@ impl Member {
             work.reductions.set((phase, before + 1));
             // Counted, so that the end of the region forgets the phase, which another team may have too.
             work.count_construct();
+            work.has_fixed_turns.set(true);
             let has_come = || position == 0 || team.constructs.reduction_turn.load(SeqCst) == turn;
             self.await_turn(turn, || has_come() || self.is_cancelled(Construct::Workshare));
         }

@@ -27,7 +27,7 @@ impl Signals {
 }
 
 /// The checksum of a subtree whose threads brought different ones.
-const DISAGREED: u64 = u64::MAX;
+pub const DISAGREED: u64 = u64::MAX;
 
 #[inline(always)]
 fn reached(signal: &AtomicU64, phase: u64) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Member, RegionStart, Team};
 use crate::events::WaitKind;
-use crate::sync::tree::{Node, Signals, TreeView};
+use crate::sync::tree::{DISAGREED, Node, Signals, TreeView};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -76,7 +76,11 @@ impl Member {
     #[inline(always)]
     pub fn join(self, team: &'static Team) -> bool {
         let position = &self.frame.position;
-        let checksum = self.frame.work.construct_checksum().wrapping_add(position.phase.get() << 44);
+        let mut checksum = self.frame.work.construct_checksum().wrapping_add(position.phase.get() << 44);
+        if team.queues.is_cancelled(position.region.get()) {
+            self.frame.work.skip_the_rest(&team.constructs);
+            checksum = DISAGREED;
+        }
         self.node().join(&TeamView { member: self, team, kind: WaitKind::Join }, position.region.get(), checksum)
     }
 
@@ -120,7 +124,6 @@ impl Member {
             }
             (Construct::Parallel, Some(team)) => {
                 team.queues.cancel(self.frame.position.region.get(), self.size());
-                team.constructs.event_count.notify_all();
             }
             (_, None) => {}
         }

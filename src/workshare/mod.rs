@@ -22,12 +22,20 @@ pub struct Constructs {
     pub event_count: EventCount,
     /// Whose turn it is in a deterministic reduction.
     pub reduction_turn: CachePadded<AtomicU64>,
+    /// The fewest constructs that any thread had met when it left a cancelled region.
+    fewest_met: AtomicU64,
 }
 
 impl Constructs {
     pub fn new(threads: u32) -> Self {
         let (slots, event_count) = (SlotChain::new().into(), EventCount::new(threads));
-        Self { slots, singles: CachePadded::default(), event_count, reduction_turn: CachePadded::default() }
+        Self {
+            slots,
+            singles: CachePadded::default(),
+            event_count,
+            reduction_turn: CachePadded::default(),
+            fewest_met: AtomicU64::new(u64::MAX),
+        }
     }
 
     /// Starts afresh after a region whose threads did not all meet the same constructs.
@@ -36,6 +44,7 @@ impl Constructs {
         // SAFETY: each hold that is owed belongs to a thread that ended the region without taking it.
         self.slots.reset(|memory, owed| (0..owed).for_each(|_| drop(unsafe { Scratch::from_raw(memory) })));
         self.singles.store(0, SeqCst);
+        self.fewest_met.store(u64::MAX, SeqCst);
     }
 }
 
@@ -54,8 +63,10 @@ pub enum Stage {
 pub struct Progress {
     cursor: Cell<slots::Cursor>,
     pub singles: Cell<u32>,
-    /// Other constructs that leave something to clean up. It wraps to 1.
-    others: Cell<u32>,
+    /// Other constructs that leave something to clean up.
+    others: Cell<u64>,
+    /// Whether the turns of the current construct belong to set threads, rather than to those that have come to it.
+    pub has_fixed_turns: Cell<bool>,
     pub chunks: Chunks,
     pub doacross: Cell<Option<alloc::boxed::Box<Grid>>>,
     /// Memory that the current construct shares.
@@ -69,7 +80,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn count_construct(&self) {
-        self.others.update(|count| count.wrapping_add(1).max(1));
+        self.others.update(|count| count + 1);
     }
 
     #[inline(always)]
@@ -81,13 +92,25 @@ impl Progress {
         slot
     }
 
+    /// Tells the team that this thread, which is leaving a cancelled region, will come to no further construct.
+    #[cold]
+    pub fn skip_the_rest(&self, shared: &Constructs) {
+        shared.fewest_met.fetch_min(self.others.get(), SeqCst);
+        shared.event_count.notify_all();
+    }
+
+    /// Whether a turn in the current construct may never come, since some thread has skipped it.
+    pub fn may_lack_turns(&self, shared: &Constructs) -> bool {
+        self.has_fixed_turns.get() && shared.fewest_met.load(SeqCst) < self.others.get()
+    }
+
     /// The same on every thread at the end of a region, unless it was cancelled or the program is wrong.
     pub fn construct_checksum(&self) -> u64 {
-        (u64::from(self.singles.get()) << 22) + u64::from(self.others.get())
+        (u64::from(self.singles.get()) << 22) + self.others.get()
     }
 
     pub fn is_untouched(&self) -> bool {
-        self.singles.get() | self.others.get() == 0
+        u64::from(self.singles.get()) | self.others.get() == 0
     }
 
     /// Forgets the region. The primary passes its team's state, which is left ready for the next.
