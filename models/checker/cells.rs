@@ -12,11 +12,6 @@ impl<T> Cell<T> {
         Self(core::cell::Cell::new(value))
     }
 
-    pub fn from_mut(value: &mut T) -> &Self {
-        // SAFETY: the wrapper is transparent.
-        unsafe { &*core::ptr::from_ref(core::cell::Cell::from_mut(value)).cast() }
-    }
-
     #[track_caller]
     fn used(&self, how: Plain) -> &core::cell::Cell<T> {
         model::touch(self.0.as_ptr().expose_provenance(), size_of::<T>(), how, Location::caller());

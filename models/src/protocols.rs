@@ -33,12 +33,12 @@ pub fn models() -> Vec<Model> {
     const TREE: &str = "sync/tree.rs";
     const FENCE: &str = "fence(";
     vec![
-        model("fork_and_join", 3, 48, || regions(2, 2))
+        model("fork_and_join", 3, 72, || regions(2, 2))
             .needs(Race, ["sync/mailbox.rs", "post", "Release"])
             .needs(Race, ["sync/mailbox.rs", "count", "Acquire"])
             .needs(Deadlock, [TREE, "fork", FENCE])
             .needs(Deadlock, [TREE, "join", FENCE]),
-        model("fork_and_join_of_three", 2, 80, || regions(3, 1)),
+        model("fork_and_join_of_three", 2, 112, || regions(3, 1)),
         model("join_of_two_levels", 1, 24, join).needs(Race, [TREE, "reached", "Acquire"]),
         model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "barrier", FENCE]),
         model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "barrier", "arrived.store"]),
@@ -54,12 +54,12 @@ pub fn models() -> Vec<Model> {
         finer_model("event_count", 2, 16, event_count)
             .needs(Deadlock, ["sync/event_count.rs", "notify", FENCE])
             .needs(Deadlock, ["sync/event_count.rs", "until", FENCE]),
-        finer_model("task_wakes_a_sleeper", 2, 64, task_wakes_a_sleeper)
+        finer_model("task_wakes_a_sleeper", 2, 96, task_wakes_a_sleeper)
             .needs(Deadlock, ["task/team_queues.rs", "notify_task", FENCE]),
-        model("task_queue", 2, 64, task_queue)
+        model("task_queue", 2, 96, task_queue)
             .needs(Race, ["sync/raw_lock.rs", "release", "Release"])
             .needs(Race, ["task/finish.rs", "complete", "children_done"]),
-        model("task_dependence", 2, 64, task_dependence),
+        model("task_dependence", 2, 96, task_dependence),
         model("slot_chain", 2, 400, slot_chain)
             .needs(StaleValue, ["workshare/slots.rs", "follow", "Acquire"])
             .needs(StaleValue, ["workshare/slots.rs", "follow", "Release"]),
@@ -68,7 +68,7 @@ pub fn models() -> Vec<Model> {
             .needs(Race, ["workshare/grid.rs", "is_posted", "Acquire"]),
         model("copyprivate", 2, 240, copyprivate).needs(Race, ["construct/single.rs", "publish", "published.store"]),
         model("scratch", 2, 240, scratch),
-        finer_model("nestable_lock", 2, 64, nestable_lock).needs(Race, ["sync/raw_lock.rs", "release", "Release"]),
+        finer_model("nestable_lock", 2, 96, nestable_lock).needs(Race, ["sync/raw_lock.rs", "release", "Release"]),
     ]
 }
 

@@ -11,7 +11,6 @@ use crate::sync::{Mutex, wait};
 use crate::sys::errno::Errno;
 use crate::sys::{self, clock, signals};
 use alloc::vec::Vec;
-use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, Ordering::SeqCst, fence};
 
 /// No id is as high as this.
@@ -45,12 +44,14 @@ impl Pool {
     const EMPTY: Self = Self { workers: Vec::new(), teams: None, worker_states: Vec::new(), caller_states: Vec::new() };
 
     fn take_team(&mut self, capacity: u32) -> Option<&'static PrimaryState> {
-        let mut link = Cell::from_mut(&mut self.teams);
-        while let Some(team) = link.get().filter(|team| team.capacity() < capacity) {
-            link = &team.next;
+        let (mut before, mut team) = (None, self.teams?);
+        while team.capacity() < capacity {
+            (before, team) = (Some(team), team.next.get()?);
         }
-        let team = link.get()?;
-        link.set(team.next.get());
+        match before {
+            Some(before) => before.next.set(team.next.get()),
+            None => self.teams = team.next.get(),
+        }
         Some(team)
     }
 
