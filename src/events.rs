@@ -67,7 +67,6 @@ pub fn listen(listener: Option<&'static dyn Listener>) {
     LISTENER.store(listener.map_or(null_mut(), |listener| Box::into_raw(Box::new(listener))), Ordering::SeqCst);
 }
 
-#[inline(always)]
 pub fn are_heard() -> bool {
     // Relaxed: only a hint; `deliver` loads it again.
     !LISTENER.load(Ordering::Relaxed).is_null()
@@ -85,7 +84,6 @@ impl Source {
         Self(None)
     }
 
-    #[inline(always)]
     pub fn emit(&self, event: impl FnOnce() -> Event) {
         if are_heard() {
             self.deliver(event());

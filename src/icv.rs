@@ -62,7 +62,6 @@ impl Icvs {
     }
 
     /// Makes these what the implicit tasks of a region start from.
-    #[inline(always)]
     pub fn descend(&mut self) {
         if self.nested_count != 0 {
             // SAFETY: the count says that an entry is left, and `set_nested_sizes` that it is alive.

@@ -31,7 +31,6 @@ impl Critical {
         Self(RawLock::new())
     }
 
-    #[inline(always)]
     pub fn acquire(&self, caller: impl Caller) {
         let stamp = PROCESS_STAMP.load(Relaxed);
         if !self.0.try_acquire_as(stamp) {
@@ -39,7 +38,6 @@ impl Critical {
         }
     }
 
-    #[inline(always)]
     pub fn release(&self) {
         self.0.release();
     }
@@ -66,7 +64,6 @@ impl Reentrant {
         Self { section: Critical::new(), holder: AtomicUsize::new(0), reentries: AtomicU32::new(0) }
     }
 
-    #[inline(always)]
     pub fn acquire(&self, caller: impl Caller) {
         if self.section.0.try_acquire_as(PROCESS_STAMP.load(Relaxed)) {
             self.holder.store(tls::thread_pointer(), Relaxed);
@@ -86,7 +83,6 @@ impl Reentrant {
         }
     }
 
-    #[inline(always)]
     pub fn release(&self) {
         if self.reentries.load(Relaxed) == 0 {
             self.holder.store(0, Relaxed);
@@ -113,19 +109,16 @@ impl OmpLock {
         Self(RawLock::new())
     }
 
-    #[inline(always)]
     pub fn set(&self, caller: impl Caller) {
         if !self.test() {
             contend(&self.0, Self::STAMP, caller);
         }
     }
 
-    #[inline(always)]
     pub fn test(&self) -> bool {
         self.0.try_acquire_as(Self::STAMP)
     }
 
-    #[inline(always)]
     pub fn unset(&self) {
         self.0.release();
     }

@@ -71,7 +71,6 @@ unsafe extern "C" fn after_fork_in_child() {
 }
 
 /// The calling thread's id. Compilers ask for it long before any region, so this is not a first use.
-#[inline(always)]
 pub fn thread_id() -> u32 {
     Thread::quickly().unwrap_or_else(|| identify()).id
 }
@@ -90,12 +89,10 @@ fn identify() -> &'static Thread {
 }
 
 /// On the first call, this is the thread's first use of the runtime, and perhaps the process's.
-#[inline(always)]
 pub fn current_thread() -> &'static Thread {
     Thread::quickly().unwrap_or_else(|| find_or_set_up())
 }
 
-#[inline(always)]
 pub fn current_member() -> Member {
     current_thread().member()
 }

@@ -43,13 +43,11 @@ static CURRENT: AtomicPtr<Config> = AtomicPtr::new(null_mut());
 /// In a forked child, the parent's: its settings still hold.
 static INHERITED: AtomicPtr<Config> = AtomicPtr::new(null_mut());
 
-#[inline(always)]
 fn published(slot: &AtomicPtr<Config>) -> Option<&'static Config> {
     // SAFETY: both slots hold null or a leaked `Config`. Acquire pairs with the exchange in `publish`.
     unsafe { slot.load(Acquire).as_ref() }
 }
 
-#[inline(always)]
 pub fn get() -> &'static Config {
     published(&CURRENT).unwrap_or_else(first_use)
 }

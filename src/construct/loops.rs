@@ -29,7 +29,6 @@ impl Member {
     }
 
     /// The next iterations for this thread. The thread that gets the final one gets no more.
-    #[inline(always)]
     pub fn next_chunk(self) -> Option<Range<u64>> {
         self.chunks().quick_chunk().map_or_else(|drawn| self.next_chunk_after(drawn), |chunk| Some(chunk.iterations))
     }

@@ -15,13 +15,11 @@ use crate::workshare::Slot;
 
 impl Member {
     /// Zeroed words that the team shares for one construct, valid until this thread asks again.
-    #[inline(always)]
     fn next_slot(self, team: &Team) -> Slot {
         self.frame.work.next_slot(&team.constructs, self.size())
     }
 
     /// Waits for something that another thread will notify `key` for, unless a cancellation has ruled it out.
-    #[inline(always)]
     fn await_turn(self, key: u64, ready: impl Fn() -> bool) {
         if let Some(team) = self.frame.team.get() {
             team.constructs

@@ -26,7 +26,6 @@ impl Member {
     ///
     /// # Safety
     /// `combine` takes two threads' `values`.
-    #[inline(always)]
     pub unsafe fn begin_reduction(
         self,
         values: *mut u8,

@@ -10,7 +10,6 @@ const PUBLISHED: u64 = u64::MAX - 2;
 
 impl Member {
     /// True on the first thread to come here.
-    #[inline(always)]
     pub fn wins_single(self) -> bool {
         let Some(team) = self.frame.team.get() else { return true };
         let before = self.frame.work.singles.get();

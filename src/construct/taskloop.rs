@@ -7,7 +7,6 @@ use core::ops::Range;
 
 impl Member {
     /// Starts the task that `make` gives for each part of the loop. `group` is `None` under `nogroup`.
-    #[inline(always)]
     pub fn taskloop(self, trips: u64, grain: Grain, group: Option<Reductions>, make: impl Fn(Range<u64>) -> NewTask) {
         if let Some(reductions) = group {
             self.scheduler().begin_group(true, reductions);

@@ -123,7 +123,6 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     member
 }
 
-#[inline(always)]
 fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static PrimaryState, u32)> {
     let (team, size) = thread.take_team(wanted, worker_main);
     if size == 1 {
@@ -132,7 +131,6 @@ fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static PrimarySt
     (size > 1).then_some((team, size))
 }
 
-#[inline(always)]
 fn launch(
     member: Member,
     state: &'static PrimaryState,

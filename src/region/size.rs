@@ -28,7 +28,6 @@ pub fn set_cap(cap: u32) -> bool {
 }
 
 /// `u32::MAX` if there is none.
-#[inline(always)]
 pub fn cap() -> u32 {
     match CAP.load(Relaxed) {
         UNSET => config::get().settings.max_threads.wrapping_sub(1).saturating_add(1),
@@ -48,7 +47,6 @@ pub fn safe_point() {
 }
 
 /// The thread's bounds, brought up to date.
-#[inline(always)]
 pub(super) fn bounds(thread: &Thread) -> Bounds {
     let before = thread.bounds.get();
     if before.default_team != 0 && before.cap <= cap() { before } else { tighten_bounds(thread) }
@@ -63,13 +61,11 @@ fn tighten_bounds(thread: &Thread) -> Bounds {
     thread.bounds.get()
 }
 
-#[inline(always)]
 fn uncapped(bounds: Bounds, icvs: &Icvs) -> u32 {
     if icvs.num_threads == 0 { bounds.default_team } else { icvs.num_threads }
 }
 
 /// The answer to `omp_get_max_threads`, which no default team exceeds before the thread's next safe point.
-#[inline(always)]
 pub fn promise(thread: &Thread) -> u32 {
     let (bounds, icvs) = (bounds(thread), thread.icvs());
     let size = uncapped(bounds, &icvs);
@@ -98,13 +94,11 @@ pub fn set_default(thread: &Thread, size: u32) {
     }
 }
 
-#[inline(always)]
 pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
     let icvs = thread.icvs();
     asked == 1 || asked == 0 && icvs.num_threads == 1 || thread.nesting().active_level >= icvs.max_active_levels.into()
 }
 
-#[inline(always)]
 fn default_size(thread: &Thread, icvs: &Icvs) -> u32 {
     let bounds = bounds(thread);
     uncapped(bounds, icvs).min(bounds.cap)
@@ -122,7 +116,6 @@ pub fn at_most(thread: &'static Thread, asked: u32) -> u32 {
 }
 
 /// The size to try for, of which all but one thread may have been counted in `inner.reserved`.
-#[inline(always)]
 pub(super) fn choose(
     thread: &'static Thread,
     outer: &Frame,
@@ -166,7 +159,6 @@ fn reserve(contention_group: &ContentionGroup, wanted: u32, limit: u32) -> u32 {
 }
 
 /// Undoes what `choose` counted.
-#[inline(always)]
 pub(super) fn release(frame: &Frame) {
     if frame.reserved.get() != 0 {
         frame.contention_group().busy.fetch_sub(frame.reserved.take(), SeqCst);

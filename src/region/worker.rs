@@ -29,7 +29,6 @@ pub(super) extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     core::ptr::null_mut()
 }
 
-#[inline(always)]
 fn next_message(member: Member) -> Option<RegionStart> {
     let (thread, had_team) = (member.thread, member.frame.team.get().is_some());
     let read = thread.messages_read.get();
@@ -65,7 +64,6 @@ fn retires(member: Member, over: &dyn Fn() -> bool) -> bool {
 }
 
 /// A worker loses its team only by being the one thread of a forked child.
-#[inline(always)]
 fn is_in_child(member: Member) -> bool {
     member.frame.team.get().is_none()
 }
@@ -76,7 +74,6 @@ fn end_child() -> ! {
     sys::process::exit(0)
 }
 
-#[inline(always)]
 fn work(member: Member, message: &RegionStart) {
     sys::prefetch(message.first_argument());
     let Member { thread, frame } = member;
@@ -123,7 +120,6 @@ pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
     member.frame.placement.set(member.thread.binding.enter(outer, clause, member.thread.position()));
 }
 
-#[inline(always)]
 pub(super) fn announce_work(member: Member, message: &RegionStart) {
     member.thread.emit(|| Event::WorkBegin {
         site: message.site(),

@@ -27,7 +27,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    #[inline(always)]
     pub fn new(method: Method, chunk: u64, monotonic: bool, dialect: Dialect) -> Self {
         Self { method, chunk, monotonic, ordered: false, width: 1, exact: false, dialect }
     }
@@ -50,7 +49,6 @@ impl Plan {
     }
 
     /// `schedule(runtime)`.
-    #[inline(always)]
     pub fn runtime(setting: Option<RunSchedule>, monotonic: bool, dialect: Dialect) -> Self {
         let setting = setting.unwrap_or(Self::unset(dialect));
         let method = match setting.kind {
@@ -62,7 +60,6 @@ impl Plan {
         Self::new(method, setting.chunk.into(), monotonic || setting.monotonic, dialect)
     }
 
-    #[inline(always)]
     pub fn ordered(self, ordered: bool) -> Self {
         Self { ordered, monotonic: self.monotonic || ordered, ..self }
     }

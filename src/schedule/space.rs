@@ -9,12 +9,10 @@ pub trait Index: Copy + Ord {
 macro_rules! index {
     ($($type:ty),*) => {$(
         impl Index for $type {
-            #[inline(always)]
             fn widen(self) -> u64 {
                 self as u64
             }
 
-            #[inline(always)]
             fn narrow(value: u64) -> Self {
                 value as Self
             }
@@ -41,7 +39,6 @@ impl Space {
     }
 
     /// From `start` while before `end`. Going down, `step` is negative modulo 2^64.
-    #[inline(always)]
     pub fn half_open<T: Index>(start: T, end: T, step: u64, up: bool) -> Self {
         let (low, high, stride) = if up { (start, end, step) } else { (end, start, step.wrapping_neg()) };
         let trips = if low < high { divide(high.widen().wrapping_sub(low.widen()) - 1, stride) + 1 } else { 0 };
@@ -50,7 +47,6 @@ impl Space {
 
     /// From `first` as far as `last`. flang does not test whether a loop is empty, and passes the unsigned bounds 0
     /// and `trips - 1`, so a count that wraps to 0 in the type is 0.
-    #[inline(always)]
     pub fn inclusive<T: Index>(first: T, last: T, step: i64) -> Self {
         let (low, high) = if step >= 0 { (first, last) } else { (last, first) };
         let distance = high.widen().wrapping_sub(low.widen());
@@ -60,7 +56,6 @@ impl Space {
     }
 
     /// The loop variable in an iteration.
-    #[inline(always)]
     pub fn at(&self, iteration: u64) -> u64 {
         self.start.wrapping_add(iteration.wrapping_mul(self.step))
     }

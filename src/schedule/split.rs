@@ -3,7 +3,6 @@
 use core::ops::Range;
 
 /// Part `number` of `parts` nearly equal ones. The first get the remainder, as in GCC's inlined loops.
-#[inline(always)]
 pub fn block(trips: u64, parts: u64, number: u64) -> Range<u64> {
     let (each, extra) = (trips / parts, trips % parts);
     let start = number * each + number.min(extra);
@@ -11,7 +10,6 @@ pub fn block(trips: u64, parts: u64, number: u64) -> Range<u64> {
 }
 
 /// A share of what remains, but at least `smallest`, and with `whole` a multiple of it.
-#[inline(always)]
 pub fn guided_chunk(remaining: u64, shares: u64, smallest: u64, whole: bool) -> u64 {
     let chunk = remaining.div_ceil(shares).max(smallest);
     if whole { chunk.checked_next_multiple_of(smallest).unwrap_or(remaining) } else { chunk }.min(remaining)

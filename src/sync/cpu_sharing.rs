@@ -43,7 +43,6 @@ pub struct CpuSharing {
 }
 
 impl CpuSharing {
-    #[inline(always)]
     pub fn is_alone(self) -> bool {
         self.suspicion == 0
     }

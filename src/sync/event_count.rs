@@ -37,13 +37,11 @@ impl EventCount {
     }
 
     /// The key's bucket, and what stands for it there. Two keys may share both, which costs only a wake-up.
-    #[inline(always)]
     fn locate(&self, key: u64) -> (&Bucket, u64) {
         let index = crate::hash::scatter(key) >> (u64::BITS - self.0.len().trailing_zeros());
         (&self.0[index as usize], key.saturating_add(1))
     }
 
-    #[inline(always)]
     pub fn until(&self, waiter: &Waiter, key: u64, ready: impl Fn() -> bool) {
         waiter.until(WaitKind::Turn, &ready, || {
             let (bucket, mark) = self.locate(key);
@@ -60,7 +58,6 @@ impl EventCount {
     }
 
     /// Call after publishing.
-    #[inline(always)]
     pub fn notify(&self, key: u64) {
         let (bucket, mark) = self.locate(key);
         fence(SeqCst);

@@ -21,7 +21,6 @@ impl<T: Copy> Mailbox<T> {
 
     /// # Safety
     /// The last `post`, and the `read` of its message, happen before this call.
-    #[inline(always)]
     pub unsafe fn post(&self, message: T) {
         // Relaxed: by the contract, no other store races with this load.
         let count = self.posted.load(Relaxed).wrapping_add(1);
@@ -32,7 +31,6 @@ impl<T: Copy> Mailbox<T> {
     }
 
     /// Changes with each message.
-    #[inline(always)]
     pub fn count(&self) -> u32 {
         // Acquire: pairs with `post`.
         self.posted.load(Acquire)
@@ -40,7 +38,6 @@ impl<T: Copy> Mailbox<T> {
 
     /// # Safety
     /// `count` has changed since the last `read`.
-    #[inline(always)]
     pub unsafe fn read(&self) -> T {
         // SAFETY: the message was written before the count, and `post` waits for this read.
         unsafe { (*self.message.get()).assume_init() }

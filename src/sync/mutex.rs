@@ -22,7 +22,6 @@ impl<T> Mutex<T> {
         self.act_and_release(action)
     }
 
-    #[inline(always)]
     pub fn try_with<R>(&self, action: impl FnOnce(&mut T) -> R) -> Option<R> {
         self.lock.try_acquire().then(|| self.act_and_release(action))
     }

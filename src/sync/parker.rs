@@ -39,7 +39,6 @@ impl Parker {
     }
 
     /// The caller has published what the sleeper waits for, and then made a SeqCst fence or SeqCst write.
-    #[inline(always)]
     pub fn wake(&self) -> bool {
         self.state.load(SeqCst) != AWAKE && self.wake_sleeper()
     }

@@ -21,18 +21,15 @@ impl RawLock {
         Self(AtomicU32::new(FREE))
     }
 
-    #[inline(always)]
     pub fn try_acquire(&self) -> bool {
         self.try_acquire_as(PLAIN_STAMP)
     }
 
-    #[inline(always)]
     pub fn try_acquire_as(&self, stamp: u32) -> bool {
         // Relaxed on failure: nothing is read under a lock that was not taken.
         self.0.compare_exchange(FREE, stamp, Acquire, Relaxed).is_ok()
     }
 
-    #[inline(always)]
     pub fn acquire(&self) {
         if !self.try_acquire() {
             self.contend_anonymously();
@@ -84,7 +81,6 @@ impl RawLock {
         });
     }
 
-    #[inline(always)]
     pub fn release(&self) {
         if self.0.swap(FREE, Release) & SLEEPERS != 0 {
             futex::wake(&self.0, 1);

@@ -43,7 +43,6 @@ impl IdleSignals {
         self.offered.store(0, Relaxed);
     }
 
-    #[inline(always)]
     pub fn wants_offer(&self) -> bool {
         self.offered.load(Relaxed) != 0
     }
@@ -54,7 +53,6 @@ impl IdleSignals {
     }
 
     /// For a worker that starts a region.
-    #[inline(always)]
     pub fn adopt(&self) {
         if self.wants_offer() {
             self.take_offer();

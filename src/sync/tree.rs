@@ -29,7 +29,6 @@ impl Signals {
 /// The checksum of a subtree whose threads brought different ones.
 pub const DISAGREED: u64 = u64::MAX;
 
-#[inline(always)]
 fn reached(signal: &AtomicU64, phase: u64) -> bool {
     signal.load(Acquire) >= phase
 }
@@ -53,19 +52,16 @@ pub struct Node {
 }
 
 impl Node {
-    #[inline(always)]
     pub fn new(number: u32, size: u32, bits: u32) -> Self {
         debug_assert!(size >= 2 && number < size && bits >= 1);
         Self { number, size, bits }
     }
 
     /// The weight of the highest digit in use. Its multiples are the leaders.
-    #[inline(always)]
     fn leader_stride(self) -> u32 {
         if self.size <= 1 << self.bits { 1 } else { 1 << ((self.size - 1).ilog2() / self.bits * self.bits) }
     }
 
-    #[inline(always)]
     fn parent(self) -> u32 {
         let mut digit = (1 << self.bits) - 1;
         while self.number & digit == 0 {
@@ -94,7 +90,6 @@ impl Node {
         true
     }
 
-    #[inline(always)]
     fn each_child(self, stride: u32, mut visit: impl FnMut(u32)) {
         self.children(stride, |child| {
             visit(child);
@@ -138,7 +133,6 @@ impl Node {
 
     /// Gathers up to the leaders, who watch each other, and releases down again. `gathered` hears of each
     /// child but the leaders once its subtree has arrived. False means that a wait gave up.
-    #[inline(always)]
     pub fn barrier(self, view: &impl TreeView, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
         let (stride, own) = (self.leader_stride(), view.signals(self.number));
         let mut any_child = false;
@@ -178,7 +172,6 @@ impl Node {
         true
     }
 
-    #[inline(always)]
     pub fn other_leaders(self) -> impl Iterator<Item = u32> {
         let shift = self.leader_stride().trailing_zeros();
         (0..((self.size - 1) >> shift) + 1)

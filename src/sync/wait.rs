@@ -88,7 +88,6 @@ impl Waiter {
 
     /// Returns once `ready` has said true. `sleep` announces the thread, looks again and sleeps; it returns
     /// whether that look ended the wait.
-    #[inline(always)]
     pub fn until(&self, kind: WaitKind, mut ready: impl FnMut() -> bool, mut sleep: impl FnMut() -> bool) {
         if ready() {
             return;
@@ -101,7 +100,6 @@ impl Waiter {
     }
 
     /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
-    #[inline(always)]
     pub fn spin_briefly(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
         let mut looks = if self.is_eager.get() && !events::are_heard() { BRIEF_LOOKS } else { 0 };
         while !ready() {
@@ -190,7 +188,6 @@ impl Waiter {
     }
 }
 
-#[inline(always)]
 fn change<T: Copy, R>(cell: &Cell<T>, edit: impl FnOnce(&mut T) -> R) -> R {
     let mut value = cell.get();
     let result = edit(&mut value);
@@ -198,7 +195,6 @@ fn change<T: Copy, R>(cell: &Cell<T>, edit: impl FnOnce(&mut T) -> R) -> R {
     result
 }
 
-#[inline(always)]
 fn look(times: u32, ready: &mut (impl FnMut() -> bool + ?Sized)) -> bool {
     (0..times).any(|_| {
         spin_loop();

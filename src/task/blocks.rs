@@ -48,7 +48,6 @@ impl Blocks {
     }
 
     /// `size` is not 0.
-    #[inline(always)]
     pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
         let lines = size.div_ceil(LINE);
         let origin = Origin { owner: Some(&self.returned), lines };
@@ -79,7 +78,6 @@ impl Blocks {
     ///
     /// # Safety
     /// The block came with this origin, and nobody uses it again.
-    #[inline(always)]
     pub unsafe fn free(own: Option<&Self>, block: *mut u8, origin: Origin) {
         let is_owner = |own: &&Self| origin.owner.is_some_and(|owner| core::ptr::eq(owner, &*own.returned));
         // SAFETY: by the contract above.

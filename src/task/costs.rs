@@ -23,7 +23,6 @@ pub(super) struct TaskCosts([AtomicU64; SLOTS]);
 
 impl TaskCosts {
     /// The construct's slot, its tag, and its credit.
-    #[inline(always)]
     fn look_up(&self, site: usize) -> (&AtomicU64, u64, i64) {
         let hash = crate::hash::scatter(site as u64);
         let (slot, tag) = (&self.0[(hash >> (u64::BITS - SLOTS.ilog2())) as usize], hash >> 32 << 32);
@@ -31,7 +30,6 @@ impl TaskCosts {
         (slot, tag, if word >> 32 << 32 == tag { (word as i32).into() } else { 0 })
     }
 
-    #[inline(always)]
     pub(super) fn is_tiny(&self, site: usize) -> bool {
         self.look_up(site).2 >= TINY_FROM
     }
@@ -59,7 +57,6 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    #[inline(always)]
     pub(super) fn are_trusted(&self) -> bool {
         self.singles_left.get() == 0
     }

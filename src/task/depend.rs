@@ -202,7 +202,6 @@ impl Table {
 
 impl Task {
     /// Drops the table of a task that will make no more children.
-    #[inline(always)]
     pub(super) fn forget_dependences(&self, thread: &ThreadTasks) {
         #[inline(never)]
         fn drop_table(table: *mut Table, thread: &ThreadTasks) {

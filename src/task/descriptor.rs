@@ -130,7 +130,6 @@ impl Task {
         Self::new(Code::NOTHING, null_mut(), 0, Origin::NOWHERE)
     }
 
-    #[inline(always)]
     pub(super) fn new(code: Code, data: *mut u8, size: usize, origin: Origin) -> Self {
         Self {
             code,
@@ -158,7 +157,6 @@ impl Task {
     }
 
     /// Readies an implicit task for another region. Its counters carry on from where they balanced.
-    #[inline(always)]
     pub fn begin_implicit(&'static self, thread: &'static ThreadTasks, icvs: Icvs, group: *const Group) {
         self.icvs.set(icvs);
         self.group.set(group);
@@ -167,29 +165,24 @@ impl Task {
         thread.current.set(self);
     }
 
-    #[inline(always)]
     pub fn data(&self) -> *mut u8 {
         self.data
     }
 
-    #[inline(always)]
     pub(super) fn call(&self) {
         // SAFETY: by the contract of `new_task`.
         unsafe { (self.code.function)(self.data) };
     }
 
-    #[inline(always)]
     pub fn has(&self, flags: Flags) -> bool {
         self.flags.get().intersects(flags)
     }
 
-    #[inline(always)]
     pub fn mark(&self, flags: Flags) {
         self.flags.set(self.flags.get() | flags);
     }
 
     /// Priorities above OMP_MAX_TASK_PRIORITY count as that.
-    #[inline(always)]
     pub fn set_priority(&self, priority: i32) {
         if priority > 0 {
             self.priority.set((priority as u32).min(crate::config::get().settings.max_task_priority).min(u16::MAX.into()) as u16);
@@ -197,14 +190,12 @@ impl Task {
     }
 
     /// The task that made it, if it is explicit.
-    #[inline(always)]
     pub fn parent(&self) -> Option<&Task> {
         // SAFETY: a task is freed only after its subtree.
         unsafe { self.parent.get().as_ref() }
     }
 
     /// The innermost group.
-    #[inline(always)]
     pub fn group(&self) -> Option<&Group> {
         // SAFETY: `end_group` frees a group only after every task made in it has ended, and this task has not.
         unsafe { self.group.get().as_ref() }
@@ -219,13 +210,11 @@ impl Task {
         self.id.get()
     }
 
-    #[inline(always)]
     pub(super) fn unfinished_children(&self) -> i64 {
         self.children.get().wrapping_sub(self.children_done.load(SeqCst)) as i64
     }
 
     /// For a task that is still running.
-    #[inline(always)]
     pub(super) fn subtree_is_done(&self) -> bool {
         self.subtrees.get().wrapping_add(self.live_subtrees.load(SeqCst)) as i64 <= 0
     }

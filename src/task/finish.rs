@@ -221,7 +221,6 @@ pub(super) unsafe fn complete(mut task: *const Task, finisher: Finisher) {
 ///
 /// # Safety
 /// The caller has ended the task's subtree.
-#[inline(always)]
 unsafe fn retire(task: *const Task, finisher: Finisher) -> Option<*const Task> {
     // SAFETY: by the contract above. A group outlasts its members.
     unsafe {

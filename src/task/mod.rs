@@ -62,13 +62,11 @@ impl ThreadTasks {
     }
 
     /// The running task. It lives at least until the entry point that asks has returned.
-    #[inline(always)]
     pub fn task(&self) -> &'static Task {
         // SAFETY: a thread is given its initial task before anything else, and a task is current only while it runs.
         unsafe { &*self.current.get() }
     }
 
-    #[inline(always)]
     pub fn task_pointer(&self) -> *const Task {
         self.current.get()
     }

@@ -58,7 +58,6 @@ impl PriorityQueue {
         Self { length: AtomicU32::new(0), entries: Mutex::new(Entries::default()) }
     }
 
-    #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
         self.length.load(Relaxed) == 0
     }

@@ -19,12 +19,10 @@ impl<T> Queue<T> {
         Self { length: AtomicU32::new(0), tasks: Mutex::new(VecDeque::new()) }
     }
 
-    #[inline(always)]
     pub fn len(&self) -> u32 {
         self.length.load(Relaxed)
     }
 
-    #[inline(always)]
     fn change<R>(&self, tasks: &mut VecDeque<T>, action: impl FnOnce(&mut VecDeque<T>) -> R) -> R {
         let result = action(tasks);
         self.length.store(tasks.len() as u32, Relaxed);
@@ -47,7 +45,6 @@ impl<T> Queue<T> {
     }
 
     /// The newest task, if it is wanted.
-    #[inline(always)]
     pub fn pop(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {
         self.with(|tasks| tasks.pop_back_if(|task| wanted(task)))
     }

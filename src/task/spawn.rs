@@ -50,7 +50,6 @@ impl Scheduler {
         unsafe { self.new_task(Code::NOTHING, 0, 1, flags) }
     }
 
-    #[inline(always)]
     pub(super) fn take_block(self, size: usize) -> (NonNull<u8>, Origin) {
         self.thread.blocks.take(size).unwrap_or_else(|| self.take_scarce_block(size))
     }
@@ -88,7 +87,6 @@ impl Scheduler {
     }
 
     /// Once a thread has shown that it makes tasks in bulk, tiny ones may stay with it.
-    #[inline(always)]
     pub(super) fn consult_costs(self, task: &Task) {
         let parent = self.thread.task();
         if parent.has(Flags::TIMED) {
@@ -109,7 +107,6 @@ impl Scheduler {
         }
     }
 
-    #[inline(always)]
     pub(super) fn runs_at_once(self, task: &Task) -> bool {
         let size = self.position.size.get();
         if task.has(Flags::UNDEFERRED | Flags::TINY) {
@@ -141,7 +138,6 @@ impl Scheduler {
     }
 
     /// Makes the current task, and its group, wait for one that may outlast this call.
-    #[inline(always)]
     pub(super) fn count_as_child(self, task: &Task) {
         let parent = self.thread.task();
         self.position.deferred.update(|count| count.saturating_add(1));
@@ -150,7 +146,6 @@ impl Scheduler {
         Self::count_as_subtree(parent, task);
     }
 
-    #[inline(always)]
     pub(super) fn count_as_subtree(parent: &Task, task: &Task) {
         parent.subtrees.update(|count| count.wrapping_add(1));
         task.mark(Flags::SUBTREE);

@@ -56,7 +56,6 @@ impl TeamQueues {
         self.members[number as usize].1.set(&thread.waiter.pace);
     }
 
-    #[inline(always)]
     fn parker(&self, number: u32) -> Option<&'static Parker> {
         self.members.get(number as usize)?.0.get()
     }
@@ -65,18 +64,15 @@ impl TeamQueues {
         self.members.iter().take(size as usize).filter_map(|(_, pace)| Some(pace.get()?.get()))
     }
 
-    #[inline(always)]
     pub fn wake(&self, number: u32) -> bool {
         self.parker(number).is_some_and(Parker::wake)
     }
 
-    #[inline(always)]
     pub(super) fn is_open(&self, region: u64) -> bool {
         // Relaxed: a hint; the queues' locks publish the tasks, and the sleep protocol's fences order it.
         self.opened.load(Relaxed) == region
     }
 
-    #[inline(always)]
     pub(super) fn open(&self, region: u64) {
         if !self.is_open(region) {
             self.opened.store(region, SeqCst);
@@ -118,7 +114,6 @@ impl TeamQueues {
     }
 
     /// Wakes threads, if any sleep, for a task that has just been queued.
-    #[inline(always)]
     pub(super) fn notify_task(&self, size: u32) {
         fence(SeqCst);
         if self.someone_sleeps.load(SeqCst) {

@@ -13,7 +13,6 @@ const LOOKS_PER_SEARCH: u32 = 256;
 
 impl Scheduler {
     /// Waits for `done`, running any of the team's tasks. For barriers, where no task of this thread is suspended.
-    #[inline(always)]
     pub fn run_tasks_until(self, kind: WaitKind, done: impl Fn() -> bool) {
         if !done() {
             self.run_tasks_while_waiting(kind, None, None, &done);
@@ -21,7 +20,6 @@ impl Scheduler {
     }
 
     /// A worker's wait between regions. It also ends after about `timeout`, in nanoseconds.
-    #[inline(always)]
     pub fn idle_until(self, timeout: Option<u64>, done: impl Fn() -> bool) {
         match timeout {
             None => self.run_tasks_while_waiting(WaitKind::Idle, None, None, &done),
@@ -37,13 +35,11 @@ impl Scheduler {
     }
 
     /// The shortest way through a wait in a busy team that has no tasks. If it says false, wait in full.
-    #[inline(always)]
     pub fn spin_until(self, done: &impl Fn() -> bool) -> bool {
         self.thread.waiter.spin_briefly(done, || self.open_queues().is_some())
     }
 
     /// Waits for `done`, running only descendants of the current task: the rule for tied tasks.
-    #[inline(always)]
     pub(super) fn run_descendants_until(self, done: impl Fn() -> bool) {
         if !done() {
             self.run_tasks_while_waiting(WaitKind::Tasks, Some(self.thread.task()), None, &done);
@@ -115,7 +111,6 @@ impl Scheduler {
         }
     }
 
-    #[inline(always)]
     fn open_queues(self) -> Option<&'static TeamQueues> {
         self.position.queues.get().filter(|queues| queues.is_open(self.position.region.get()))
     }
@@ -165,14 +160,12 @@ impl Scheduler {
         task.map(|task| self.run_queued(task)).is_some()
     }
 
-    #[inline(always)]
     pub fn wait_for_children(self) {
         let task = self.thread.task();
         self.run_descendants_until(|| task.unfinished_children() <= 0);
     }
 
     /// For an implicit task at a barrier: waits until every task that descends from it has ended.
-    #[inline(always)]
     pub fn wait_for_subtree(self) {
         if !self.thread.task().subtree_is_done() {
             self.drain_subtree();
@@ -198,7 +191,6 @@ impl Scheduler {
     }
 
     /// Ends an implicit task.
-    #[inline(always)]
     pub fn end_implicit(self) {
         self.wait_for_subtree();
         self.thread.task().forget_dependences(self.thread);

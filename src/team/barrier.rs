@@ -22,17 +22,14 @@ struct TeamView {
 }
 
 impl TreeView for TeamView {
-    #[inline(always)]
     fn signals(&self, number: u32) -> &Signals {
         self.team.signals(number)
     }
 
-    #[inline(always)]
     fn wake(&self, number: u32) {
         self.team.queues.wake(number);
     }
 
-    #[inline(always)]
     fn wait(&self, ready: impl Fn() -> bool) -> bool {
         let Self { member, team, kind } = *self;
         if member.scheduler().spin_until(&ready) {
@@ -53,7 +50,6 @@ impl TreeView for TeamView {
 }
 
 impl Member {
-    #[inline(always)]
     pub fn node(self) -> Node {
         Node::new(self.number(), self.size(), self.frame.radix_bits.get())
     }
@@ -90,7 +86,6 @@ impl Member {
         self.barrier_gathering(|_| {})
     }
 
-    #[inline(always)]
     pub fn barrier_gathering(self, gathered: impl FnMut(u32)) -> bool {
         self.scheduler().wait_for_subtree();
         let Some(team) = self.frame.team.get() else { return false };
@@ -106,7 +101,6 @@ impl Member {
         self.region_is_cancelled()
     }
 
-    #[inline(always)]
     pub fn region_is_cancelled(self) -> bool {
         self.frame.team.get().is_some_and(|team| team.queues.is_cancelled(self.frame.position.region.get()))
     }

@@ -110,12 +110,10 @@ impl Frame {
         frame
     }
 
-    #[inline(always)]
     pub fn inner(&'static self) -> &'static Self {
         self.inner.get().unwrap_or_else(|| Self::new(Some(self)))
     }
 
-    #[inline(always)]
     pub fn contention_group(&self) -> &ContentionGroup {
         // SAFETY: it belongs to a frame, and frames are never freed.
         unsafe { &*self.nesting.get().contention_group }
@@ -134,13 +132,11 @@ impl Frame {
     }
 
     /// The nesting of a region that this frame's thread starts.
-    #[inline(always)]
     pub fn nesting_inside(&self, size: u32) -> Nesting {
         let Nesting { contention_group, level, active_level, .. } = self.nesting.get();
         Nesting { parent: self, contention_group, level: level + 1, active_level: active_level + u32::from(size > 1) }
     }
 
-    #[inline(always)]
     pub fn take_dialect(&self, dialect: Dialect) {
         self.dialect.set(dialect);
         if dialect.restores_float_controls() {
@@ -148,14 +144,12 @@ impl Frame {
         }
     }
 
-    #[inline(always)]
     pub fn restore_float(&self) {
         if self.dialect.get().restores_float_controls() {
             self.float.get().impose();
         }
     }
 
-    #[inline(always)]
     pub fn assign_alone(&self) {
         // A frame that has no queues was last assigned alone.
         if self.position.queues.get().is_some() {
@@ -163,7 +157,6 @@ impl Frame {
         }
     }
 
-    #[inline(always)]
     pub fn assign(&self, team: Option<&'static Team>, number: u32, size: u32, region: u64) {
         self.team.set(team);
         self.position.queues.set(team.map(|team| &team.queues));
@@ -213,17 +206,14 @@ impl Member {
         self.frame.ancestor(level)
     }
 
-    #[inline(always)]
     pub fn number(self) -> u32 {
         self.frame.position.number.get()
     }
 
-    #[inline(always)]
     pub fn size(self) -> u32 {
         self.frame.position.size.get()
     }
 
-    #[inline(always)]
     pub fn scheduler(self) -> Scheduler {
         Scheduler { thread: &self.thread.tasks, position: &self.frame.position }
     }

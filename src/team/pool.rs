@@ -83,7 +83,6 @@ pub fn set_lending(on: bool) {
     LENDING.store(on, SeqCst);
 }
 
-#[inline(always)]
 pub fn lends_workers() -> bool {
     // Relaxed: set at first use, before any region.
     LENDING.load(Ordering::Relaxed)
@@ -112,7 +111,6 @@ pub fn count_caller() {
 
 /// Whether every application thread that used the runtime has ended. Idle workers then end too, after a while,
 /// because a process whose main thread has called `pthread_exit` lives as long as any thread does.
-#[inline(always)]
 pub fn has_no_callers() -> bool {
     CALLERS.load(SeqCst) == 0
 }

@@ -56,7 +56,6 @@ impl PrimaryState {
 
 impl Thread {
     /// Starts to fetch the first worker's mailbox, which then travels while the region is being set up.
-    #[inline(always)]
     pub fn prefetch_mailbox(&self) {
         if let Some(worker) = self.idle_team.get().and_then(|state| state.team.members.get(1)?.get()) {
             crate::sys::prefetch_for_write(worker.mailbox);
@@ -64,7 +63,6 @@ impl Thread {
     }
 
     /// A team to lead, and how many of the `wanted` threads it has. It must go back through `cache_team`.
-    #[inline(always)]
     pub fn take_team(&'static self, wanted: u32, main: WorkerMain) -> (&'static PrimaryState, u32) {
         let idle = self.idle_team.get();
         self.idle_team.set(idle.and_then(|state| state.next.get()));
@@ -74,7 +72,6 @@ impl Thread {
         }
     }
 
-    #[inline(always)]
     pub fn cache_team(&self, state: &'static PrimaryState) {
         state.next.set(self.idle_team.replace(Some(state)));
         if pool::lends_workers() || self.is_ending.get() {

@@ -47,18 +47,15 @@ const _: () = assert!(size_of::<crate::sync::Mailbox<RegionStart>>() == 64);
 impl RegionStart {
     pub const EXIT: Self = Self::new(Convention::Nothing, Dialect::Gnu, 0, [0; INLINE]);
 
-    #[inline(always)]
     const fn new(convention: Convention, dialect: Dialect, function: usize, words: [usize; INLINE]) -> Self {
         Self { size: 1, convention, dialect, body: Body { function, words }, region: Unaligned(0) }
     }
 
-    #[inline(always)]
     pub fn with_data(function: unsafe extern "C" fn(*mut u8), data: *mut u8, dialect: Dialect) -> Self {
         Self::new(Convention::Data, dialect, function as usize, [data.expose_provenance(), 0, 0, 0, 0])
     }
 
     /// For a function that takes the thread's id, its number and up to this many more words.
-    #[inline(always)]
     pub fn with_arguments(function: usize, words: [usize; INLINE], dialect: Dialect) -> Self {
         Self::new(Convention::Inline, dialect, function, words)
     }
@@ -72,40 +69,33 @@ impl RegionStart {
     }
 
     /// For a region whose body the program calls itself.
-    #[inline(always)]
     pub fn without_body(dialect: Dialect) -> Self {
         Self::new(Convention::Nothing, dialect, 0, [0; INLINE])
     }
 
-    #[inline(always)]
     pub fn for_region(self, region: u64, size: u32) -> Self {
         Self { size: size as u16, region: Unaligned(region), ..self }
     }
 
-    #[inline(always)]
     pub fn region(&self) -> u64 {
         self.region.0
     }
 
-    #[inline(always)]
     pub fn site(&self) -> usize {
         self.body.function
     }
 
     /// Usually the address of the region's shared variables, or of the first of them.
-    #[inline(always)]
     pub fn first_argument(&self) -> *const u8 {
         core::ptr::without_provenance({ self.body.words }[0])
     }
 
-    #[inline(always)]
     pub fn is_exit(&self) -> bool {
         self.convention == Convention::Nothing
     }
 
     /// # Safety
     /// The function takes the arguments that the message was made with, and they are still valid.
-    #[inline(always)]
     pub unsafe fn call(&self, mut id: u32, mut number: u32) {
         type Inline = unsafe extern "C" fn(*mut u32, *mut u32, Word, Word, Word, Word, Word);
         let Body { function, words: [a, b, c, d, e] } = self.body;

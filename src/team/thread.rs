@@ -86,7 +86,6 @@ impl Thread {
     }
 
     /// The calling thread's state, if it has one and the way to it is short.
-    #[inline(always)]
     pub fn quickly() -> Option<&'static Self> {
         // SAFETY: only `attach` stores it, and states are never freed.
         unsafe { tls::static_locals()?.thread.get().cast::<Self>().as_ref() }
@@ -124,7 +123,6 @@ impl Thread {
         locals.identified.set(core::ptr::null());
     }
 
-    #[inline(always)]
     pub fn member(&'static self) -> Member {
         Member { thread: self, frame: self.frame.get() }
     }
@@ -154,7 +152,6 @@ impl Thread {
         self.tasks.task()
     }
 
-    #[inline(always)]
     pub fn emit(&self, event: impl FnOnce() -> Event) {
         self.tasks.waiter.events.emit(event);
     }
@@ -172,12 +169,10 @@ impl Thread {
         self.frame.get().nesting.get()
     }
 
-    #[inline(always)]
     pub fn icvs(&self) -> Icvs {
         self.task().icvs.get()
     }
 
-    #[inline(always)]
     pub fn change_icvs(&self, change: impl FnOnce(&mut Icvs)) {
         let mut icvs = self.icvs();
         change(&mut icvs);

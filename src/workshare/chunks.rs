@@ -67,7 +67,6 @@ pub struct Quick {
 
 impl Chunks {
     /// The next chunk, where that takes one draw. Otherwise `Member::next_chunk_after` must get the error.
-    #[inline(always)]
     pub fn quick_chunk(&self) -> Result<Quick, Option<u64>> {
         let ticket = self.counter.get().ok_or(None)?.fetch_add(1, Relaxed);
         let chunk = self.stripes.chunk_of(ticket);
@@ -87,7 +86,6 @@ impl Chunks {
         self.stripe_step.set(self.chunk_width.get().wrapping_mul(self.stripes.count().into()));
     }
 
-    #[inline(always)]
     fn range(&self, chunk: u64) -> Range<u64> {
         let start = chunk * self.chunk.get();
         start..start + self.chunk.get()
@@ -190,7 +188,6 @@ impl Chunks {
     }
 
     /// The next chunk. `drawn` is the ticket that `quick_chunk` could not use, if any.
-    #[inline(always)]
     pub fn draw(&self, drawn: Option<u64>) -> Option<Range<u64>> {
         let chunk = match self.source.get() {
             Source::Exhausted => None,

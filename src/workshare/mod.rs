@@ -83,7 +83,6 @@ impl Progress {
         self.others.update(|count| count + 1);
     }
 
-    #[inline(always)]
     pub fn next_slot(&self, shared: &Constructs, team_size: u32) -> Slot {
         let mut cursor = self.cursor.get();
         let slot = shared.slots.advance(&mut cursor, team_size);
@@ -114,7 +113,6 @@ impl Progress {
     }
 
     /// Forgets the region. The primary passes its team's state, which is left ready for the next.
-    #[inline(always)]
     pub fn end_region(&self, shared: Option<&Constructs>) {
         if !self.is_untouched() {
             self.clean_up(shared);

@@ -50,19 +50,16 @@ pub struct Slot {
 }
 
 impl Slot {
-    #[inline(always)]
     pub fn counter(self, stripe: u32) -> &'static AtomicU64 {
         // Successive slots use a stripe's two lines in turn, so that one can be fetched while the other is in use.
         &self.block.counters[stripe as usize][(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
     }
 
     /// Starts to fetch the stripe's counter for the next construct.
-    #[inline(always)]
     pub fn prefetch_next(self, stripe: u32) {
         crate::sys::prefetch_for_write(Self { index: self.index + 1, ..self }.counter(stripe));
     }
 
-    #[inline(always)]
     pub fn common(self) -> &'static Common {
         &self.block.common[self.index % SLOTS]
     }
@@ -94,7 +91,6 @@ impl SlotChain {
         Self { first: AtomicPtr::default(), first_index: AtomicU32::new(0), stock: Mutex::new(Stock::default()) }
     }
 
-    #[inline(always)]
     pub fn advance(&self, cursor: &mut Cursor, team_size: u32) -> Slot {
         let block = match cursor.block {
             Some(block) if cursor.index < SLOTS => block,

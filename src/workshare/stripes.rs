@@ -52,7 +52,6 @@ impl Stripes {
         self.last_chunk.set(chunks - 1);
     }
 
-    #[inline(always)]
     pub fn stripe(&self) -> u32 {
         self.stripe.get()
     }
@@ -66,19 +65,16 @@ impl Stripes {
     }
 
     /// The chunk that a stripe's counter stands for. It cannot wrap: no loop lives to draw 2^61 times.
-    #[inline(always)]
     pub fn chunk_of(&self, ticket: u64) -> u64 {
         ticket * u64::from(self.count.get()) + self.first_chunk.get()
     }
 
-    #[inline(always)]
     pub fn is_ordinary(&self, chunk: u64) -> bool {
         chunk < self.last_chunk.get()
     }
 
     /// The thread's next chunk. It must not ask again after the final one, or none. `ticket` is what it has already
     /// drawn from the counter of `stripe()`, if anything.
-    #[inline(always)]
     pub fn draw<'a>(&self, counter: impl Fn(u32) -> &'a AtomicU64, mut ticket: Option<u64>) -> Option<u64> {
         let (count, last) = (self.count.get(), self.last_chunk.get());
         if self.stripe.get() == GATE
@@ -103,7 +99,6 @@ impl Stripes {
     }
 
     /// A chunk from the gate, which may lie past the loop's end, or `None` if the gate is closed.
-    #[inline(always)]
     fn pass_gate(&self, gate: &AtomicU64) -> Option<u64> {
         let added = DRAW + self.arrival.take();
         let after = gate.fetch_add(added, Relaxed) + added;

@@ -10,12 +10,10 @@ use crate::workshare::Loop;
 use core::ffi::c_long;
 use core::ops::Range;
 
-#[inline(always)]
 pub fn signed(from: c_long, to: c_long, step: c_long, plan: Plan) -> Loop {
     Loop { space: Space::half_open(from, to, step as u64, step >= 0), end: to as u64, plan }
 }
 
-#[inline(always)]
 fn unsigned(up: bool, from: u64, to: u64, step: u64, plan: Plan) -> Loop {
     Loop { space: Space::half_open(from, to, step, up), end: to, plan }
 }
@@ -25,7 +23,6 @@ pub fn sections(count: u32) -> Loop {
     Loop::new(Space { start: 1, step: 1, trips: count.into() }, Plan::sections(Gnu))
 }
 
-#[inline(always)]
 pub fn runtime(monotonic: bool) -> Plan {
     Plan::runtime(current_thread().icvs().schedule, monotonic, Gnu)
 }
@@ -43,14 +40,12 @@ pub fn decode(schedule: c_long, chunk: u64) -> Plan {
     }
 }
 
-#[inline(always)]
 unsafe fn deliver(values: Range<u64>, first: *mut u64, end: *mut u64) -> bool {
     // SAFETY: GCC passes two variables.
     unsafe { (*first, *end) = (values.start, values.end) };
     true
 }
 
-#[inline(always)]
 unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
     // SAFETY: GCC passes two variables.
     unsafe {

@@ -12,7 +12,6 @@ use crate::team::{Clauses, RegionStart};
 use crate::workshare::Loop;
 use core::ffi::c_long;
 
-#[inline(always)]
 fn clauses(num_threads: u32, flags: u32) -> Clauses {
     Clauses { num_threads, bind: proc_bind(flags & 7), rare: false }
 }

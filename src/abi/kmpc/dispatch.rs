@@ -56,7 +56,6 @@ struct Out<T> {
 }
 
 impl<T: Index> Out<T> {
-    #[inline(always)]
     unsafe fn deliver(self, member: Member, values: Range<u64>, is_last: bool) -> c_int {
         let step = member.chunks().space.get().step;
         // SAFETY: the compiler passes its variables.
@@ -70,7 +69,6 @@ impl<T: Index> Out<T> {
         1
     }
 
-    #[inline(always)]
     unsafe fn next(self) -> c_int {
         let quick = Thread::quickly().map(|thread| (thread.member(), thread.member().chunks().quick_chunk()));
         let Self { last, lower, upper, stride } = self;

@@ -72,7 +72,6 @@ fn push_rare(change: impl FnOnce(&mut RareClauses)) {
     push(|clauses| clauses.rare = true);
 }
 
-#[inline(always)]
 fn push_size(count: c_int) {
     push(|clauses| clauses.num_threads = count.max(0) as u32);
 }

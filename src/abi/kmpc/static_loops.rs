@@ -23,13 +23,11 @@ struct Bounds<T> {
 }
 
 impl<T: Index> Bounds<T> {
-    #[inline(always)]
     unsafe fn space(self) -> Space {
         // SAFETY: the compiler passes two variables.
         unsafe { Space::inclusive(*self.lower, *self.upper, self.step) }
     }
 
-    #[inline(always)]
     unsafe fn set(self, space: Space, part: Range<u64>) {
         let at = |iteration| T::narrow(space.at(iteration));
         let (lower, upper) = if !part.is_empty() {

@@ -30,7 +30,6 @@ struct Head {
 /// Compilers count on this alignment for the private variables that follow the head.
 const ALIGNMENT: usize = 64;
 
-#[inline(always)]
 unsafe fn task_of<'a>(head: *mut Head) -> &'a Task {
     // SAFETY: the caller's head came from `allocate`, so it directly follows its descriptor.
     unsafe { &*head.cast::<Task>().sub(1) }
@@ -90,7 +89,6 @@ unsafe fn finish(head: *mut Head) {
 }
 
 /// The task, with what the compiler has filled in since it asked for it.
-#[inline(always)]
 unsafe fn filled(head: *mut Head) -> NewTask {
     // SAFETY: the compiler submits a head from `allocate` once, with a priority if the flag says so.
     unsafe {

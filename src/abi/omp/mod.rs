@@ -17,7 +17,6 @@ mod threads;
 use crate::settings::ProcBind;
 
 /// A `proc_bind` clause, which both ABIs number as `omp_proc_bind_t` does.
-#[inline(always)]
 pub fn proc_bind(clause: u32) -> ProcBind {
     match clause {
         2 => ProcBind::Primary,

@@ -31,7 +31,6 @@ hot_query!("omp_get_thread_num", number + 0);
 hot_query!("omp_get_num_threads", team_mates + 1);
 
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.
-#[inline(always)]
 fn nesting() -> Nesting {
     Thread::if_known().map_or(Nesting::OUTERMOST, |thread| thread.nesting())
 }

@@ -7,7 +7,6 @@ pub struct Controls(u64);
 
 impl Controls {
     /// Makes these the calling thread's controls.
-    #[inline(always)]
     pub fn impose(self) {
         if Self::current() != self {
             self.write();
@@ -19,7 +18,6 @@ impl Controls {
 impl Controls {
     const SSE_FLAGS: u32 = 0x3f;
 
-    #[inline(always)]
     fn sse() -> u32 {
         let mut word = core::mem::MaybeUninit::uninit();
         // SAFETY: the instruction fills the word.
@@ -29,7 +27,6 @@ impl Controls {
         }
     }
 
-    #[inline(always)]
     pub fn current() -> Self {
         let mut word = core::mem::MaybeUninit::<u16>::uninit();
         // SAFETY: the instruction fills the word.
@@ -51,7 +48,6 @@ impl Controls {
 
 #[cfg(target_arch = "aarch64")]
 impl Controls {
-    #[inline(always)]
     pub fn current() -> Self {
         let word;
         // SAFETY: reads a register.

@@ -5,7 +5,6 @@ pub mod float;
 pub mod stub;
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.
-#[inline(always)]
 pub fn prefetch_for_write<T>(address: *const T) {
     // SAFETY: a prefetch is only a hint, and never faults.
     unsafe {
@@ -17,7 +16,6 @@ pub fn prefetch_for_write<T>(address: *const T) {
 }
 
 /// Likewise, for reading.
-#[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     // SAFETY: a prefetch is only a hint, and never faults.
     unsafe {

@@ -21,7 +21,6 @@ pub fn coarse_now() -> u64 {
 }
 
 /// For estimating short intervals: right to within a factor of two, at a third of the cost of `now`.
-#[inline(always)]
 pub fn rough_now() -> u64 {
     // SAFETY: `rdtsc` has no preconditions. It counts at the processor's nominal 2 to 4 GHz.
     #[cfg(target_arch = "x86_64")]

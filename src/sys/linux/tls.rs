@@ -35,12 +35,10 @@ global_asm!(
 /// From the thread pointer to the block, if that is the same on every thread; otherwise 0.
 pub static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
-#[inline(always)]
 pub fn locals() -> &'static Locals {
     static_locals().unwrap_or_else(|| locals_by_descriptor())
 }
 
-#[inline(always)]
 pub fn static_locals() -> Option<&'static Locals> {
     // Relaxed: every writer stores the same number, and it guards no other data.
     let offset = STATIC_OFFSET.load(Relaxed);
@@ -82,7 +80,6 @@ extern "C" fn locals_by_descriptor() -> &'static Locals {
     unsafe { at(offset) }
 }
 
-#[inline(always)]
 unsafe fn at(offset: usize) -> &'static Locals {
     let address = thread_pointer().wrapping_add(offset);
     // SAFETY: the caller's offset leads to this thread's block, so not to null.
@@ -93,7 +90,6 @@ unsafe fn at(offset: usize) -> &'static Locals {
 }
 
 /// A nonzero number that no other live thread has.
-#[inline(always)]
 pub fn thread_pointer() -> usize {
     let pointer;
     // SAFETY: reads the register, or the word that the ABI keeps equal to it.
