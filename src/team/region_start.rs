@@ -2,9 +2,9 @@
 
 use crate::dialect::Dialect;
 use crate::sys::call;
+use core::{mem::transmute, ptr::with_exposed_provenance};
 
 const INLINE: usize = 5;
-type Word = usize;
 
 /// A region's outlined function and its arguments.
 #[derive(Clone, Copy)]
@@ -97,18 +97,17 @@ impl RegionStart {
     /// # Safety
     /// The function takes the arguments that the message was made with, and they are still valid.
     pub unsafe fn call(&self, mut id: u32, mut number: u32) {
-        type Inline = unsafe extern "C" fn(*mut u32, *mut u32, Word, Word, Word, Word, Word);
+        type Inline = unsafe extern "C" fn(*mut u32, *mut u32, usize, usize, usize, usize, usize);
         let Body { function, words: [a, b, c, d, e] } = self.body;
+        let (code, data) = (with_exposed_provenance::<()>(function), with_exposed_provenance::<u8>(a));
         // SAFETY: by the contract above. A C function ignores arguments beyond its own.
         unsafe {
             match self.convention {
-                Convention::Data => core::mem::transmute::<Word, unsafe extern "C" fn(Word)>(function)(a),
-                Convention::Inline => {
-                    core::mem::transmute::<Word, Inline>(function)(&mut id, &mut number, a, b, c, d, e)
-                }
+                Convention::Data => transmute::<*const (), unsafe extern "C" fn(*mut u8)>(code)(data.cast_mut()),
+                Convention::Inline => transmute::<*const (), Inline>(code)(&mut id, &mut number, a, b, c, d, e),
                 Convention::Spilled => {
                     let (id, number) = ((&raw mut id).expose_provenance(), (&raw mut number).expose_provenance());
-                    call::spread(id, number, a as *const Word, b, function);
+                    call::spread(id, number, data.cast(), b, function);
                 }
                 Convention::Nothing => {}
             }
