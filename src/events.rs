@@ -73,17 +73,13 @@ pub fn are_heard() -> bool {
 }
 
 /// One thread's end of the seam.
-pub struct Source(Option<Cell<*mut ()>>);
+#[derive(Default)]
+pub struct Source {
+    slot: Cell<*mut ()>,
+    pub is_muted: bool,
+}
 
 impl Source {
-    pub const fn new() -> Self {
-        Self(Some(Cell::new(null_mut())))
-    }
-
-    pub const fn muted() -> Self {
-        Self(None)
-    }
-
     pub fn emit(&self, event: impl FnOnce() -> Event) {
         if are_heard() {
             self.deliver(event());
@@ -94,8 +90,8 @@ impl Source {
     #[inline(never)]
     fn deliver(&self, event: Event) {
         // SAFETY: `listen` never frees what it stores.
-        if let (Some(listener), Some(slot)) = (unsafe { LISTENER.load(Ordering::SeqCst).as_ref() }, &self.0) {
-            listener.event(slot, event);
+        if let Some(listener) = unsafe { LISTENER.load(Ordering::SeqCst).as_ref() }.filter(|_| !self.is_muted) {
+            listener.event(&self.slot, event);
         }
     }
 }

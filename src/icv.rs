@@ -5,7 +5,7 @@ use crate::settings::{RunSchedule, Settings, TargetOffload};
 /// `omp_invalid_device`, as GCC numbers it.
 pub const INVALID_DEVICE: i32 = -4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Icvs {
     /// 0 until someone sets it, so that a forked child's default follows its own CPUs.
     pub num_threads: u32,
@@ -36,24 +36,12 @@ impl Icvs {
             },
             max_active_levels: settings.max_active_levels.min(u8::MAX.into()) as u8,
             dynamic: settings.dynamic,
-            ..Self::BLANK
+            ..Self::default()
         };
         // SAFETY: the settings are never freed.
         unsafe { icvs.set_nested_sizes(settings.num_threads.get(1..).unwrap_or_default()) };
         icvs
     }
-
-    pub const BLANK: Self = Self {
-        num_threads: 0,
-        thread_limit: 0,
-        schedule: None,
-        allocator: 0,
-        default_device: 0,
-        max_active_levels: 0,
-        dynamic: false,
-        nested_count: 0,
-        nested_sizes: core::ptr::null(),
-    };
 
     /// # Safety
     /// The sizes outlive every copy of these ICVs.

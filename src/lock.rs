@@ -99,15 +99,12 @@ impl Reentrant {
 }
 
 /// An `omp_lock_t`: four bytes, the smaller of the two vendors' sizes.
+#[derive(Default)]
 #[repr(transparent)]
 pub struct OmpLock(RawLock);
 
 impl OmpLock {
     const STAMP: u32 = 2;
-
-    pub const fn new() -> Self {
-        Self(RawLock::new())
-    }
 
     pub fn set(&self, caller: impl Caller) {
         if !self.test() {
@@ -147,6 +144,7 @@ impl Holder {
 }
 
 /// An `omp_nest_lock_t`: eight bytes, aligned to four.
+#[derive(Default)]
 #[repr(C)]
 pub struct OmpNestLock {
     /// Holds its holder's stamp.
@@ -156,10 +154,6 @@ pub struct OmpNestLock {
 }
 
 impl OmpNestLock {
-    pub const fn new() -> Self {
-        Self { lock: RawLock::new(), depth: AtomicU32::new(0) }
-    }
-
     /// Another task of the same thread cannot go on before this one does, so waiting for it would never end. The call
     /// goes through instead, as it does in libomp, where the lock belongs to the thread.
     pub fn set(&self, holder: Holder, thread: &Thread) {

@@ -48,7 +48,7 @@ pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> NewTask 
         // SAFETY: it is the task's data, written below.
         unsafe { body.cast::<F>().read()() };
     }
-    let code = Code { function: call::<F>, ..Code::NOTHING };
+    let code = Code { function: call::<F>, ..Code::default() };
     // SAFETY: the data has the closure's size and alignment, and `call` takes it.
     unsafe {
         let task = current_member().scheduler().new_task(code, size_of::<F>(), align_of::<F>(), flags);

@@ -333,7 +333,7 @@ fn detached_tasks() {
 /// Thread 7 holds a lock while it waits for children. Thread 6 steals a task that needs the lock, and carries off
 /// children with it. Thread 0 sleeps too, but can run none of them, and the rest are busy.
 fn taskwait_under_a_lock() {
-    let (lock, total, children) = (shared(OmpLock::new()), variable(), variables(3));
+    let (lock, total, children) = (shared(OmpLock::default()), variable(), variables(3));
     let ([queued, done], outsider) = (shared(<[Gate; 2]>::default()), shared(Cell::new(None)));
     let holder = move || {
         children.iter().for_each(|child| task(move || increment(child)));

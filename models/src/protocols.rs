@@ -181,7 +181,7 @@ fn event_count() {
     threads(3, |number| {
         let own = 2 - number;
         // Acquire: pairs with the Release below.
-        event_count.until(&Waiter::new(), own.into(), || turn.load(Acquire) == own);
+        event_count.until(&Waiter::default(), own.into(), || turn.load(Acquire) == own);
         assert_eq!(total.replace(own + 1), own);
         turn.store(own + 1, Release);
         event_count.notify((own + 1).into());
@@ -239,7 +239,7 @@ fn task_dependence() {
 fn slot_chain() {
     const BLOCK: u32 = 16;
     const DRAWS: [u32; 3] = [0, BLOCK, 2 * BLOCK];
-    let (chain, winners) = (shared(SlotChain::new()), variables(2 * DRAWS.len() as u32));
+    let (chain, winners) = (shared(SlotChain::default()), variables(2 * DRAWS.len() as u32));
     threads(2, |number| {
         let mut cursor = Default::default();
         for construct in 0..=2 * BLOCK {
@@ -309,7 +309,7 @@ fn scratch() {
 
 /// The lock stays with its holder until the outermost unset.
 fn nestable_lock() {
-    let (lock, total) = (shared(OmpNestLock::new()), variable());
+    let (lock, total) = (shared(OmpNestLock::default()), variable());
     with_team(2, || {
         omp::parallel(2, |member| {
             lock.set(Holder::Task, member.thread);

@@ -5,43 +5,31 @@ use crate::config;
 use crate::dialect::Dialect;
 use crate::places::cpu_list;
 use crate::places::format::{self, Field, Value};
+use crate::sync::AtomicRef;
 use crate::sys::process::{self, Stream};
 use crate::sys::{cpus, thread};
-use alloc::{boxed::Box, vec::Vec};
-use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+use alloc::vec::Vec;
 
 /// A format that the program has set. Another thread may be reading it, so it is kept, and reused if set again.
 struct Kept {
     text: Vec<u8>,
-    older: *mut Kept,
+    newer: AtomicRef<Kept>,
 }
 
-static NEWEST: AtomicPtr<Kept> = AtomicPtr::new(null_mut());
-static IN_FORCE: AtomicPtr<Kept> = AtomicPtr::new(null_mut());
-
-fn kept(pointer: *mut Kept) -> Option<&'static Kept> {
-    // SAFETY: every pointer in this module is null or to a leaked `Kept`, which no longer changes.
-    unsafe { pointer.as_ref() }
-}
+static OLDEST: AtomicRef<Kept> = AtomicRef::new();
+static IN_FORCE: AtomicRef<Kept> = AtomicRef::new();
 
 pub fn set_format(text: &[u8]) {
-    let mut all = core::iter::successors(kept(NEWEST.load(SeqCst)), |format| kept(format.older));
-    let format =
-        all.find(|format| format.text == text).map(|format| from_ref(format).cast_mut()).unwrap_or_else(|| {
-            let new = Box::into_raw(Box::new(Kept { text: text.to_vec(), older: null_mut() }));
-            let _ = NEWEST.fetch_update(SeqCst, SeqCst, |older| {
-                // SAFETY: no other thread can reach `new` until this update succeeds.
-                unsafe { (*new).older = older };
-                Some(new)
-            });
-            new
-        });
-    IN_FORCE.store(format, SeqCst);
+    let make = || Kept { text: text.to_vec(), newer: AtomicRef::new() };
+    let mut format = OLDEST.get_or_make(make);
+    while format.text != text {
+        format = format.newer.get_or_make(make);
+    }
+    IN_FORCE.set(format);
 }
 
 pub fn format_in_force(dialect: Dialect) -> &'static [u8] {
-    let set = kept(IN_FORCE.load(SeqCst)).map(|format| &format.text);
+    let set = IN_FORCE.get().map(|format| &format.text);
     set.or(config::get().settings.affinity_format.as_ref()).map_or(dialect.default_affinity_format(), |text| text)
 }
 

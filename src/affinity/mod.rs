@@ -153,7 +153,7 @@ impl Binding {
 
     /// Sets a mask on the application's behalf, so that a fork leaves it alone.
     pub fn set_for_application(&self, cpus: &[u32]) -> Result<(), Errno> {
-        cpus::confine_self(cpus).inspect(|()| self.made.set(None))
+        cpus::confine_self(cpus).map(|()| self.made.set(None))
     }
 
     /// Makes this fit for another OS thread.

@@ -1,13 +1,13 @@
 //! The entries of an environment that concern an OpenMP runtime.
 
 use crate::settings::{self, Entry};
+use crate::sync::AtomicRef;
 use crate::sys::environment;
-use alloc::{boxed::Box, ffi::CString, vec::Vec};
+use alloc::{ffi::CString, vec::Vec};
 use core::ffi::{CStr, c_char};
-use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
 /// The variables that libgomp would have read when the library was loaded, each ended by a zero byte.
-static AT_LOAD: AtomicPtr<Vec<u8>> = AtomicPtr::new(core::ptr::null_mut());
+static AT_LOAD: AtomicRef<Vec<u8>> = AtomicRef::new();
 
 /// Programs set a variable around the loading of a library, since libgomp reads it then, and take it away again.
 /// That is not so when monomp was loaded ahead of the libraries that use it, which Python's hooks announce.
@@ -18,15 +18,15 @@ pub fn note_load() {
     let read = own().into_iter().filter(|entry| entry.name.starts_with(b"OMP_") || entry.name.starts_with(b"GOMP_"));
     let text: Vec<u8> = read.flat_map(|entry| [entry.name, b"=", entry.value, b"\0"]).flatten().copied().collect();
     if !text.is_empty() {
-        AT_LOAD.store(Box::into_raw(Box::new(text)), SeqCst);
+        AT_LOAD.get_or_make(|| text);
     }
 }
 
 /// This process's entries, and those that it had at load and has since removed. Like the results of `getenv`, they
 /// last until the program changes them.
 pub fn own() -> Vec<Entry<'static>> {
-    // SAFETY: the list is as `listed` needs it. The text at load is never freed.
-    let (mut entries, at_load) = unsafe { (listed(environment::list()), AT_LOAD.load(SeqCst).as_ref()) };
+    // SAFETY: the list is as `listed` needs it.
+    let (mut entries, at_load) = (unsafe { listed(environment::list()) }, AT_LOAD.get());
     let is_trusted = |name| CString::new(name).is_ok_and(|name| environment::is_trusted(&name));
     entries.retain(|entry| !settings::names_file(entry.name) || is_trusted(entry.name));
     for old in at_load.into_iter().flat_map(|text| text.split(|&byte| byte == 0)).filter_map(Entry::split) {

@@ -1,7 +1,6 @@
 //! The settings and the machine, read once, at first use.
 //!
-//! A `Config` never changes and is never freed. Threads that race to make the first each build one and the
-//! first to publish wins, so there is no lock for a fork to catch half-way.
+//! A `Config` never changes and is never freed.
 
 mod announce;
 mod environment;
@@ -12,11 +11,11 @@ pub use announce::display_env;
 
 use crate::places::{self, Machine, Places};
 use crate::settings::{self, Entry, Reading, Settings, Summary};
+use crate::sync::AtomicRef;
 use crate::sys::{self, cgroup::Quota, cpus, errno::Errno, file};
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::ffi::c_char;
-use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Acquire, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 #[derive(Clone)]
 pub struct Config {
@@ -39,17 +38,13 @@ pub struct Config {
     confines: bool,
 }
 
-static CURRENT: AtomicPtr<Config> = AtomicPtr::new(null_mut());
+static CURRENT: AtomicRef<Config> = AtomicRef::new();
 /// In a forked child, the parent's: its settings still hold.
-static INHERITED: AtomicPtr<Config> = AtomicPtr::new(null_mut());
+static INHERITED: AtomicRef<Config> = AtomicRef::new();
 
-fn published(slot: &AtomicPtr<Config>) -> Option<&'static Config> {
-    // SAFETY: both slots hold null or a leaked `Config`. Acquire pairs with the exchange in `publish`.
-    unsafe { slot.load(Acquire).as_ref() }
-}
-
+#[inline(always)]
 pub fn get() -> &'static Config {
-    published(&CURRENT).unwrap_or_else(first_use)
+    CURRENT.get().unwrap_or_else(first_use)
 }
 
 /// Runs in the library's constructor, or at first use if another's constructor gets there before. It opens no file.
@@ -63,21 +58,8 @@ pub fn note_load() {
 
 /// Makes the next `get` look at the machine again. Runs in a forked child, before any other thread exists.
 pub fn reset_in_child() {
-    let parents = CURRENT.swap(null_mut(), SeqCst);
-    if !parents.is_null() {
-        INHERITED.store(parents, SeqCst);
-    }
-}
-
-/// Replaces `old`; the error is what another thread put there first.
-fn publish(old: Option<&'static Config>, new: Config) -> Result<&'static Config, &'static Config> {
-    let (old, new) = (old.map_or(null_mut(), |old| from_ref(old).cast_mut()), Box::into_raw(Box::new(new)));
-    // SAFETY: `new` is either leaked or freed unseen. Only a fork clears the slot, and the forking thread is not here.
-    unsafe {
-        CURRENT.compare_exchange(old, new, SeqCst, SeqCst).map(|_| &*new).map_err(|winner| {
-            drop(Box::from_raw(new));
-            &*winner
-        })
+    if let Some(parents) = CURRENT.take() {
+        INHERITED.set(parents);
     }
 }
 
@@ -87,9 +69,9 @@ fn first_use() -> &'static Config {
     Errno::preserved(|| {
         note_load();
         let quota = quota::read();
-        if let Some(parents) = published(&INHERITED) {
+        if let Some(parents) = INHERITED.get() {
             let (config, _) = Config::new(parents.settings.clone(), cpus::allowed_to_process(), quota);
-            return publish(None, config).unwrap_or_else(|winner| winner);
+            return CURRENT.get_or_make(|| config);
         }
         let environment = environment::own();
         let reading = Reading::new(Settings::default(), &environment);
@@ -98,8 +80,10 @@ fn first_use() -> &'static Config {
         }
         let mask = cpus::allowed_to_process();
         let (config, machine) = Config::new(reading.settings.clone(), mask, quota);
-        let outcome = publish(None, config);
-        outcome.inspect(|config| announce::all(config, &reading, &machine)).unwrap_or_else(|winner| winner)
+        if let Ok(config) = CURRENT.replace(None, config) {
+            announce::all(config, &reading, &machine);
+        }
+        get()
     })
 }
 
@@ -113,19 +97,8 @@ impl Config {
         let (cpus, places, default_team) =
             (machine.cpus.clone(), machine.places.clone(), places::default_team(machine.cpus.len(), quota::latest()));
         let confines = cpus != mask;
-        let mut config = Self {
-            settings,
-            cpus,
-            quota,
-            quota_directory,
-            default_team,
-            places_threads: false,
-            mask,
-            places,
-            confines,
-        };
-        config.places_threads = config.sets_masks() || config.settings.display_affinity;
-        (config, machine)
+        let places_threads = places.count() > 0 || confines || settings.display_affinity;
+        (Self { settings, cpus, quota, quota_directory, default_team, places_threads, mask, places, confines }, machine)
     }
 
     /// Whether regions change their threads' masks: to a place, or else to `cpus`.
@@ -155,7 +128,7 @@ pub fn change(edit: impl Fn(&mut Settings)) {
         let old = get();
         let mut new = old.clone();
         edit(&mut new.settings);
-        if new.settings == old.settings || publish(Some(old), new).is_ok() {
+        if new.settings == old.settings || CURRENT.replace(Some(old), new).is_ok() {
             return;
         }
     }
@@ -170,7 +143,7 @@ pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
             let (mut new, machine) = Config::new(reading.settings.clone(), old.mask.clone(), quota::read());
             // Threads that are bound now have to be let go in their next region.
             new.places_threads |= old.places_threads;
-            if let Ok(config) = if new.settings == old.settings { Ok(old) } else { publish(Some(old), new) } {
+            if let Ok(config) = if new.settings == old.settings { Ok(old) } else { CURRENT.replace(Some(old), new) } {
                 announce::all(config, &reading, &machine);
                 return reading;
             }
@@ -189,7 +162,7 @@ pub unsafe fn describe(environment: *const *const c_char) -> String {
         let entries = given.unwrap_or_else(environment::own);
         let mut reading = Reading::new(Settings::default(), &entries);
         // The caller may be bound to one place by now.
-        let mask = published(&CURRENT).map(|config| config.mask.clone()).unwrap_or_else(|| {
+        let mask = CURRENT.get().map(|config| config.mask.clone()).unwrap_or_else(|| {
             shadowed::mask_before_pinning(&reading, &cpus::allowed()).unwrap_or_else(cpus::allowed_to_process)
         });
         let (config, machine) = Config::new(reading.settings.clone(), mask, quota::read());

@@ -2,16 +2,16 @@
 //!
 //! It is a chain of ever larger tables. An address lives in one of a few slots of the first table that had room.
 
+use crate::sync::AtomicRef;
 use alloc::boxed::Box;
-use core::ptr::null_mut;
-use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
+use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 const FIRST_SIZE: usize = 256;
 const PROBES: usize = 8;
 const VACANT: usize = 0;
 
 /// Its tables are never freed, so it belongs in a `static`.
-pub struct AddressSet(AtomicPtr<Table>);
+pub struct AddressSet(AtomicRef<Table>);
 
 struct Table {
     slots: Box<[AtomicUsize]>,
@@ -28,16 +28,11 @@ impl Table {
 
 impl AddressSet {
     pub const fn new() -> Self {
-        Self(AtomicPtr::new(null_mut()))
-    }
-
-    fn table(&self) -> Option<&'static Table> {
-        // SAFETY: a table is never freed once it is in the chain.
-        unsafe { self.0.load(SeqCst).as_ref() }
+        Self(AtomicRef::new())
     }
 
     fn replace(&self, address: usize, old: usize, new: usize) -> bool {
-        let mut tables = core::iter::successors(self.table(), |table| table.larger.table());
+        let mut tables = core::iter::successors(self.0.get(), |table| table.larger.0.get());
         tables.any(|table| table.replace(address, old, new))
     }
 
@@ -57,18 +52,14 @@ impl AddressSet {
         }
         let (mut link, mut size) = (self, FIRST_SIZE);
         loop {
-            match link.table() {
-                Some(table) if table.replace(address, VACANT, address) => return,
-                Some(table) => (link, size) = (&table.larger, size * 2),
-                None => {
-                    let slots = (0..size).map(|_| AtomicUsize::new(VACANT)).collect();
-                    let table = Box::into_raw(Box::new(Table { slots, larger: Self::new() }));
-                    if link.0.compare_exchange(null_mut(), table, SeqCst, SeqCst).is_err() {
-                        // SAFETY: no other thread has seen it.
-                        drop(unsafe { Box::from_raw(table) });
-                    }
-                }
+            let table = link.0.get_or_make(|| Table {
+                slots: (0..size).map(|_| AtomicUsize::new(VACANT)).collect(),
+                larger: Self::new(),
+            });
+            if table.replace(address, VACANT, address) {
+                return;
             }
+            (link, size) = (&table.larger, size * 2);
         }
     }
 }

@@ -65,14 +65,8 @@ pub fn allocate(Request { handle, traits, size, alignment, contents, pool }: Req
     // SAFETY: the base is aligned for a header, so the footprint has room for the padding, the header and the block.
     unsafe {
         let block = base.byte_add(offset);
-        header(block.as_ptr()).write(Header {
-            size,
-            allocator: handle,
-            pool,
-            offset: offset as u32,
-            alignment_log2,
-            is_mapped,
-        });
+        let (allocator, offset) = (handle, offset as u32);
+        header(block.as_ptr()).write(Header { size, allocator, pool, offset, alignment_log2, is_mapped });
         Some(block)
     }
 }
@@ -112,7 +106,7 @@ pub unsafe fn resize(block: *mut c_void, size: usize) -> Option<NonNull<c_void>>
     unsafe {
         let reallocate = || NonNull::new(heap::realloc(block.byte_sub(old_offset), total));
         let base = charged(pool.as_ref(), total.saturating_sub(old_total), reallocate)?;
-        pool.inspect(|pool| pool.give_back(old_total.saturating_sub(total)));
+        pool.iter().for_each(|pool| pool.give_back(old_total.saturating_sub(total)));
         let offset = (base.addr().get() + HEADER).next_multiple_of(alignment) - base.addr().get();
         if offset != old_offset {
             base.byte_add(offset - HEADER).copy_from(base.byte_add(old_offset - HEADER), HEADER + kept);

@@ -32,7 +32,7 @@ pub fn create(space: usize, list: &[Trait]) -> usize {
         return NULL_ALLOCATOR;
     }
     match Traits::from_list(list) {
-        Ok(traits) => Box::into_raw(Box::new(Allocator { traits, pools: Pools::new() })).expose_provenance(),
+        Ok(traits) => Box::into_raw(Box::new(Allocator { traits, pools: Pools::default() })).expose_provenance(),
         Err(cause) => {
             warn!("cannot make an allocator: {cause}");
             NULL_ALLOCATOR

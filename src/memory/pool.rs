@@ -25,6 +25,7 @@ impl Pool {
 }
 
 /// A list that only grows, so that it needs no lock for `fork` to catch.
+#[derive(Default)]
 pub struct Pools {
     first: AtomicPtr<Entry>,
 }
@@ -36,10 +37,6 @@ struct Entry {
 }
 
 impl Pools {
-    pub const fn new() -> Self {
-        Self { first: AtomicPtr::new(null_mut()) }
-    }
-
     pub fn of_caller(&self, caller: Caller, access: Access, size: usize) -> &Arc<Pool> {
         let group = match access {
             Access::All => 0,
@@ -55,7 +52,7 @@ impl Pools {
                 Some(entry) => link = &entry.rest.first,
                 None => {
                     let pool = Arc::new(Pool { available: AtomicUsize::new(size) });
-                    let entry = Box::into_raw(Box::new(Entry { group, pool, rest: Self::new() }));
+                    let entry = Box::into_raw(Box::new(Entry { group, pool, rest: Self::default() }));
                     if link.compare_exchange(null_mut(), entry, SeqCst, SeqCst).is_err() {
                         // SAFETY: no other thread has seen it.
                         drop(unsafe { Box::from_raw(entry) });

@@ -59,10 +59,8 @@ fn map(topology: &mut Topology) -> Vec<String> {
     let (all, sockets, cores) = (cpu_list::show(&topology.cpus, Dialect::Gnu), total(&sockets), total(&cores));
     let mut lines = vec![format!("sockets: {sockets}, cores: {cores}, available OS procs: {count} ({all})")];
     lines.extend(topology.nearby_order().into_iter().map(|cpu| cpu as usize).map(|cpu| {
-        format!(
-            "OS proc {} maps to socket {} core {} thread {}",
-            topology.cpus[cpu], socket[cpu], core[cpu], thread[cpu]
-        )
+        let (number, socket, core, thread) = (topology.cpus[cpu], socket[cpu], core[cpu], thread[cpu]);
+        format!("OS proc {number} maps to socket {socket} core {core} thread {thread}")
     }));
     lines
 }

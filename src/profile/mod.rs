@@ -13,36 +13,31 @@ mod store;
 
 use crate::events::{self, Event, Listener};
 use crate::settings::Settings;
+use crate::sync::AtomicRef;
 use crate::sys::errno::Errno;
-use alloc::boxed::Box;
 use core::cell::Cell;
 use core::ffi::CStr;
-use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use destination::Destination;
 use recording::Recording;
 
 /// The profile that is being taken, if any. It is never freed.
-static CURRENT: AtomicPtr<Profiler> = AtomicPtr::new(null_mut());
+static CURRENT: AtomicRef<Profiler> = AtomicRef::new();
 /// The settings apply only before any other start: a forked child carries on as its parent was.
 static EVER_TRIED: AtomicBool = AtomicBool::new(false);
 
 struct Profiler {
     destination: Destination,
-    recording: AtomicPtr<Recording>,
+    recording: AtomicRef<Recording>,
     /// Set in a forked child until its first event, so that one which only calls `exec` leaves no file.
     is_pending: AtomicBool,
 }
 
 impl Profiler {
-    fn recording(&self) -> Option<&'static Recording> {
-        // SAFETY: a recording is never freed.
-        unsafe { self.recording.load(SeqCst).as_ref() }
-    }
-
     fn open(&self) -> Result<&'static Recording, Errno> {
         let recording = Recording::create(&self.destination)?;
-        self.recording.store(from_ref(recording).cast_mut(), SeqCst);
+        self.recording.set(recording);
+        self.announce(recording);
         Ok(recording)
     }
 
@@ -58,7 +53,7 @@ impl Profiler {
             }
             _ = stop();
         };
-        self.open().inspect_err(failed).ok().inspect(|recording| self.announce(recording))
+        self.open().inspect_err(failed).ok()
     }
 
     /// The name of a file may not be the one asked for. A directory's files need no introduction.
@@ -72,7 +67,7 @@ impl Profiler {
 
 impl Listener for Profiler {
     fn event(&self, slot: &Cell<*mut ()>, event: Event) {
-        Errno::preserved(|| self.recording().or_else(|| self.open_in_child()).map(|it| it.record(slot, event)));
+        Errno::preserved(|| self.recording.get().or_else(|| self.open_in_child()).map(|it| it.record(slot, event)));
     }
 }
 
@@ -80,29 +75,18 @@ impl Listener for Profiler {
 pub fn start(profile: Option<&CStr>, trace: Option<&CStr>) -> Result<(), Errno> {
     EVER_TRIED.store(true, SeqCst);
     let destination = Destination::new(trace.or(profile).ok_or(Errno::INVALID)?, trace.is_some())?;
-    let new = Box::into_raw(Box::new(Profiler {
-        destination,
-        recording: null_mut::<Recording>().into(),
-        is_pending: false.into(),
-    }));
-    if CURRENT.compare_exchange(null_mut(), new, SeqCst, SeqCst).is_err() {
-        // SAFETY: it was never shared.
-        drop(unsafe { Box::from_raw(new) });
-        return Err(Errno::BUSY);
-    }
-    // SAFETY: from here on it is never freed.
-    let profiler = unsafe { &*new };
-    profiler.announce(profiler.open().inspect_err(|_| CURRENT.store(null_mut(), SeqCst))?);
+    let new = Profiler { destination, recording: AtomicRef::new(), is_pending: false.into() };
+    let profiler = CURRENT.replace(None, new).map_err(|_| Errno::BUSY)?;
+    profiler.open().inspect_err(|_| _ = CURRENT.take())?;
     events::listen(Some(profiler));
     Ok(())
 }
 
 pub fn stop() -> Result<(), Errno> {
     events::listen(None);
-    // SAFETY: a profiler is never freed.
-    let profiler = unsafe { CURRENT.swap(null_mut(), SeqCst).as_ref() }.ok_or(Errno::INVALID)?;
+    let profiler = CURRENT.take().ok_or(Errno::INVALID)?;
     profiler.is_pending.store(false, SeqCst);
-    profiler.recording().inspect(|recording| recording.store.detach());
+    profiler.recording.get().into_iter().for_each(|recording| recording.store.detach());
     Ok(())
 }
 
@@ -121,10 +105,8 @@ pub fn start_from_settings(settings: &Settings) {
 
 /// Gives a forked child a recording of its own.
 pub fn reset_in_child() {
-    // SAFETY: a profiler is never freed.
-    let Some(profiler) = (unsafe { CURRENT.load(SeqCst).as_ref() }) else { return };
-    profiler.recording().inspect(|recording| recording.store.detach());
-    profiler.recording.store(null_mut(), SeqCst);
+    let Some(profiler) = CURRENT.get() else { return };
+    profiler.recording.take().into_iter().for_each(|recording| recording.store.detach());
     profiler.is_pending.store(true, SeqCst);
     events::listen(Some(profiler));
 }

@@ -113,7 +113,7 @@ impl Recorder {
             Event::DynamicLoop => {
                 // A worker enters a combined loop before its part begins, so the part here may be an earlier region's.
                 let share = self.parts.last().filter(|part| !part.at_join).and_then(|part| part.share);
-                share.inspect(|share| share.dynamic_loops.add(1));
+                share.into_iter().for_each(|share| share.dynamic_loops.add(1));
             }
             Event::ThreadCreated => thread.threads_created.add(1),
             Event::Contended => thread.contentions.add(1),
@@ -188,7 +188,7 @@ impl Recorder {
         if let Some(part) = self.parts.last_mut() {
             follows_body = part.at_join && part.task_depth == 0;
             part.task_depth += 1;
-            part.share.inspect(|share| share.tasks.add(1));
+            part.share.into_iter().for_each(|share| share.tasks.add(1));
         }
         self.tasks.push(if self.ledger.has_timeline() {
             let (account, time) = self.ledger.enter(address, 0, 0);

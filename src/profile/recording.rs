@@ -48,15 +48,8 @@ impl Recording {
             command.length.set(arguments.len() as u64);
         }
         process.started.set(clock::now());
-        let throttling = Throttling::new(process);
-        Ok(Box::leak(Box::new(Self {
-            store,
-            sites: Sites::new(),
-            pid,
-            timeline: destination.timeline,
-            process,
-            throttling,
-        })))
+        let (sites, timeline, throttling) = (Sites::new(), destination.timeline, Throttling::new(process));
+        Ok(Box::leak(Box::new(Self { store, sites, pid, timeline, process, throttling })))
     }
 
     #[inline]

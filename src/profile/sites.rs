@@ -1,11 +1,9 @@
 //! The sites that a process has run, shared by its threads so that only the first has to ask the loader.
 
 use crate::hash::scatter;
+use crate::sync::AtomicRef;
 use crate::sys::fingerprint::Fingerprint;
 use crate::sys::origin::{self, Origin};
-use alloc::boxed::Box;
-use core::ptr::null_mut;
-use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
 /// An outlined function at one address. It is never freed.
 pub struct Site {
@@ -14,7 +12,7 @@ pub struct Site {
     pub id: u64,
     /// `None` for code that is never unloaded.
     fingerprint: Option<Fingerprint>,
-    next: *mut Site,
+    older: Option<&'static Site>,
 }
 
 impl Site {
@@ -25,19 +23,17 @@ impl Site {
 }
 
 /// Lists that only grow, so that a fork at any moment leaves them whole.
-pub struct Sites([AtomicPtr<Site>; 256]);
+pub struct Sites([AtomicRef<Site>; 256]);
 
 impl Sites {
     pub const fn new() -> Self {
-        Self([const { AtomicPtr::new(null_mut()) }; 256])
+        Self([const { AtomicRef::new() }; 256])
     }
 
     /// The site at `address` now. `announce` gets one that is new; threads that race may each announce it.
     pub fn at(&self, address: usize, announce: impl FnOnce(u64, &Origin)) -> &'static Site {
         let head = &self.0[(scatter(address as u64) >> 56) as usize];
-        // SAFETY: a site is complete before it is in a list, and is never changed or freed after.
-        let follow = |site: *mut Site| unsafe { site.cast_const().as_ref() };
-        let mut known = core::iter::successors(follow(head.load(SeqCst)), |site| follow(site.next));
+        let mut known = core::iter::successors(head.get(), |site| site.older);
         if let Some(site) = known.find(|site| site.address == address && site.is_current()) {
             return site;
         }
@@ -47,14 +43,11 @@ impl Sites {
         let id = bytes.fold(scatter(origin.offset as u64), |id, &byte| scatter(id.rotate_left(23) ^ u64::from(byte)));
         announce(id, &origin);
         let fingerprint = origin.fingerprint.filter(|fingerprint| fingerprint.matches(address));
-        let site = Box::into_raw(Box::new(Site { address, id, fingerprint, next: null_mut() }));
-        // SAFETY: no other thread sees the site until the update succeeds, and it is never freed.
-        unsafe {
-            _ = head.fetch_update(SeqCst, SeqCst, |first| {
-                (*site).next = first;
-                Some(site)
-            });
-            &*site
+        loop {
+            let older = head.get();
+            if let Ok(site) = head.replace(older, Site { address, id, fingerprint: fingerprint.clone(), older }) {
+                return site;
+            }
         }
     }
 }

@@ -1,9 +1,8 @@
 //! The part of CPython's C interface that is used here, found in whichever interpreter the process has.
 
+use crate::sync::AtomicRef;
 use crate::sys::modules;
-use alloc::boxed::Box;
 use core::ffi::{CStr, c_char, c_int, c_void};
-use core::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
 pub type Object = *mut c_void;
 pub type ThreadState = *mut c_void;
@@ -61,12 +60,8 @@ api! {
 
 impl Api {
     pub fn get() -> Option<&'static Self> {
-        static FOUND: AtomicPtr<Api> = AtomicPtr::new(core::ptr::null_mut());
-        if FOUND.load(SeqCst).is_null() {
-            FOUND.store(Box::into_raw(Box::new(Self::find()?)), SeqCst);
-        }
-        // SAFETY: what is stored there is never freed.
-        unsafe { FOUND.load(SeqCst).as_ref() }
+        static FOUND: AtomicRef<Api> = AtomicRef::new();
+        FOUND.get().or_else(|| Self::find().map(|api| FOUND.get_or_make(|| api)))
     }
 
     /// `PyGILState_Check` would not do: it always says yes once there has been a second interpreter.

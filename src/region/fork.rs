@@ -78,7 +78,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
     let (frame, mut icvs) = (member.frame, thread.icvs());
-    let wanted = size::choose(thread, outer, frame, &icvs, clauses.num_threads, message.site());
+    let wanted = size::choose(thread, frame, &icvs, clauses.num_threads, message.site());
     icvs.descend();
     let team = (wanted > 1).then(|| full_team(thread, wanted)).flatten();
     let size = team.map_or(1, |(_, size)| size);
@@ -107,7 +107,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
             bind: clauses.bind,
             placement: outer.placement.get(),
         };
-        launch(member, team, size, message, &setup, extras.first_loop);
+        launch(member, team, message.for_region(team.next_region.get(), size), &setup, extras);
     } else {
         frame.assign_alone();
         frame.take_dialect(message.dialect);
@@ -131,32 +131,25 @@ fn full_team(thread: &'static Thread, wanted: u32) -> Option<(&'static PrimarySt
     (size > 1).then_some((team, size))
 }
 
-fn launch(
-    member: Member,
-    state: &'static PrimaryState,
-    size: u32,
-    message: &RegionStart,
-    setup: &RegionSetup,
-    first_loop: Option<&Loop>,
-) {
-    let (team, region) = (&state.team, state.next_region.get());
+fn launch(member: Member, state: &'static PrimaryState, start: RegionStart, setup: &RegionSetup, extras: Extras) {
+    let team = &state.team;
     // SAFETY: every worker has joined the team's last region, and hears of this one only below.
     unsafe {
         // Writing only what has changed leaves these lines in the workers' caches.
         if team.setup.get().as_ref() != Some(setup) {
             team.setup.set(Some(*setup));
         }
-        if let Some(&first_loop) = first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
+        if let Some(&first_loop) = extras.first_loop.filter(|&&first_loop| first_loop != team.first_loop.get()) {
             team.first_loop.set(first_loop);
         }
     }
     member.frame.primary.set(Some(state));
-    member.frame.assign(Some(team), 0, size, region);
+    member.frame.assign(Some(team), 0, start.size.into(), start.region());
     member.frame.radix_bits.set(setup.radix_bits);
     member.frame.float.set(setup.float);
-    member.frame.dialect.set(message.dialect);
-    member.fork(team, &message.for_region(region, size));
-    member.frame.shared.set(message.first_argument());
+    member.frame.dialect.set(start.dialect);
+    member.fork(team, &start);
+    member.frame.shared.set(start.first_argument());
 }
 
 #[cold]

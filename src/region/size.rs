@@ -99,36 +99,25 @@ pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
     asked == 1 || asked == 0 && icvs.num_threads == 1 || thread.nesting().active_level >= icvs.max_active_levels.into()
 }
 
-fn default_size(thread: &Thread, icvs: &Icvs) -> u32 {
-    let bounds = bounds(thread);
-    uncapped(bounds, icvs).min(bounds.cap)
+fn wanted(thread: &'static Thread, icvs: &Icvs, asked: u32) -> u32 {
+    match asked {
+        _ if is_surely_one(thread, asked) => 1,
+        0 => {
+            let bounds = bounds(thread);
+            uncapped(bounds, icvs).min(bounds.cap)
+        }
+        asked => asked,
+    }
 }
 
 /// A size that the next region will not exceed, for a caller that must allocate for it beforehand.
 pub fn at_most(thread: &'static Thread, asked: u32) -> u32 {
-    let icvs = thread.icvs();
-    match asked {
-        _ if is_surely_one(thread, asked) => 1,
-        0 => default_size(thread, &icvs),
-        asked => asked,
-    }
-    .min(icvs.thread_limit.min(MAX_THREADS))
+    wanted(thread, &thread.icvs(), asked).min(thread.icvs().thread_limit).min(MAX_THREADS)
 }
 
 /// The size to try for, of which all but one thread may have been counted in `inner.reserved`.
-pub(super) fn choose(
-    thread: &'static Thread,
-    outer: &Frame,
-    inner: &Frame,
-    icvs: &Icvs,
-    asked: u32,
-    site: usize,
-) -> u32 {
-    let mut size = match asked {
-        _ if is_surely_one(thread, asked) => 1,
-        0 => default_size(thread, icvs),
-        asked => asked,
-    };
+pub(super) fn choose(thread: &'static Thread, inner: &Frame, icvs: &Icvs, asked: u32, site: usize) -> u32 {
+    let mut size = wanted(thread, icvs, asked);
     if asked == 0 && icvs.dynamic && size > 1 {
         size = size.min(dynamic::join_callers());
         inner.dynamic.set(true);
@@ -141,7 +130,7 @@ pub(super) fn choose(
             .map_or(size, |planned| if asked == 0 { planned.max(size) } else { asked });
     }
     if icvs.thread_limit != NO_LIMIT || size > MAX_THREADS {
-        size = reserve(outer.contention_group(), size, icvs.thread_limit);
+        size = reserve(thread.member().frame.contention_group(), size, icvs.thread_limit);
         inner.reserved.set(size - 1);
     }
     size

@@ -161,7 +161,6 @@ pub struct Share {
 /// One thread's part of an even split, if it has any.
 pub fn share(nest: &[Loop], thread: u64, threads: u64) -> Option<Share> {
     let total = count(nest, 0, &mut vec![0; nest.len()]);
-    let boundary = |thread: u64| total / threads * thread + thread.min(total % threads);
-    let (start, end) = (boundary(thread), boundary(thread + 1));
+    let core::ops::Range { start, end } = super::split::block(total, threads, thread);
     (start < end).then(|| Share { first: locate(nest, start), last: locate(nest, end - 1), ends_nest: end == total })
 }

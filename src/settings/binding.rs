@@ -1,12 +1,22 @@
 //! What the environment asks of placement, before the machine is known.
 
-use super::values::ProcBind;
 use alloc::vec::Vec;
 
 /// CPU numbers are below this.
 pub const MAX_CPUS: u32 = 32_768;
 /// The most places in a list.
 pub const MAX_PLACES: u32 = 32_768;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ProcBind {
+    #[default]
+    False = 0,
+    True = 1,
+    Primary = 2,
+    Close = 3,
+    Spread = 4,
+}
 
 /// A layer of the machine, outermost first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,35 +31,22 @@ pub enum Layer {
 }
 
 impl Layer {
-    /// Every vendor's names, in the singular. The first for each layer is the one that is shown.
-    const NAMES: [(&str, Self); 19] = [
-        ("socket", Self::Socket),
-        ("package", Self::Socket),
-        ("die", Self::Die),
-        ("dice", Self::Die),
-        ("numa_domain", Self::NumaDomain),
-        ("numa", Self::NumaDomain),
-        ("node", Self::NumaDomain),
-        ("ll_cache", Self::LastCache),
-        ("l3_cache", Self::LastCache),
-        ("l3", Self::LastCache),
-        ("l2_cache", Self::SecondCache),
-        ("l2", Self::SecondCache),
-        ("tile", Self::SecondCache),
-        ("module", Self::SecondCache),
-        ("core", Self::Core),
-        ("l1_cache", Self::Core),
-        ("l1", Self::Core),
-        ("thread", Self::Thread),
-        ("fine", Self::Thread),
-    ];
-
+    /// Takes every vendor's names, in the singular or the plural.
     pub(super) fn named(word: &str) -> Option<Self> {
-        super::scalars::keyword(word.strip_suffix('s').unwrap_or(word), &Self::NAMES)
+        Some(match word.strip_suffix('s').unwrap_or(word) {
+            "socket" | "package" => Self::Socket,
+            "die" | "dice" => Self::Die,
+            "numa_domain" | "numa" | "node" => Self::NumaDomain,
+            "ll_cache" | "l3_cache" | "l3" => Self::LastCache,
+            "l2_cache" | "l2" | "tile" | "module" => Self::SecondCache,
+            "core" | "l1_cache" | "l1" => Self::Core,
+            "thread" | "fine" => Self::Thread,
+            _ => return None,
+        })
     }
 
     pub fn name(self) -> &'static str {
-        super::scalars::name_of(self, &Self::NAMES)
+        ["socket", "die", "numa_domain", "ll_cache", "l2_cache", "core", "thread"][self as usize]
     }
 }
 

@@ -1,10 +1,10 @@
 //! KMP_AFFINITY: modifiers, a type, and up to two numbers, in any order.
 
-use super::binding::{Affinity, Layer, MAX_CPUS, Offset, Order, PlaceRequest};
+use super::binding::{Affinity, Layer, MAX_CPUS, Offset, Order, PlaceRequest, ProcBind};
 use super::place_list::{cpu_list, show_cpu_list};
 use super::scalars::{keyword, name_of};
 use super::text::{Cursor, joined};
-use super::values::{ProcBind, Settings};
+use super::values::Settings;
 use alloc::{format, string::String, vec, vec::Vec};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,7 +1,8 @@
 //! Keywords, counts, sizes, times and schedules. Each parser takes cleaned text.
 
+use super::binding::ProcBind;
 use super::text::Cursor;
-use super::values::{MAX_ACTIVE_LEVELS, NO_LIMIT, ProcBind, RunSchedule, ScheduleKind, WaitPolicy};
+use super::values::{MAX_ACTIVE_LEVELS, NO_LIMIT, RunSchedule, ScheduleKind, WaitPolicy};
 use alloc::{format, string::String, vec::Vec};
 
 /// A smaller stack could not hold the C library's own frames, so requests are raised to this.

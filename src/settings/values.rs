@@ -1,6 +1,6 @@
 //! What the environment asks for, whichever vendor's variable said it.
 
-use super::binding::Affinity;
+use super::binding::{Affinity, ProcBind};
 use alloc::{ffi::CString, vec::Vec};
 
 /// The most threads in one team.
@@ -27,17 +27,6 @@ pub struct RunSchedule {
     pub monotonic: bool,
     /// 0 when none was given.
     pub chunk: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(u8)]
-pub enum ProcBind {
-    #[default]
-    False = 0,
-    True = 1,
-    Primary = 2,
-    Close = 3,
-    Spread = 4,
 }
 
 /// How long a waiting thread stays awake.

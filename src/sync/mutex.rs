@@ -3,6 +3,7 @@
 use super::RawLock;
 use core::cell::UnsafeCell;
 
+#[derive(Default)]
 pub struct Mutex<T> {
     lock: RawLock,
     value: UnsafeCell<T>,

@@ -51,11 +51,13 @@ pub struct Budget {
     failed_pauses: u8,
 }
 
-impl Budget {
-    pub const fn new() -> Self {
+impl Default for Budget {
+    fn default() -> Self {
         Self { length: FIRST_BUDGET, failed_pauses: 0 }
     }
+}
 
+impl Budget {
     fn within(self, limits: Limits) -> u64 {
         limits.fixed.unwrap_or(self.length.min(limits.ceiling))
     }
@@ -192,7 +194,7 @@ mod tests {
 
     #[test]
     fn the_budget_covers_short_gaps_and_gives_up_on_long_ones() {
-        let (mut budget, alone) = (Budget::new(), CpuSharing::default());
+        let (mut budget, alone) = (Budget::default(), CpuSharing::default());
         budget.learn(600_000, 0, true);
         assert_eq!(time_to(Step::Sleep, 0, budget, LEARNT, alone), Some(1_200_000));
         assert_eq!(time_to(Step::Sleep, 0, budget, Limits { ceiling: 40_000, ..LEARNT }, alone), Some(40_000));
@@ -203,7 +205,7 @@ mod tests {
     #[test]
     fn slow_wake_ups_do_not_make_a_short_gap_look_long() {
         let spins_for = |waited, lateness| {
-            let mut budget = Budget::new();
+            let mut budget = Budget::default();
             (0..30).for_each(|_| budget.learn(waited, lateness, false));
             budget.length
         };
@@ -216,25 +218,25 @@ mod tests {
     fn passive_sleeps_after_a_short_pause_and_active_never_does() {
         let (beside_hog, now) = CpuSharing::after_yields(&[3_000_000; 3]);
         let passive = Limits { fixed: Some(0), ..LEARNT };
-        assert_eq!(time_to(Step::Sleep, 0, Budget::new(), passive, CpuSharing::default()), Some(SHORT_PAUSE));
-        assert_eq!(time_to(Step::Sleep, now, Budget::new(), ACTIVE, beside_hog), None);
+        assert_eq!(time_to(Step::Sleep, 0, Budget::default(), passive, CpuSharing::default()), Some(SHORT_PAUSE));
+        assert_eq!(time_to(Step::Sleep, now, Budget::default(), ACTIVE, beside_hog), None);
     }
 
     #[test]
     fn a_shared_cpu_is_held_while_there_is_credit_but_never_past_a_limit() {
         let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
-        let yields = time_to(Step::Yield, now, Budget::new(), LEARNT, shared).unwrap();
+        let yields = time_to(Step::Yield, now, Budget::default(), LEARNT, shared).unwrap();
         assert!((HOLD..=4 * HOLD).contains(&yields));
         for limits in [Limits { fixed: Some(4_000), ..LEARNT }, Limits { ceiling: 4_000, ..LEARNT }] {
-            assert_eq!(time_to(Step::Sleep, now, Budget::new(), limits, shared), Some(4_000));
+            assert_eq!(time_to(Step::Sleep, now, Budget::default(), limits, shared), Some(4_000));
         }
         shared.held(u64::MAX, false, now);
-        assert_eq!(time_to(Step::Yield, now, Budget::new(), LEARNT, shared), Some(0));
+        assert_eq!(time_to(Step::Yield, now, Budget::default(), LEARNT, shared), Some(0));
     }
 
     #[test]
     fn a_short_pause_that_keeps_failing_is_tried_only_now_and_then() {
-        let (mut budget, passive) = (Budget::new(), Limits { fixed: Some(0), ..LEARNT });
+        let (mut budget, passive) = (Budget::default(), Limits { fixed: Some(0), ..LEARNT });
         let paused = |budget| time_to(Step::Sleep, 0, budget, passive, CpuSharing::default()).unwrap();
         let lengths = (0..200).map(|_| (paused(budget), budget.learn(50_000, 0, false)).0).filter(|&time| time != 0);
         assert!(lengths.eq([SHORT_PAUSE; 8].into_iter().chain([USUAL_BUDGET; 3])));
@@ -256,7 +258,7 @@ mod tests {
     #[test]
     fn a_wait_ends_in_sleep_though_the_clock_stands_still() {
         let (shared, now) = CpuSharing::after_yields(&[6_000; 2]);
-        let mut spin = Spin::new(now, Budget::new(), LEARNT, shared);
+        let mut spin = Spin::new(now, Budget::default(), LEARNT, shared);
         assert!((0..1000).any(|_| spin.step(now, shared) == Step::Yield));
         assert!((0..FIRST_BUDGET / SHORTEST_STEP).any(|_| spin.step(now, shared) == Step::Sleep));
     }

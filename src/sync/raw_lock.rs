@@ -13,6 +13,7 @@ const PLAIN_STAMP: u32 = 2;
 const LONGEST_BACKOFF: u32 = 16;
 
 /// Zeroed memory is a free lock. Each Acquire here pairs with the Release in `release`.
+#[derive(Default)]
 #[repr(transparent)]
 pub struct RawLock(AtomicU32);
 

@@ -33,21 +33,18 @@ impl Pace {
     }
 }
 
-/// A thread's pace, where its team-mates can read it. Relaxed: a hint that guards no other data.
+/// A thread's pace, where its team-mates can read it, inverted so that 0 is unknown. Relaxed: it is only a hint.
+#[derive(Default)]
 pub struct SharedPace(AtomicU64);
 
 impl SharedPace {
-    pub fn new() -> Self {
-        Self(AtomicU64::new(u64::MAX))
-    }
-
     pub fn get(&self) -> Pace {
-        let word = self.0.load(Relaxed);
+        let word = !self.0.load(Relaxed);
         Pace { cpu: (word >> 32) as u32, turn: word as u32 }
     }
 
     pub fn set(&self, pace: Pace) {
-        self.0.store(u64::from(pace.cpu) << 32 | u64::from(pace.turn), Relaxed);
+        self.0.store(!(u64::from(pace.cpu) << 32 | u64::from(pace.turn)), Relaxed);
     }
 }
 
@@ -100,7 +97,7 @@ mod tests {
         assert!(!gains(20_000, 2, 21_000), "already apart");
         assert!(!gains(20_000, 3, 37_000), "the mate has serial work");
         assert!(!gains(500_000, 3, 500_000), "the switches are a small share");
-        assert!(!Pace::UNKNOWN.gains_by_leaving(SharedPace::new().get(), 6_000));
+        assert!(!Pace::UNKNOWN.gains_by_leaving(SharedPace::default().get(), 6_000));
     }
 
     #[test]
@@ -115,7 +112,7 @@ mod tests {
     fn moves_that_do_not_last_become_rare() {
         let mut turns = Turns::default();
         let times = (1..=1000).map(|window| window * WINDOW);
-        assert_eq!(times.filter(|&now| turns.may_move(now) && (turns.moved(now), true).1).count(), 21);
+        assert_eq!(times.filter_map(|now| turns.may_move(now).then(|| turns.moved(now))).count(), 21);
         turns.moved(10_000 * WINDOW);
         assert!(turns.may_move(10_001 * WINDOW));
     }

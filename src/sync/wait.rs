@@ -37,9 +37,10 @@ pub fn set_ceiling(nanoseconds: u64) {
 }
 
 /// One thread's experience of waiting.
+#[derive(Default)]
 pub struct Waiter {
-    /// Whether a wait may begin by looking, before it consults the policy.
-    is_eager: Cell<bool>,
+    /// Whether a wait must consult the policy before it spins at all.
+    asks_first: Cell<bool>,
     /// In place of the process's policy: what the thread, or its team's primary, set with `kmp_set_blocktime`.
     pub own_policy: Cell<Option<WaitPolicy>>,
     sharing: Cell<CpuSharing>,
@@ -56,25 +57,11 @@ pub struct Waiter {
 }
 
 impl Waiter {
-    pub fn new() -> Self {
-        Self {
-            is_eager: Cell::new(true),
-            own_policy: Cell::new(None),
-            sharing: Cell::default(),
-            between_regions: Cell::new(Budget::new()),
-            in_regions: Cell::new(Budget::new()),
-            duty: Cell::default(),
-            turns: Cell::default(),
-            pace: SharedPace::new(),
-            has_new_pace: Cell::new(false),
-            lateness: Cell::new(0),
-            events: Source::new(),
-        }
-    }
-
     /// For one wait at an internal lock, which is no thread's business in a profile.
     pub fn unheard() -> Self {
-        Self { events: Source::muted(), ..Self::new() }
+        let mut waiter = Self::default();
+        waiter.events.is_muted = true;
+        waiter
     }
 
     pub fn policy(&self) -> WaitPolicy {
@@ -93,7 +80,7 @@ impl Waiter {
             return;
         }
         self.events.emit(|| Event::WaitBegin(kind));
-        if !(self.is_eager.get() && look(QUICK_LOOKS, &mut ready)) {
+        if self.asks_first.get() || !look(QUICK_LOOKS, &mut ready) {
             self.wait_slowly(kind, &mut ready, &mut sleep);
         }
         self.events.emit(|| Event::WaitEnd);
@@ -101,7 +88,7 @@ impl Waiter {
 
     /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
     pub fn spin_briefly(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
-        let mut looks = if self.is_eager.get() && !events::are_heard() { BRIEF_LOOKS } else { 0 };
+        let mut looks = if !self.asks_first.get() && !events::are_heard() { BRIEF_LOOKS } else { 0 };
         while !ready() {
             if looks == 0 || other_work() {
                 return false;
@@ -150,7 +137,7 @@ impl Waiter {
             self.took_turn(now);
         }
         change(budget, |budget| budget.learn(waited, self.lateness.take().min(waited), only_paused));
-        self.is_eager.set(self.sharing.get().is_alone() && budget.get().is_sure(self.limits()));
+        self.asks_first.set(!self.sharing.get().is_alone() || !budget.get().is_sure(self.limits()));
     }
 
     /// True if this thread has lately run for under 1/16 of the time. Its workers are then still waking, so spinning

@@ -11,7 +11,7 @@ pub const LINE: usize = 64;
 const CLASSES: usize = 16;
 
 /// Where a block goes when it is freed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Origin {
     /// `None` for a block from the reserve.
     owner: Option<&'static Returned>,
@@ -19,8 +19,6 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub const NOWHERE: Self = Self { owner: None, lines: 0 };
-
     pub fn is_reserve(self) -> bool {
         self.owner.is_none()
     }
@@ -33,6 +31,7 @@ struct Free {
 /// The lists that other threads may add to.
 type Returned = [AtomicPtr<Free>; CLASSES];
 
+#[derive(Default)]
 pub struct Blocks {
     own: [Cell<*mut Free>; CLASSES],
     returned: CachePadded<Returned>,
@@ -43,10 +42,6 @@ fn layout(lines: usize) -> Option<Layout> {
 }
 
 impl Blocks {
-    pub fn new() -> Self {
-        Self { own: [const { Cell::new(null_mut()) }; CLASSES], returned: CachePadded::default() }
-    }
-
     /// `size` is not 0.
     pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
         let lines = size.div_ceil(LINE);

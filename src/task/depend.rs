@@ -261,12 +261,12 @@ impl Scheduler {
     pub(super) fn record_undeferred(self, task: &NewTask) {
         let (dependences, blocks) = (self.thread.waited_for.take(), &self.thread.blocks);
         if !dependences.is_empty() {
-            let node = Mention::of_new_node(blocks, 0, None).inspect(|node| node.complete_with(task));
-            let record = |node| self.thread.task().with_table(|table| table.record(node, &dependences, blocks));
-            node.as_ref()
-                .and_then(record)
-                .unwrap_or_else(|| fatal!("no memory for the dependences of a detached task"));
-            node.into_iter().for_each(|node| node.forget(blocks));
+            let record =
+                |node: &Mention| self.thread.task().with_table(|table| table.record(node, &dependences, blocks));
+            let node = Mention::of_new_node(blocks, 0, None).filter(|node| record(node).is_some());
+            let node = node.unwrap_or_else(|| fatal!("no memory for the dependences of a detached task"));
+            node.complete_with(task);
+            node.forget(blocks);
         }
     }
 

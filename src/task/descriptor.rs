@@ -11,7 +11,7 @@ use core::ptr::{NonNull, null, null_mut};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Default)]
     pub struct Flags: u16 {
         const EXPLICIT = 1;
         const FINAL = 1 << 1;
@@ -50,16 +50,18 @@ pub struct Code {
     pub site: usize,
 }
 
-impl Code {
-    pub const NOTHING: Self = {
-        unsafe extern "C" fn nothing(_: *mut u8) {}
+/// It does nothing.
+impl Default for Code {
+    fn default() -> Self {
+        extern "C" fn nothing(_: *mut u8) {}
         Self { function: nothing, site: 0 }
-    };
+    }
 }
 
 /// One thread at a time uses the `Cell`s: the creator, then whoever runs the task, then whoever frees it.
 /// Other threads touch only the counters at the end, and `parent` and `depth`, which by then stay put.
 /// Each `*const Task` to an explicit task is its block's own pointer, so the block may be freed through it.
+#[derive(Default)]
 #[repr(C, align(64))]
 pub struct Task {
     pub(super) code: Code,
@@ -124,36 +126,6 @@ impl Task {
     pub(super) unsafe fn free(task: *const Self, blocks: Option<&Blocks>) {
         // SAFETY: by the contract above.
         unsafe { Blocks::free(blocks, task.cast_mut().cast(), (*task).origin) };
-    }
-
-    pub fn implicit() -> Self {
-        Self::new(Code::NOTHING, null_mut(), 0, Origin::NOWHERE)
-    }
-
-    pub(super) fn new(code: Code, data: *mut u8, size: usize, origin: Origin) -> Self {
-        Self {
-            code,
-            data,
-            parent: Cell::new(null()),
-            group: Cell::new(null()),
-            node: Cell::new(null()),
-            phase: 0,
-            depth: Cell::new(0),
-            flags: Cell::new(Flags::empty()),
-            priority: Cell::new(0),
-            icvs: Cell::new(Icvs::BLANK),
-            children: Cell::new(0),
-            subtrees: Cell::new(0),
-            table: Cell::new(null_mut()),
-            children_done: AtomicU64::new(0),
-            live_subtrees: AtomicU64::new(0),
-            parker: Cell::new(None),
-            origin,
-            event: Cell::default(),
-            outstanding: AtomicU32::new(0),
-            id: Cell::new(0),
-            size,
-        }
     }
 
     /// Readies an implicit task for another region. Its counters carry on from where they balanced.

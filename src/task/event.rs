@@ -30,15 +30,10 @@ struct Record {
 }
 
 /// One thread's records.
+#[derive(Default)]
 pub(super) struct Records {
     blocks: Blocks,
     used: Cell<usize>,
-}
-
-impl Records {
-    pub(super) fn new() -> Self {
-        Self { blocks: Blocks::new(), used: Cell::new(0) }
-    }
 }
 
 impl Scheduler {

@@ -31,6 +31,7 @@ impl Siblings {
 /// The keys that are taken, each with the tasks that wait for it.
 type Taken = BTreeMap<Key, VecDeque<ReadyNode>>;
 
+#[derive(Default)]
 pub(super) struct Exclusions(Mutex<Taken>);
 
 /// Takes all of the node's keys and returns it, or queues it behind one. Holding none while waiting cannot deadlock.
@@ -44,10 +45,6 @@ fn take_all(taken: &mut Taken, node: ReadyNode) -> Option<ReadyNode> {
 }
 
 impl Exclusions {
-    pub(super) fn new() -> Self {
-        Self(Mutex::new(Taken::new()))
-    }
-
     /// The node, if it may run now. If not, a later `leave` returns it.
     pub(super) fn enter(&self, node: ReadyNode) -> Option<ReadyNode> {
         self.0.with(|taken| take_all(taken, node))

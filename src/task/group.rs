@@ -43,7 +43,7 @@ pub struct Group {
 impl Group {
     /// A group for all of a region's implicit tasks to start in.
     pub fn of_region(reductions: Reductions) -> Self {
-        Self::new(null(), null(), false, reductions, Origin::NOWHERE)
+        Self::new(null(), null(), false, reductions, Origin::default())
     }
 
     fn new(outer: *const Group, owner: *const Task, is_explicit: bool, reductions: Reductions, origin: Origin) -> Self {

@@ -31,6 +31,7 @@ use core::cell::Cell;
 
 /// What one thread needs to run tasks and to wait. It is never freed. Other threads get only its parker,
 /// its pace and its lists of returned blocks, each of which is `Sync`.
+#[derive(Default)]
 pub struct ThreadTasks {
     pub parker: CachePadded<Parker>,
     blocks: blocks::Blocks,
@@ -47,20 +48,6 @@ pub struct ThreadTasks {
 }
 
 impl ThreadTasks {
-    pub fn new() -> Self {
-        Self {
-            parker: CachePadded::default(),
-            blocks: blocks::Blocks::new(),
-            records: event::Records::new(),
-            waiter: Waiter::new(),
-            current: Cell::new(core::ptr::null()),
-            inline_depth: Cell::new(0),
-            victim: Cell::new(0),
-            batches: costs::Batches::default(),
-            waited_for: Cell::default(),
-        }
-    }
-
     /// The running task. It lives at least until the entry point that asks has returned.
     pub fn task(&self) -> &'static Task {
         // SAFETY: a thread is given its initial task before anything else, and a task is current only while it runs.
@@ -95,12 +82,12 @@ pub struct TaskPosition {
     pub phase: Cell<u64>,
     /// Tasks that it has deferred in this region.
     pub deferred: Cell<u32>,
-    /// Kept from one team of one to the next.
-    private_queues: Cell<Option<&'static TeamQueues>>,
+    /// Kept from one team of one to the next, except across a fork, which may catch their locks held.
+    pub private_queues: Cell<Option<&'static TeamQueues>>,
 }
 
-impl TaskPosition {
-    pub fn new() -> Self {
+impl Default for TaskPosition {
+    fn default() -> Self {
         let (number, size, region, phase) = (Cell::new(0), Cell::new(1), Cell::new(1), Cell::new(1));
         Self {
             queues: Cell::new(None),
@@ -112,11 +99,6 @@ impl TaskPosition {
             private_queues: Cell::new(None),
         }
     }
-
-    /// In a forked child, where a thread that does not exist may have held its lock.
-    pub fn forget_private_queues(&self) {
-        self.private_queues.set(None);
-    }
 }
 
 /// The calling thread in its innermost region.
@@ -127,7 +109,7 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    /// The hub, which a team of one makes here.
+    /// The queues, which a team of one makes here.
     fn queues(self) -> &'static TeamQueues {
         self.position.queues.get().unwrap_or_else(|| self.make_private_queues())
     }

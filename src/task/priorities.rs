@@ -46,6 +46,7 @@ impl Entries {
     }
 }
 
+#[derive(Default)]
 #[repr(align(128))]
 pub(super) struct PriorityQueue {
     /// Relaxed: a hint, exact under the lock. Those about to sleep, and those who wake them, fence around it.
@@ -54,10 +55,6 @@ pub(super) struct PriorityQueue {
 }
 
 impl PriorityQueue {
-    pub(super) fn new() -> Self {
-        Self { length: AtomicU32::new(0), entries: Mutex::new(Entries::default()) }
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         self.length.load(Relaxed) == 0
     }

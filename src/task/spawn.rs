@@ -27,8 +27,7 @@ impl Scheduler {
         let data = after.wrapping_add(after.addr().wrapping_neg() & (alignment.max(1) - 1));
         let parent = self.thread.task();
         let included = Flags::FINAL | Flags::UNDEFERRED;
-        let mut task = Task::new(code, data, size, origin);
-        task.phase = self.position.phase.get();
+        let task = Task { code, data, size, origin, phase: self.position.phase.get(), ..Task::default() };
         task.parent.set(self.thread.task_pointer());
         task.group.set(parent.group.get());
         task.depth.set(parent.depth.get() + 1);
@@ -47,7 +46,7 @@ impl Scheduler {
     /// A task that only stands for its dependences.
     pub fn empty_task(self, flags: Flags) -> NewTask {
         // SAFETY: the code does nothing.
-        unsafe { self.new_task(Code::NOTHING, 0, 1, flags) }
+        unsafe { self.new_task(Code::default(), 0, 1, flags) }
     }
 
     pub(super) fn take_block(self, size: usize) -> (NonNull<u8>, Origin) {

@@ -20,6 +20,7 @@ use alloc::boxed::Box;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, fence};
 
 /// These are never freed: a worker may still look at them long after its region.
+#[derive(Default)]
 pub struct TeamQueues {
     /// The last region in which a task was queued. Until it is theirs, waiting threads skip the queues.
     opened: AtomicU64,
@@ -38,16 +39,11 @@ pub struct TeamQueues {
 
 impl TeamQueues {
     pub fn new(capacity: u32) -> Self {
+        let per_thread = (0..capacity).map(|_| Queue::new()).collect();
         Self {
-            opened: AtomicU64::new(0),
-            cancelled: AtomicU64::new(0),
-            per_thread: (0..capacity).map(|_| Queue::new()).collect(),
+            per_thread,
             members: (0..capacity).map(|_| (AtomicRef::new(), AtomicRef::new())).collect(),
-            someone_sleeps: CachePadded::default(),
-            common: PriorityQueue::new(),
-            detached: AtomicU32::new(0),
-            exclusions: Exclusions::new(),
-            costs: CachePadded::default(),
+            ..Self::default()
         }
     }
 

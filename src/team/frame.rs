@@ -10,7 +10,6 @@ use crate::task::{Group, Scheduler, Task, TaskPosition};
 use crate::workshare::Progress;
 use alloc::boxed::Box;
 use core::cell::Cell;
-use core::ptr::null;
 use core::sync::atomic::AtomicU32;
 
 /// An initial thread with all the teams nested under it, which together keep to one thread limit.
@@ -36,7 +35,7 @@ impl LeaguePosition {
 }
 
 /// Where a region stands among those around it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Nesting {
     /// The primary's frame in the enclosing region; null at level 0.
     pub parent: *const Frame,
@@ -45,11 +44,8 @@ pub struct Nesting {
     pub active_level: u32,
 }
 
-impl Nesting {
-    pub const OUTERMOST: Self = Self { parent: null(), contention_group: null(), level: 0, active_level: 0 };
-}
-
 /// A thread keeps a chain of these, one for each depth that it has ever been at.
+#[derive(Default)]
 pub struct Frame {
     pub implicit: Task,
     pub position: TaskPosition,
@@ -84,26 +80,7 @@ pub struct Frame {
 impl Frame {
     #[cold]
     pub(super) fn new(outer: Option<&'static Frame>) -> &'static Self {
-        let frame = Box::leak(Box::new(Self {
-            implicit: Task::implicit(),
-            position: TaskPosition::new(),
-            team: Cell::new(None),
-            primary: Cell::new(None),
-            nesting: Cell::new(Nesting::OUTERMOST),
-            placement: Cell::default(),
-            dialect: Cell::default(),
-            is_bare: Cell::new(false),
-            radix_bits: Cell::new(1),
-            reserved: Cell::new(0),
-            dynamic: Cell::new(false),
-            float: Cell::default(),
-            shared: Cell::new(null()),
-            suspended: Cell::new(null()),
-            outer,
-            inner: Cell::new(None),
-            work: Progress::default(),
-            own_contention_group: ContentionGroup::default(),
-        }));
+        let frame = Box::leak(Box::new(Self { outer, ..Self::default() }));
         if let Some(outer) = outer {
             outer.inner.set(Some(frame));
         }
@@ -170,7 +147,7 @@ impl Frame {
     /// Makes this the frame of an initial thread, at level 0.
     pub fn begin_initial_thread(&self, league: LeaguePosition) {
         self.assign_alone();
-        self.nesting.set(Nesting { contention_group: &self.own_contention_group, ..Nesting::OUTERMOST });
+        self.nesting.set(Nesting { contention_group: &self.own_contention_group, ..Nesting::default() });
         // SAFETY: no region is open inside this frame.
         unsafe { self.own_contention_group.league.set(league) };
     }
@@ -178,7 +155,7 @@ impl Frame {
     /// In a forked child: makes this a team of one, under which a new region gets a full team.
     pub(super) fn isolate(&self) {
         self.assign(None, 0, 1, 1);
-        self.position.forget_private_queues();
+        self.position.private_queues.take();
         self.reserved.set(0);
         self.dynamic.set(false);
         self.placement.take();

@@ -65,7 +65,7 @@ impl Thread {
         root.inner();
         Box::leak(Box::new(Self {
             mailbox: CachePadded::new(Mailbox::new()),
-            tasks: ThreadTasks::new(),
+            tasks: ThreadTasks::default(),
             frame: Cell::new(root),
             root,
             idle_team: Cell::new(None),

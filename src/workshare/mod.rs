@@ -28,7 +28,7 @@ pub struct Constructs {
 
 impl Constructs {
     pub fn new(threads: u32) -> Self {
-        let (slots, event_count) = (SlotChain::new().into(), EventCount::new(threads));
+        let (slots, event_count) = (SlotChain::default().into(), EventCount::new(threads));
         Self {
             slots,
             singles: CachePadded::default(),

@@ -79,6 +79,7 @@ struct Stock {
     spare: Vec<&'static Block>,
 }
 
+#[derive(Default)]
 pub struct SlotChain {
     /// Where the region's first construct is.
     first: AtomicPtr<Block>,
@@ -87,10 +88,6 @@ pub struct SlotChain {
 }
 
 impl SlotChain {
-    pub fn new() -> Self {
-        Self { first: AtomicPtr::default(), first_index: AtomicU32::new(0), stock: Mutex::new(Stock::default()) }
-    }
-
     pub fn advance(&self, cursor: &mut Cursor, team_size: u32) -> Slot {
         let block = match cursor.block {
             Some(block) if cursor.index < SLOTS => block,

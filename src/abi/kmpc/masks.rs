@@ -55,40 +55,29 @@ fn apply(cpus: &[u32]) -> c_int {
 
 export! {
     fn kmp_create_affinity_mask | kmp_create_affinity_mask_ (mask: Mask) { mask.write(Some(Box::default())) }
-
     fn kmp_destroy_affinity_mask | kmp_destroy_affinity_mask_ (mask: Mask) { drop(mask.as_mut().and_then(Option::take)) }
-
     fn kmp_set_affinity | kmp_set_affinity_ (mask: Mask) -> c_int { with(mask, |list| apply(list)) }
-
     fn kmp_get_affinity | kmp_get_affinity_ (mask: Mask) -> c_int {
         with(mask, |list| {
             *list = cpus::allowed();
             0
         })
     }
-
     fn kmp_get_affinity_max_proc() -> c_int as fortran {
         if config::get().settings.affinity.disabled { 0 } else { cpus::possible() as c_int }
     }
-
     fn kmp_set_affinity_mask_proc | kmpc_set_affinity_mask_proc (cpu: c_int, mask: Mask) -> c_int {
         with(mask, |list| put(list, cpu, true))
     }
-
     fn kmp_unset_affinity_mask_proc | kmpc_unset_affinity_mask_proc (cpu: c_int, mask: Mask) -> c_int {
         with(mask, |list| put(list, cpu, false))
     }
-
     fn kmp_get_affinity_mask_proc | kmpc_get_affinity_mask_proc (cpu: c_int, mask: Mask) -> c_int {
         with(mask, |list| holds(list, cpu))
     }
-
     fn kmp_set_affinity_mask_proc_(cpu: *const c_int, mask: Mask) -> c_int { with(mask, |list| put(list, *cpu, true)) }
-
     fn kmp_unset_affinity_mask_proc_(cpu: *const c_int, mask: Mask) -> c_int { with(mask, |list| put(list, *cpu, false)) }
-
     fn kmp_get_affinity_mask_proc_(cpu: *const c_int, mask: Mask) -> c_int { with(mask, |list| holds(list, *cpu)) }
-
     fn kmp_set_thread_affinity_mask_initial() -> c_int {
         let config = config::get();
         if config.settings.affinity.disabled { IMPOSSIBLE } else { apply(&config.mask) }

@@ -21,9 +21,7 @@ export! {
 
     /// Nothing is done with a device's description, since no device is ever chosen.
     fn __kmpc_set_device_trait() {}
-
     fn __kmpc_getenv_device(name: *const c_char, _device: c_int) -> *const c_char { pointer_to(environment::get(CStr::from_ptr(name))) }
-
     fn __kmpc_get_timestamp() -> u64 { crate::sys::clock::now() }
 
     /// With no tool attached, both the table of callbacks and the flags that enable them are all zeros.
@@ -31,27 +29,22 @@ export! {
         static ZEROS: [usize; 64] = [0; 64];
         (*callbacks, *enabled) = (ZEROS.as_ptr(), ZEROS.as_ptr());
     }
-
     fn omp_lib_mp_omp_get_uid_from_device_(result: &mut IntelDescriptor, device: &c_int) {
         result.point_at(uid_of(*device))
     }
     fn omp_lib_mp_omp_get_interop_type_desc_(result: &mut IntelDescriptor) { result.point_at(None) }
-
     fn omp_lib_mp_omp_get_interop_name_(result: &mut IntelDescriptor, _object: &usize, property: &c_int) {
         result.point_at(property_name(*property))
     }
-
     fn omp_lib_mp_omp_get_interop_rc_desc_(result: &mut IntelDescriptor, _object: &usize, status: &c_int) {
         result.point_at(describe_status(*status))
     }
-
     fn omp_lib_mp_omp_get_interop_ptr_(
         result: &mut usize, _object: &usize, property: &c_int, status: Option<&mut c_int>
     ) {
         explain_absence(*property, status);
         *result = 0;
     }
-
     fn omp_lib_mp_omp_get_interop_str_(
         result: &mut IntelDescriptor, _object: &usize, property: &c_int, status: Option<&mut c_int>
     ) {

@@ -77,13 +77,11 @@ fn push_size(count: c_int) {
 }
 
 unsafe fn push_list(length: u32, list: *const u32) {
-    // SAFETY: the compiler's list has this length, and outlasts the region.
-    if let (1.., Some(&first)) = (length, unsafe { list.as_ref() }) {
-        push_size(first as c_int);
-        // SAFETY: as above.
-        push_rare(|rare| {
-            rare.nested_sizes = Some(unsafe { core::slice::from_raw_parts(list.add(1), length as usize - 1) }.into())
-        });
+    if length != 0 && !list.is_null() {
+        // SAFETY: the compiler's list has this length, and outlasts the region.
+        let sizes = unsafe { core::slice::from_raw_parts(list, length as usize) };
+        push_size(sizes[0] as c_int);
+        push_rare(|rare| rare.nested_sizes = Some(sizes[1..].into()));
     }
 }
 

@@ -102,11 +102,11 @@ export! {
         crate::report::directive(text, severity != SEVERITY_WARNING)
     }
 
-    fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpLock) { lock.write(OmpLock::new()) }
+    fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpLock) { lock.write(OmpLock::default()) }
     fn __kmpc_set_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).set(current_thread) }
     fn __kmpc_test_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) -> c_int { (*lock).test().into() }
     fn __kmpc_unset_lock(_at: LocationPtr, _id: Id, lock: *const OmpLock) { (*lock).unset() }
-    fn __kmpc_init_nest_lock | __kmpc_init_nest_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpNestLock) { lock.write(OmpNestLock::new()) }
+    fn __kmpc_init_nest_lock | __kmpc_init_nest_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpNestLock) { lock.write(OmpNestLock::default()) }
     fn __kmpc_set_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).set(Holder::Task, current_thread()) }
     fn __kmpc_test_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) -> c_int { (*lock).test(Holder::Task, current_thread()) as c_int }
     fn __kmpc_unset_nest_lock(_at: LocationPtr, _id: Id, lock: *const OmpNestLock) { (*lock).unset() }

@@ -45,7 +45,7 @@ unsafe fn allocate(
 ) -> *mut Head {
     // flang finds the shared variables by this rule, and not through the pointer to them.
     let size = size.next_multiple_of(align_of::<usize>());
-    let code = routine.map_or(Code::NOTHING, |routine| Code { function: run, site: routine as usize });
+    let code = routine.map_or(Code::default(), |routine| Code { function: run, site: routine as usize });
     // SAFETY: `run` takes a head, and the compiler's size covers these three fields.
     unsafe {
         let head = scheduler.new_task(code, size + shareds, ALIGNMENT, flags).data().cast::<Head>();

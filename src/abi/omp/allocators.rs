@@ -25,21 +25,16 @@ export! {
     fn omp_init_allocator @"OMP_5.0.1"(space: usize, count: c_int, traits: *const Trait) -> usize {
         create(space, count, traits)
     }
-
     fn omp_init_allocator_ @"OMP_5.0.1"(space: &usize, count: &c_int, traits: *const Trait) -> usize {
         create(*space, *count, traits)
     }
-
     fn omp_init_allocator_8_ @"OMP_5.0.1"(space: &usize, count: &i64, traits: *const Trait) -> usize {
         create(*space, narrow(*count), traits)
     }
-
     fn omp_destroy_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::destroy(handle) }
     fn omp_set_default_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::set_default_allocator(current_thread(), handle) }
     fn omp_get_default_allocator @"OMP_5.0.1"() -> usize as fortran { memory::default_allocator(current_thread()) }
-
     fn omp_alloc @"OMP_5.0.1"(size: usize, handle: usize) -> *mut c_void { memory::allocate(current_thread, handle, size, 1, Any) }
-
     fn omp_aligned_alloc @"OMP_5.0.2"(alignment: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, size, alignment, Any)
     }
@@ -48,15 +43,12 @@ export! {
     fn omp_calloc @"OMP_5.0.2"(count: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, count.saturating_mul(size), 1, Zeros)
     }
-
     fn omp_aligned_calloc @"OMP_5.0.2"(alignment: usize, count: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, count.saturating_mul(size), alignment, Zeros)
     }
-
     fn omp_realloc @"OMP_5.0.2"(block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
         memory::reallocate(current_thread, block, size, handle)
     }
-
     fn omp_free @"OMP_5.0.1" | GOMP_free @"GOMP_5.0.1"(block: *mut c_void, _owner: usize) { memory::free(block) }
 
     /// GCC's code does not look for null.
@@ -67,20 +59,16 @@ export! {
         }
         block
     }
-
     fn GOMP_add_alloc @"GOMP_5.1.2"(address: usize) { FORTRAN_SCALARS.insert(address) }
 
     /// It is asked just before the scalar is freed, so it also forgets the address.
     fn GOMP_is_alloc @"GOMP_5.1.2"(address: usize) -> bool { FORTRAN_SCALARS.remove(address) }
-
     fn __kmpc_init_allocator(_thread: c_int, space: usize, count: c_int, traits: *const Trait) -> usize {
         create(space, count, traits)
     }
-
     fn __kmpc_destroy_allocator(_thread: c_int, handle: usize) { memory::destroy(handle) }
     fn __kmpc_set_default_allocator(_thread: c_int, handle: usize) { memory::set_default_allocator(current_thread(), handle) }
     fn __kmpc_get_default_allocator(_thread: c_int) -> usize { memory::default_allocator(current_thread()) }
-
     fn __kmpc_alloc(_thread: c_int, size: usize, handle: usize) -> *mut c_void {
         let block = memory::allocate(current_thread, handle, size, 1, Any);
         depobjs::note_allocation(block, size, handle);
@@ -91,15 +79,12 @@ export! {
     fn __kmpc_aligned_alloc(_thread: c_int, alignment: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, size, alignment.max(1), Any)
     }
-
     fn __kmpc_calloc(_thread: c_int, count: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, count.saturating_mul(size), 1, Zeros)
     }
-
     fn __kmpc_realloc(_thread: c_int, block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
         memory::reallocate(current_thread, block, size, handle)
     }
-
     fn __kmpc_free(_thread: c_int, block: *mut c_void, _owner: usize) {
         depobjs::note_release(block);
         memory::free(block)

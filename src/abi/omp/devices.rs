@@ -52,16 +52,13 @@ export! {
     fn omp_get_device_num @"OMP_5.0.2"() -> c_int as fortran { HOST }
     fn omp_is_initial_device @"OMP_4.0"() -> c_int as fortran { 1 }
     fn omp_get_default_device @"OMP_4.0"() -> c_int as fortran { current_thread().icvs().default_device }
-
     fn omp_set_default_device @"OMP_4.0"(device: c_int) as fortran, fortran8 {
         let device = resolve(device);
         current_thread().change_icvs(|icvs| icvs.default_device = device);
     }
-
     fn omp_get_uid_from_device @"GOMP_6.0" @"OMP_6.0" | __kmpc_get_uid_from_device(device: c_int) -> *const c_char {
         pointer_to(uid_of(device))
     }
-
     fn omp_get_uid_from_device_8_ @"GOMP_6.0"(start: &mut *const c_char, length: &mut usize, device: i64) {
         to_gfortran(uid_of(narrow(device)), start, length)
     }

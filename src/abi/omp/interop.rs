@@ -60,24 +60,19 @@ export! {
         explain_absence(property, status);
         0
     }
-
     fn omp_get_interop_int_(_object: &usize, property: &c_int, status: Option<&mut c_int>) -> isize {
         explain_absence(*property, status);
         0
     }
-
     fn omp_get_interop_name @"GOMP_5.1.3" | __kmpc_get_interop_name(_object: usize, property: c_int) -> *const c_char {
         pointer_to(property_name(property))
     }
-
     fn omp_get_interop_type_desc @"GOMP_5.1.3" | __kmpc_get_interop_type_desc() -> *const c_char { pointer_to(None) }
-
     fn omp_get_interop_rc_desc @"GOMP_5.1.3" | __kmpc_get_interop_rc_desc(
         _object: usize, status: c_int
     ) -> *const c_char {
         pointer_to(describe_status(status))
     }
-
     fn GOMP_interop @"GOMP_5.1.3"(
         device: c_int,
         init_count: c_int, to_init: *const *mut usize, _kinds: *const c_int, _preferences: *const *const c_char,

@@ -7,7 +7,7 @@ use core::ffi::c_int;
 export! {
     /// A hint changes nothing.
     fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::new()) }
+        | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::default()) }
     fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).set(current_thread) }
     fn omp_unset_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).unset() }
     fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) -> c_int {
@@ -15,7 +15,7 @@ export! {
     }
 
     fn omp_init_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_init_nest_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_nest_lock_with_hint | omp_init_nest_lock_with_hint_ (lock: *mut OmpNestLock) { lock.write(OmpNestLock::new()) }
+        | omp_init_nest_lock_with_hint | omp_init_nest_lock_with_hint_ (lock: *mut OmpNestLock) { lock.write(OmpNestLock::default()) }
     fn omp_unset_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_nest_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpNestLock) {
         (*lock).unset()
     }

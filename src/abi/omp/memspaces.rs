@@ -53,11 +53,9 @@ getters! {
 export! {
     /// Each space has one resource, the host's memory.
     fn omp_get_memspace_num_resources(space: usize) -> c_int as fortran { is_space(space).into() }
-
     fn omp_get_submemspace(space: usize, count: c_int, resources: Option<&c_int>) -> usize {
         space_if(count == 1 && resources == Some(&0), space)
     }
-
     fn omp_get_submemspace_(space: &usize, count: &c_int, resources: Option<&c_int>) -> usize {
         space_if(*count == 1 && resources == Some(&0), *space)
     }

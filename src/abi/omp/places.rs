@@ -46,31 +46,22 @@ export! {
         let thread = current_thread();
         affinity::default_binding(thread.placement(), thread.position().level) as c_int
     }
-
     fn omp_get_num_places @"OMP_4.5" () -> c_int as fortran { config::get().places.count() as c_int }
-
     fn omp_get_place_num_procs @"OMP_4.5" (number: c_int) -> c_int as fortran, fortran8 { place(number).len() as c_int }
-
     fn omp_get_place_proc_ids @"OMP_4.5" (number: c_int, ids: *mut c_int) { store(place(number).iter().copied(), ids) }
-
     fn omp_get_place_proc_ids_ @"OMP_4.5" (number: *const c_int, ids: *mut c_int) {
         store(place(*number).iter().copied(), ids)
     }
-
     fn omp_get_place_proc_ids_8_ @"OMP_4.5" (number: *const i64, ids: *mut i64) {
         store(place(crate::abi::export::narrow(*number)).iter().copied(), ids)
     }
-
     fn omp_get_place_num @"OMP_4.5" () -> c_int as fortran {
         let thread = current_thread();
         thread.binding.place(thread.placement()).map_or(-1, |place| place as c_int)
     }
-
     fn omp_get_partition_num_places @"OMP_4.5" () -> c_int as fortran { partition().len() as c_int }
-
     fn omp_get_partition_place_nums @"OMP_4.5" | omp_get_partition_place_nums_ @"OMP_4.5" (numbers: *mut c_int) {
         store(partition(), numbers)
     }
-
     fn omp_get_partition_place_nums_8_ @"OMP_4.5" (numbers: *mut i64) { store(partition(), numbers) }
 }

@@ -154,21 +154,17 @@ export! {
     fn omp_target_alloc @"OMP_4.5"(size: usize, device: c_int) -> *mut c_void {
         if is_available(device) && size > 0 { heap::malloc(size) } else { null_mut() }
     }
-
     fn omp_target_free @"OMP_4.5"(block: *mut c_void, device: c_int) {
         if is_available(device) {
             heap::free(block);
         }
     }
-
     fn omp_target_is_present @"OMP_4.5"(pointer: *const c_void, device: c_int) -> c_int {
         (is_available(device) || pointer.is_null()).into()
     }
-
     fn omp_target_is_accessible @"OMP_5.1.1"(pointer: *const c_void, _size: usize, device: c_int) -> c_int {
         (is_available(device) && !pointer.is_null()).into()
     }
-
     fn omp_get_mapped_ptr @"OMP_5.1.1"(pointer: *mut c_void, device: c_int) -> *mut c_void {
         if is_available(device) { pointer } else { null_mut() }
     }
@@ -180,7 +176,6 @@ export! {
         is_available(device);
         EINVAL
     }
-
     fn omp_target_disassociate_ptr @"OMP_4.5"(_host: usize, device: c_int) -> c_int {
         is_available(device);
         EINVAL

@@ -32,7 +32,7 @@ hot_query!("omp_get_num_threads", team_mates + 1);
 
 /// Asking where a thread stands is not a first use: one that has never used the runtime is outside any region.
 fn nesting() -> Nesting {
-    Thread::if_known().map_or(Nesting::OUTERMOST, |thread| thread.nesting())
+    Thread::if_known().map_or(Nesting::default(), |thread| thread.nesting())
 }
 
 fn ancestor(level: c_int) -> (c_int, c_int) {

@@ -23,6 +23,7 @@ struct Object {
 type FindObject = unsafe extern "C" fn(*const c_void, *mut Object) -> c_int;
 
 /// A library's name, and constant bytes from its first page.
+#[derive(Clone)]
 pub struct Fingerprint {
     pub name: Vec<u8>,
     pub address: usize,
