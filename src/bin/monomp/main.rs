@@ -1,26 +1,35 @@
-//! The `monomp` program.
+//! The `monomp` program. Each command is a module, which may use `launch`, `runtime`, `binary`, `files`, `terminal` and
+//! `names`, but no other command.
 
 extern crate alloc;
 
 mod adopt;
 mod bench;
+mod binary;
 mod doctor;
+mod files;
 mod install;
 mod launch;
+mod libdir;
 mod manual;
+#[allow(dead_code, reason = "the launcher's libraries use the rest")]
+#[path = "../../audit/names.rs"]
+mod names;
 mod profile;
+mod run;
 mod runtime;
+mod terminal;
 
-use clap::Parser;
-use doctor::text::{explained, shown};
+use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
+use terminal::{explained, shown};
 
 /// One OpenMP runtime for the whole process, in place of libgomp, libomp and libiomp5.
 #[derive(Parser)]
 #[command(name = "monomp", version)]
 enum Cli {
-    Run(launch::Run),
-    Libdir(runtime::Libdir),
+    Run(run::Run),
+    Libdir(libdir::Libdir),
     Doctor(doctor::Doctor),
     Adopt(adopt::Adopt),
     Restore(adopt::Restore),
@@ -49,8 +58,8 @@ fn main() -> ExitCode {
         Cli::Bench(command) => command.execute(),
         Cli::Install(command) => command.execute(),
         Cli::Uninstall(command) => command.execute(),
-        Cli::Completions(command) => command.execute(),
-        Cli::Man(command) => command.execute(),
+        Cli::Completions(command) => command.execute(Cli::command()),
+        Cli::Man(command) => command.execute(Cli::command()),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("monomp: {}", explained(&error));

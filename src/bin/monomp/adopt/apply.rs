@@ -1,15 +1,15 @@
 //! Carries out a survey's plan. Each step is atomic and can be repeated, and the directory works between any two.
 
 use super::census::{Census, Fate};
-use super::directory::{self, Directory, ORIGINALS};
+use super::directory::Directory;
+use super::layout::{self, ORIGINALS};
 use super::manifest::{Link, Manifest};
 use super::survey::Plan;
 use super::{hook, state, target, twin};
-use crate::install::files::{self, Content};
+use crate::files::{self, Content};
 use anyhow::{Context, Result};
-use std::fs::{self, File, FileTimes};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, fchown, symlink};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 type Files = Vec<(PathBuf, Content)>;
@@ -93,7 +93,7 @@ impl<'a> Adoption<'a> {
             // The same file has been installed again, and a moved or copied link still has its id.
             link.original = self.after.links.remove(index).original;
             self.absent.retain(|id| *id != link.id);
-        } else if link.original.is_some() && !self.is_free(&directory::original_of(&link.path)) {
+        } else if link.original.is_some() && !self.is_free(&layout::original_of(&link.path)) {
             link.original = Some(Path::new(&link.id).join(&*link.path).as_path().into());
         }
         self.after.links.push(link.clone());
@@ -142,10 +142,10 @@ impl<'a> Adoption<'a> {
         let directory = self.directory;
         let put_all = |files: &Files| files.iter().try_for_each(|(path, content)| directory.put(path, content));
         self.litter.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
-        if self.mended.is_empty() { &self.after } else { &self.before }.write(directory)?;
+        directory.write_manifest(if self.mended.is_empty() { &self.after } else { &self.before })?;
         put_all(&self.state)?;
         put_all(&self.mended)?;
-        self.after.write(directory)?;
+        directory.write_manifest(&self.after)?;
 
         put_all(&self.hooks)?;
         self.outdated_hooks.iter().try_for_each(|path| hook::remove(&directory.writable(path)?))?;
@@ -168,22 +168,9 @@ fn keep_original(directory: &Directory, link: &Link) -> Result<()> {
     let (place, kept) = (directory.writable(&link.path)?, directory.writable(&kept)?);
     files::make_parents(&kept)?;
     files::replace(&kept, |draft| match fs::hard_link(&place, draft) {
-        Err(error) if !matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => copy(&place, draft),
+        Err(error) if !matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
+            files::copy(&place, draft)
+        }
         outcome => outcome,
     })
-}
-
-/// For file systems without hard links, and for mount points inside the directory.
-pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let metadata = fs::symlink_metadata(from)?;
-    if metadata.is_symlink() {
-        return symlink(fs::read_link(from)?, to);
-    }
-    let mut file = File::create_new(to)?;
-    io::copy(&mut File::open(from)?, &mut file)?;
-    // Only root can give a file away.
-    let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
-    file.set_permissions(metadata.permissions())?;
-    file.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
-    file.sync_all()
 }

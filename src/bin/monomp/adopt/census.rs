@@ -6,8 +6,8 @@ use super::manifest::{self, Link, Manifest};
 use super::target::{self, Target};
 use super::traces::{self, Kind, StandIn, Traces};
 use super::twin;
-use crate::doctor::text::shown;
-use crate::install::files;
+use crate::files;
+use crate::terminal::shown;
 use anyhow::{Result, bail};
 use std::path::PathBuf;
 

@@ -1,22 +1,17 @@
-//! An adopted directory: its layout, its lock, and the guard that keeps every write inside it.
+//! An adopted directory: its lock, its manifest, and the guard that keeps every write inside it.
 
+use super::layout::{MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
-use super::survey;
-use crate::doctor::text::shown;
-use crate::install::files::{self, Content};
-use crate::runtime::{FILE_NAME, link_library};
+use crate::binary::elf;
+use crate::files::{self, Content};
+use crate::names::FILE_NAME;
+use crate::runtime::link_library;
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::ffi::CString;
 use std::fs::{self, File, TryLockError};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-
-pub const STATE: &str = ".monomp";
-pub const MANIFEST: &str = ".monomp/manifest.json";
-pub const ORIGINALS: &str = ".monomp/originals";
-pub const LINKS: &str = ".monomp/links";
-/// Where `restore` leaves the originals that it can neither put back nor be sure are unwanted.
-pub const LEFT_OVER: &str = ".monomp-originals";
 
 /// Every `path` here is relative to the root.
 pub struct Directory {
@@ -57,12 +52,16 @@ impl Directory {
         }
         for library in self.libraries() {
             ensure!(
-                survey::is_monomp(&library),
+                elf::is_monomp(&library),
                 "{library:?} is no longer monomp: something was copied onto one of the links to it. \
                  Move it to the path that it was meant for, or delete it, and run this command again"
             );
         }
         Ok(manifest)
+    }
+
+    pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.put(Path::new(MANIFEST), &Content::text(serde_json::to_string_pretty(manifest)? + "\n"))
     }
 
     /// The full paths of the library and the link libraries.
@@ -97,7 +96,7 @@ impl Directory {
 
     /// The symbolic link by which `path` leads out of the directory, if it does.
     pub fn link_out_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        self.link_above(path).filter(|_| !survey::real_place(&self.root.join(path)).starts_with(&self.root))
+        self.link_above(path).filter(|_| !files::real_place(&self.root.join(path)).starts_with(&self.root))
     }
 
     /// Lets a run stop before its first change, not half-way.
@@ -140,12 +139,4 @@ impl Directory {
         found.sort();
         Ok(found)
     }
-}
-
-pub fn library() -> PathBuf {
-    Path::new(STATE).join(FILE_NAME)
-}
-
-pub fn original_of(path: &Path) -> PathBuf {
-    Path::new(ORIGINALS).join(path)
 }

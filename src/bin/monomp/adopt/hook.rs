@@ -1,8 +1,9 @@
 //! The files that load monomp when Python starts, for libraries that would take the system's runtime.
 
-use super::directory::STATE;
-use crate::install::files::{self, Content};
-use crate::runtime::{FILE_NAME, stub};
+use super::layout::STATE;
+use crate::files::{self, Content};
+use crate::names::FILE_NAME;
+use crate::runtime::stub;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::ffi::OsString;

@@ -3,11 +3,10 @@
 //! It is written before the changes that it lists. How far each has got is read from the directory itself, so the
 //! manifest is true wherever a run stops, and `restore` never has to write it.
 
-use super::directory::{self, Directory, MANIFEST};
-use super::{hook, survey};
-use crate::doctor::elf;
-use crate::install::files::{self, Content};
-use crate::install::receipt::read_versioned;
+use super::hook;
+use super::layout::{self, MANIFEST};
+use crate::binary::elf;
+use crate::files::{self, read_versioned};
 use crate::runtime::soname::Peer;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -80,17 +79,13 @@ impl Manifest {
         let (hooks, added): (BTreeSet<_>, _) = old.added.into_iter().partition(|path| hook::is_hook(path));
         let mut links: Vec<_> = added.iter().map(|path| Link::added(path)).collect();
         for path in old.replaced {
-            let (place, kept) = (root.join(&*path), root.join(directory::original_of(&path)));
+            let (place, kept) = (root.join(&*path), root.join(layout::original_of(&path)));
             // An original that is a link may be relative to its old place.
             let file = fs::read_link(&kept).map_or(kept.clone(), |target| place.with_file_name("").join(target));
-            let peer = survey::peer_of(&path, elf::inspect(&file).ok().flatten().as_ref());
+            let peer = Peer::replacing(&path, elf::inspect(&file).ok().flatten().as_ref());
             links.push(Link::replacing(&path, &kept, peer)?);
         }
         Ok(Manifest { version: VERSION, links, hooks })
-    }
-
-    pub fn write(&self, directory: &Directory) -> Result<()> {
-        directory.put(Path::new(MANIFEST), &Content::text(serde_json::to_string_pretty(self)? + "\n"))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -100,7 +95,7 @@ impl Manifest {
 
 impl Link {
     pub fn added(path: &Path) -> Self {
-        Self { id: id(path, b"nothing"), path: path.into(), original: None, peer: survey::peer_of(path, None) }
+        Self { id: id(path, b"nothing"), path: path.into(), original: None, peer: Peer::replacing(path, None) }
     }
 
     /// The id is a hash of the path and the original, so a link from another directory cannot claim a different file.
@@ -111,7 +106,7 @@ impl Link {
 
     /// Where the original is, relative to the directory.
     pub fn kept(&self) -> Option<PathBuf> {
-        self.original.as_deref().map(directory::original_of)
+        self.original.as_deref().map(layout::original_of)
     }
 }
 

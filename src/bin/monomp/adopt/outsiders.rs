@@ -1,10 +1,10 @@
 //! The runtimes that a file would still take from outside the directory once those inside are replaced.
 
-use super::survey::{is_runtime, real_place};
 use super::target::leads_to_monomp;
-use crate::doctor::elf::Vendor;
-use crate::doctor::loader::{Closure, Loaded};
-use crate::runtime::names::is_runtime_name;
+use crate::binary::elf::Vendor;
+use crate::binary::loader::{Closure, Loaded};
+use crate::files::real_place;
+use crate::names::is_runtime_name;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -28,7 +28,9 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
         for name in &file.object.needed {
             // A match by soname does not count, because it depends on the order of loading.
             let source = match closure.files.iter().find(|provider| provider.names.contains(name)) {
-                Some(provider) if is_runtime(&provider.object) && stays_foreign(provider) => Some(&*provider.path),
+                Some(provider) if provider.object.is_shared_runtime() && stays_foreign(provider) => {
+                    Some(&*provider.path)
+                }
                 None if is_runtime_name(name.as_bytes()) => None,
                 _ => continue,
             };

@@ -1,10 +1,12 @@
 //! The files in `.monomp` that the links lead to.
 
-use super::directory::{self, Directory, ORIGINALS, STATE};
+use super::directory::Directory;
+use super::layout::{self, ORIGINALS, STATE};
 use super::manifest::{Link, is_id};
 use super::{target, twin};
-use crate::install::files::{self, Content};
-use crate::runtime::{self, FILE_NAME, link_library};
+use crate::files::{self, Content};
+use crate::names::FILE_NAME;
+use crate::runtime::{self, link_library};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -33,7 +35,7 @@ pub fn files(links: &[Link], deepest: usize) -> Result<Vec<(PathBuf, Content)>> 
             others.entry(Path::new(STATE).join(name)).or_insert(&link.peer);
         }
     }
-    let mut files = vec![(directory::library(), read_only(library))];
+    let mut files = vec![(layout::library(), read_only(library))];
     for (path, peer) in others {
         files.push((path, read_only(link_library::build(peer, runpath.as_bytes())?)));
     }

@@ -1,19 +1,20 @@
 //! Decides what adopting a directory takes. It changes nothing.
 
 use super::census::Census;
-use super::directory::{self, Directory};
+use super::directory::Directory;
 use super::hook;
+use super::layout;
 use super::manifest::Manifest;
 use super::outsiders::{self, Need};
 use super::target::Target;
-use crate::doctor::elf::{self, Linkage, Object, Offload, Vendor};
-use crate::doctor::loader::{Closure, Loader};
-use crate::doctor::scan::{self, Found, Outside};
-use crate::doctor::text::shown;
-use crate::install::files;
+use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::binary::loader::{Closure, Loader};
+use crate::binary::scan::{self, Found, Outside};
+use crate::files::{self, real_place};
+use crate::names::{self, PEER_NAMES};
 use crate::runtime::exports::Exports;
-use crate::runtime::soname::{Abi, Peer};
-use crate::runtime::{PEER_NAMES, names};
+use crate::runtime::soname::Peer;
+use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -38,24 +39,6 @@ pub struct Plan {
     pub left_out: BTreeMap<PathBuf, String>,
     /// What monomp could not serve, and what it lacks.
     pub obstacles: BTreeMap<PathBuf, String>,
-}
-
-pub fn is_monomp(file: &Path) -> bool {
-    let runtime = elf::inspect(file).ok().flatten().and_then(|object| object.runtime);
-    runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
-}
-
-/// What a linker must take the link at `path` for, given the runtime that was there.
-pub fn peer_of(path: &Path, original: Option<&Object>) -> Peer {
-    let usual = Peer::named(&path.file_name().unwrap_or_default().to_string_lossy());
-    let soname = original.and_then(|object| object.soname.as_ref()?.to_str()).filter(|soname| !soname.is_empty());
-    let by_name = soname.map_or(usual.abi, |soname| Peer::named(soname).abi);
-    let abi = match original.and_then(|object| object.runtime).map(|runtime| runtime.vendor) {
-        Some(Vendor::Gnu) => Abi::Gnu,
-        Some(Vendor::Llvm | Vendor::Intel) => Abi::Llvm,
-        _ => by_name,
-    };
-    Peer { soname: soname.map_or(usual.soname, String::from), abi }
 }
 
 pub fn survey(directory: &Directory, manifest: &Manifest, census: &Census) -> Result<Plan> {
@@ -116,13 +99,13 @@ impl Survey<'_> {
             fenced.push((root.join("pkgs"), "it is conda's package cache"));
             fenced.push((root.join("envs"), "it holds other environments: adopt each by itself"));
         }
-        let libraries = found.iter().filter(|found| found.path.ends_with(directory::library()));
+        let libraries = found.iter().filter(|found| found.path.ends_with(layout::library()));
         let adopted = libraries.filter_map(|library| library.path.parent()?.parent()).filter(|top| top != root);
         fenced.extend(adopted.map(|top| (top.to_owned(), "it was adopted by itself")));
         for (path, reason) in fenced.iter().filter(|(path, _)| path.exists()) {
             self.leave_out(path, reason.to_string());
         }
-        fenced.into_iter().map(|(path, _)| path).chain([root.join(directory::STATE)]).collect()
+        fenced.into_iter().map(|(path, _)| path).chain([root.join(layout::STATE)]).collect()
     }
 
     /// Whether the file is a runtime and nothing else.
@@ -140,7 +123,7 @@ impl Survey<'_> {
         if runtime.vendor != Vendor::Monomp
             || found.is_symlink && Target::of(&found.path).is_none_or(|it| it.depth().is_none())
         {
-            let peer = peer_of(&found.path, Some(&found.object));
+            let peer = Peer::replacing(&found.path, Some(&found.object));
             self.plan.replace.insert(self.relative(&found.path), (runtime.vendor, peer));
         }
         true
@@ -151,10 +134,10 @@ impl Survey<'_> {
         let exports = Exports::read()?;
         let mut seen = HashSet::new();
         for file in closures.iter().flat_map(|closure| &closure.files) {
-            if !seen.insert(file.object.id) || is_runtime(&file.object) || is_companion(&file.path) {
+            if !seen.insert(file.object.id) || file.object.is_shared_runtime() || is_companion(&file.path) {
                 continue;
             }
-            let mut lacks: Vec<String> = file.object.unsupported(&exports).iter().map(ToString::to_string).collect();
+            let mut lacks: Vec<String> = exports.unsupported(&file.object).iter().map(ToString::to_string).collect();
             if file.object.offload == Some(Offload::Device) {
                 lacks.insert(0, "offload to a device".into());
             }
@@ -228,19 +211,9 @@ fn explain(need: &Need, is_program: bool) -> Option<String> {
     Some(format!("{source}, {cause}: {cure}"))
 }
 
-pub fn is_runtime(object: &Object) -> bool {
-    object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared)
-}
-
 fn is_companion(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     COMPANIONS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
-}
-
-/// Where the entry really is, even if it is itself a link.
-pub fn real_place(path: &Path) -> PathBuf {
-    let real = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    real().unwrap_or_else(|| path.to_owned())
 }
 
 /// Those of an environment at the root, and any other that holds a library.

@@ -1,9 +1,10 @@
 //! What adopt's links say. Each leads to `.monomp/links/ID` by a relative path, so it names its original wherever it goes.
 
-use super::directory::{LINKS, STATE};
+use super::layout::{LINKS, STATE};
 use super::manifest::is_id;
-use crate::install::files::{self, Content};
-use crate::runtime::{FILE_NAME, link_library};
+use crate::files::{self, Content};
+use crate::names::FILE_NAME;
+use crate::runtime::link_library;
 use std::fs;
 use std::iter::successors;
 use std::path::{Component, Path, PathBuf};

@@ -1,11 +1,14 @@
 //! Walks a directory for what adopt put in it, wherever that is now.
 
-use super::directory::{Directory, MANIFEST, STATE};
+use super::directory::Directory;
+use super::hook;
+use super::layout::{MANIFEST, STATE};
 use super::manifest::Manifest;
 use super::target::{self, Target};
-use super::{hook, survey};
-use crate::install::files;
-use crate::runtime::{FILE_NAME, link_library};
+use crate::binary::elf;
+use crate::files;
+use crate::names::FILE_NAME;
+use crate::runtime::link_library;
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
@@ -109,7 +112,7 @@ impl Walk<'_> {
     fn is_copy(&self, entry: &DirEntry, path: &Path) -> bool {
         let name = entry.file_name().to_string_lossy().into_owned();
         if self.manifest.links.iter().any(|link| *link.path == *path) {
-            return survey::is_monomp(&entry.path());
+            return elf::is_monomp(&entry.path());
         }
         let is_equal = |library: &Vec<u8>| {
             entry.metadata().is_ok_and(|found| found.len() == library.len() as u64)

@@ -3,11 +3,12 @@
 //! Each link has a second name in `.monomp`, a hard link. Deleting the link leaves that twin alone with its inode, and
 //! moving it within a file system does not.
 
-use super::directory::{self, Directory, STATE};
+use super::directory::Directory;
+use super::layout::{self, STATE};
 use super::manifest::Link;
 use super::target;
-use crate::doctor::elf::FileId;
-use crate::install::files::{self, Content};
+use crate::binary::elf::FileId;
+use crate::files::{self, Content};
 use std::fs;
 use std::iter::repeat_n;
 use std::os::unix::fs::MetadataExt;
@@ -24,7 +25,7 @@ pub fn path_of(link: &Link) -> PathBuf {
 /// No place in `.monomp` is as shallow as a link at the top, so its twin needs a target of its own.
 pub fn support_file(link: &Link) -> Option<(PathBuf, Content)> {
     let path = Path::new(STATE).join(target::path_of(&link.id));
-    let content = Content::Link(files::relative_target(&path, &directory::library()));
+    let content = Content::Link(files::relative_target(&path, &layout::library()));
     (target::depth(&link.path) == 0).then_some((path, content))
 }
 

@@ -1,11 +1,12 @@
 //! Puts the originals back. Like adoption, it can be stopped and repeated at any step.
 
 use super::census::{Census, Fate};
-use super::directory::{Directory, LEFT_OVER, MANIFEST, ORIGINALS, STATE};
+use super::directory::Directory;
+use super::hook;
+use super::layout::{LEFT_OVER, MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
-use super::{apply, hook};
-use crate::doctor::text::shown;
-use crate::install::files;
+use crate::files;
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::io::ErrorKind;
@@ -115,7 +116,7 @@ pub fn carry_out(directory: &Directory, census: &Census, steps: &[Step]) -> Resu
                 // A hard link needs no space, but ties together what would have been two files.
                 let link = |draft: &Path| fs::remove_file(draft).or(Ok(())).and_then(|()| fs::hard_link(&kept, draft));
                 files::replace(&directory.writable(place)?, |draft| {
-                    apply::copy(&kept, draft).or_else(|_| link(draft))
+                    files::copy(&kept, draft).or_else(|_| link(draft))
                 })?;
             }
             Step::PutBack { kept, place, .. } | Step::SetAside { kept, place, .. } => {
@@ -133,7 +134,7 @@ fn move_file(from: &Path, to: &Path) -> Result<()> {
     files::make_parents(to)?;
     match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            files::replace(to, |draft| apply::copy(from, draft)).and_then(|()| files::remove(from))
+            files::replace(to, |draft| files::copy(from, draft)).and_then(|()| files::remove(from))
         }
         outcome => {
             files::sync_parent(to);

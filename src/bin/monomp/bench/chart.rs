@@ -4,8 +4,7 @@ use super::abi::AbiName;
 use super::case::Case;
 use super::results::{Results, Row};
 use super::table::{caption, cell};
-use crate::doctor::text::shown;
-use crate::profile::text::{duration, plural};
+use crate::terminal::{duration, plural, shown};
 use std::fmt::{self, Write};
 
 const MARGIN: f64 = 20.0;

@@ -3,9 +3,10 @@
 mod abi;
 mod case;
 mod chart;
-mod floor;
 mod kernels;
+mod protocol;
 mod results;
+mod round_trip;
 mod rounds;
 mod runtimes;
 mod sample;
@@ -13,7 +14,8 @@ mod table;
 mod timing;
 mod worker;
 
-use crate::profile::output::{self, Output};
+use crate::files::Output;
+use crate::terminal;
 use abi::AbiName;
 use anyhow::{Context, Result, ensure};
 use case::Case;
@@ -111,7 +113,7 @@ impl Bench {
 
         // Each is tried even if another fails: the measurements took long to make.
         let outcomes = [
-            output::print(std::io::stdout(), &table::render(&results)?),
+            terminal::print(std::io::stdout(), &table::render(&results)?),
             json.map_or(Ok(()), |file| file.save_json(&results)),
             svg.map_or(Ok(()), |file| file.save(|out| Ok(out.write_all(chart::render(&results)?.as_bytes())?))),
         ];

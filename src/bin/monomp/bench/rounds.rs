@@ -2,10 +2,10 @@
 
 use super::abi::AbiName;
 use super::case::Case;
-use super::floor;
+use super::protocol::Job;
+use super::round_trip;
 use super::runtimes::Runtime;
 use super::sample::{Failure, Sample, Sampler, Status};
-use super::worker::Job;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::time::{Duration, Instant};
@@ -79,7 +79,7 @@ pub fn run(
         if progress.is_hidden() {
             eprintln!("round {} of {rounds}", round + 1);
         }
-        round_trips.extend(floor::round_trip(budget.unit(), round, rounds as usize));
+        round_trips.extend(round_trip::measure(budget.unit(), round, rounds as usize));
         for line in lines.iter_mut() {
             progress.set_message(format!("round {} of {rounds}: {}", round + 1, line.case.name()));
             let weight = line.case.weight();

@@ -1,11 +1,11 @@
 //! Which runtimes to measure.
 
 use super::abi::AbiName;
-use crate::doctor::elf::{self, FileId, Linkage, Vendor};
-use crate::doctor::loader::system::System;
-use crate::doctor::scan::{self, Outside};
-use crate::doctor::text::{shown, unicode};
+use crate::binary::elf::{self, FileId, Linkage, Vendor};
+use crate::binary::loader::system::System;
+use crate::binary::scan::{self, Outside};
 use crate::runtime;
+use crate::terminal::{shown, unicode};
 use anyhow::{Context, Result, ensure};
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
@@ -51,7 +51,7 @@ impl Gathered {
             return Ok(());
         }
         let found = scan::scan(path, Outside::Follow)?.found;
-        let shared = found.iter().filter(|it| it.object.runtime.is_some_and(|it| it.linkage == Linkage::Shared));
+        let shared = found.iter().filter(|it| it.object.is_shared_runtime());
         let mut runtimes = shared.filter(|it| !it.object.is_link_library());
         ensure!(runtimes.clone().next().is_some(), "it holds no OpenMP runtime");
         runtimes.try_for_each(|runtime| self.add(&runtime.path, |_| true).map(drop))

@@ -1,9 +1,8 @@
 //! Takes one sample in child processes, which may crash or hang.
 
-use super::worker::{Job, NEVER, PREFIX};
+use super::protocol::{Job, NEVER, PREFIX, readable};
 use anyhow::{Context, Result};
 use serde::Serialize;
-use std::ffi::c_int;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::os::fd::AsRawFd;
@@ -82,13 +81,6 @@ impl Sampler<'_> {
         let child = command.spawn().context("cannot start a process to measure in")?;
         Ok(Worker { child, errors, unread: Vec::new(), patience: self.patience })
     }
-}
-
-/// Whether a read would return at once, after waiting at most `patience` for that.
-pub fn readable(file: c_int, patience: Duration) -> bool {
-    let mut request = libc::pollfd { fd: file, events: libc::POLLIN, revents: 0 };
-    // SAFETY: one request is passed, and one is announced.
-    unsafe { libc::poll(&mut request, 1, patience.as_millis().try_into().unwrap_or(c_int::MAX)) > 0 }
 }
 
 struct Worker {

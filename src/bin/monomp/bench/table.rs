@@ -2,8 +2,7 @@
 
 use super::results::{Results, Row, Time};
 use super::sample::Status;
-use crate::doctor::text::shown;
-use crate::profile::text::{columns, duration, plural};
+use crate::terminal::{columns, duration, plural, shown};
 use std::fmt::{self, Write};
 
 pub fn render(results: &Results) -> Result<String, fmt::Error> {

@@ -1,29 +1,15 @@
 //! The child process that loads one runtime and takes one sample.
 //!
-//! It says `ready`, waits for a line on its input so that copies overlap, and says its figure. A copy then keeps
-//! up the load until its input closes. It ends through `exit`, which lets libomp remove its file in /dev/shm.
+//! It ends through `exit`, which lets libomp remove its file in /dev/shm.
 
 use super::abi::{self, Abi, AbiName, Gnu, Library, Llvm};
 use super::case::Case;
+use super::protocol::{Job, NEVER, PREFIX, readable};
 use super::{kernels, timing};
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
-
-/// Sets the worker's lines apart from anything that a runtime prints.
-pub const PREFIX: &str = "monomp-bench: ";
-/// The figure of a break-even that is out of reach.
-pub const NEVER: &str = "never";
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Job {
-    pub abi: AbiName,
-    pub case: Case,
-    pub threads: u32,
-    pub allowed: Duration,
-}
 
 pub fn serve(runtime: &Path, job: &str) -> Result<()> {
     let job: Job = serde_json::from_str(job)?;
@@ -50,7 +36,7 @@ fn measure<A: Abi>(library: &Library, Job { case, threads, allowed, .. }: Job) -
         Some(timing::per_operation(allowed, kernel))
     };
     println!("\n{PREFIX}{}", figure.map_or(NEVER.to_owned(), |nanoseconds| nanoseconds.to_string()));
-    while case.copies() > 1 && !super::sample::readable(libc::STDIN_FILENO, Duration::ZERO) {
+    while case.copies() > 1 && !readable(libc::STDIN_FILENO, Duration::ZERO) {
         kernel(4);
     }
     Ok(())

@@ -1,19 +1,13 @@
 //! What will go wrong with the runtimes that were found, and the commands that cure it.
 
-use super::elf::{Linkage, Offload, Vendor};
-use super::survey::{Sighting, Survey, tidy};
-use super::text::{command_line, quoted, shown};
+use super::survey::{Sighting, Subject, Survey};
+use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::files::real_place;
+use crate::names::is_runtime_name;
 use crate::runtime::exports::Exports;
+use crate::terminal::{command_line, quoted, shown};
 use serde::Serialize;
 use std::ffi::OsString;
-use std::path::PathBuf;
-
-/// What was examined, for the sake of its cure.
-pub enum Subject {
-    Directory(PathBuf),
-    Command(Vec<OsString>),
-    Library,
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -95,19 +89,19 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
         add(Kind::StaticRuntime, message);
     }
     for (file, name) in &survey.missing {
-        add(Kind::MissingLibrary, format!("{} needs {}, which was not found.", shown(tidy(file)), shown(name)));
+        add(Kind::MissingLibrary, format!("{} needs {}, which was not found.", shown(real_place(file)), shown(name)));
     }
     for file in &survey.unlinked {
         let message = format!(
             "{} uses OpenMP but was linked without a runtime, so it loads only where its host has put one in the global \
              scope. Link it again with -fopenmp, or start its host with `monomp run --preload`.",
-            shown(tidy(file))
+            shown(real_place(file))
         );
         add(Kind::NoRuntimeLinked, message);
     }
     for user in &survey.users {
-        let file = shown(tidy(&user.path));
-        let unsupported: Vec<_> = user.object.unsupported(exports).iter().map(ToString::to_string).collect();
+        let file = shown(real_place(&user.path));
+        let unsupported: Vec<_> = exports.unsupported(&user.object).iter().map(ToString::to_string).collect();
         if !unsupported.is_empty() {
             add(Kind::UnsupportedImport, format!("{file} imports what monomp lacks: {}.", unsupported.join(", ")));
         }
@@ -132,8 +126,7 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
             && !matches!(sighting.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
     };
     let is_curable = |problem: &Problem| matches!(problem.kind, Kind::TwoPools | Kind::ForkHang | Kind::StandIn);
-    let lacks_runtime =
-        survey.missing.iter().any(|(_, name)| crate::runtime::names::is_runtime_name(name.as_encoded_bytes()));
+    let lacks_runtime = survey.missing.iter().any(|(_, name)| is_runtime_name(name.as_encoded_bytes()));
     if !(lacks_runtime || survey.runtimes.iter().any(is_replaceable) && problems.iter().any(is_curable)) {
         return Vec::new();
     }

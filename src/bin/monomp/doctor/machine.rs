@@ -1,8 +1,8 @@
 //! The CPUs and settings in force, as the library itself reads them.
 
 use super::process::Process;
-use super::text::shown;
 use crate::runtime::Unpacked;
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use std::ffi::{CStr, CString, c_char, c_void};

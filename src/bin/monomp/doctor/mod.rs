@@ -1,27 +1,23 @@
 //! `monomp doctor`.
 
-pub mod elf;
 mod findings;
-pub mod loader;
 mod machine;
 mod process;
 mod python;
 mod report;
-pub mod scan;
 mod survey;
-pub mod text;
 mod watch;
 
+use crate::binary::scan;
+use crate::terminal::{self, explained, shown};
 use anyhow::{Context, Result};
-use findings::Subject;
 use process::Process;
 use report::Report;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use survey::Survey;
-use text::{explained, shown};
+use survey::{Subject, Survey};
 
 /// Find the OpenMP runtimes that files, directories or a process use, and say what will go wrong
 ///
@@ -74,7 +70,7 @@ impl Doctor {
             .inspect_err(|error| eprintln!("monomp: cannot show the CPUs and settings: {}", explained(error)))
             .ok();
         let report = Report::new(&survey, &subjects, machine, ending)?;
-        let output = if self.json { text::json(&report)? } else { report.text(self.libraries) };
+        let output = if self.json { terminal::json(&report)? } else { report.text(self.libraries) };
         match std::io::stdout().write_all(output.as_bytes()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
             outcome => outcome.context("cannot write to standard output")?,

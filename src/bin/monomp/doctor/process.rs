@@ -1,9 +1,9 @@
 //! What a running process has loaded, from /proc. The process is not stopped or traced.
 
-use super::elf::Object;
-use super::loader::Closure;
-use super::scan::Skipped;
 use super::survey::{Source, Survey};
+use crate::binary::elf::Object;
+use crate::binary::loader::Closure;
+use crate::binary::scan::Skipped;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};

@@ -1,7 +1,7 @@
 //! A library in a Python environment is loaded into an interpreter, and that changes what it finds.
 
-use super::loader::{Closure, Loader};
-use crate::runtime::FILE_NAME;
+use crate::binary::loader::{Closure, Loader};
+use crate::names::FILE_NAME;
 use std::path::{Path, PathBuf};
 
 /// What `monomp adopt` leaves: a file that has Python load the library and the stubs from the state directory.

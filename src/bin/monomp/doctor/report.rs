@@ -1,11 +1,12 @@
 //! The report, as text and as JSON. JSON fields may be added, but never changed or removed.
 
-use super::elf::{Linkage, Offload, Unsupported, Vendor};
-use super::findings::{self, Problem, Subject};
+use super::findings::{self, Problem};
 use super::machine::Machine;
-use super::survey::{Sighting, Survey, tidy};
-use super::text::{shown, unicode};
-use crate::runtime::exports::Exports;
+use super::survey::{Sighting, Subject, Survey};
+use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::files::real_place;
+use crate::runtime::exports::{Exports, Unsupported};
+use crate::terminal::{shown, unicode};
 use anyhow::Result;
 use serde::Serialize;
 use std::ffi::OsStr;
@@ -75,14 +76,14 @@ impl Report {
         let exports = Exports::read()?;
         let problems = findings::problems(survey, &exports);
         let users = survey.users.iter().map(|user| User {
-            path: unicode(tidy(&user.path)),
+            path: unicode(real_place(&user.path)),
             imports: user.object.imports.len(),
-            unsupported: user.object.unsupported(&exports),
+            unsupported: exports.unsupported(&user.object),
             offload: user.object.offload,
         });
         let libraries = survey.libraries.iter().map(|file| Library {
             name: unicode(file.names.iter().find(|name| !name.is_empty()).map_or(file.path.as_os_str(), |name| name)),
-            path: unicode(tidy(&file.path)),
+            path: unicode(real_place(&file.path)),
         });
         let skipped = survey.skipped.iter().chain(&survey.errors);
         Ok(Self {

@@ -1,13 +1,13 @@
 //! Gathers the runtimes, and the files that use them, from all that doctor is asked to examine.
 
-use super::elf::{Linkage, Object, Runtime, Vendor};
-use super::findings::Subject;
-use super::loader::{Closure, Loaded, Loader};
 use super::python::Interpreter;
-use super::scan::{self, Found, Outside, Skipped};
-use crate::launch::program::Program;
+use crate::binary::elf::{Linkage, Object, Runtime, Vendor};
+use crate::binary::loader::{Closure, Loaded, Loader};
+use crate::binary::program::Program;
+use crate::binary::scan::{self, Found, Outside, Skipped};
+use crate::files::real_place;
+use crate::names::{FILE_NAME, is_runtime_name};
 use crate::runtime::link_library;
-use crate::runtime::names::{FILE_NAME, is_runtime_name};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
@@ -15,6 +15,13 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+/// What was examined, for the sake of its cure.
+pub enum Subject {
+    Directory(PathBuf),
+    Command(Vec<OsString>),
+    Library,
+}
 
 /// One distinct runtime.
 pub struct Sighting {
@@ -218,21 +225,15 @@ impl Sighting {
         self.names.extend(file.names.iter().filter_map(base_name));
         for user in closure.files.iter().filter(|user| !user.object.is_link_library()) {
             for name in user.object.needed.iter().filter(|name| file.answers_to(name)) {
-                self.needed_by.insert(tidy(&user.path));
+                self.needed_by.insert(real_place(&user.path));
                 self.asked_as.extend(base_name(name));
             }
         }
         if self.chain.len() <= 1 {
-            self.chain = closure.ancestry(index).map(|file| tidy(&file.path)).collect();
+            self.chain = closure.ancestry(index).map(|file| real_place(&file.path)).collect();
             self.chain.reverse();
         }
     }
-}
-
-/// Without the `..` that `$ORIGIN` leaves behind, but still under the name by which it was found.
-pub fn tidy(path: &Path) -> PathBuf {
-    let tidied = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    tidied().unwrap_or_else(|| path.into())
 }
 
 /// libomptarget and its plugins are parts of their vendor's runtime. The programs that use them are flagged instead.
@@ -244,6 +245,7 @@ fn is_unlinked(file: &Loaded) -> bool {
 
 fn is_user(file: &Loaded) -> bool {
     let is_offload_library = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libomptarget"));
-    let is_runtime = file.object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared);
-    !is_offload_library && !is_runtime && (!file.object.imports.is_empty() || file.object.offload.is_some())
+    !is_offload_library
+        && !file.object.is_shared_runtime()
+        && (!file.object.imports.is_empty() || file.object.offload.is_some())
 }

@@ -1,13 +1,13 @@
 //! Runs a command and learns what it and its children load. src/audit/watch.rs writes the log.
 
-use super::loader::Closure;
-use super::scan::Skipped;
 use super::survey::{Source, Survey};
-use super::text::shown;
-use crate::launch::program::{Obstacle, Program};
+use crate::binary::loader::Closure;
+use crate::binary::program::{Obstacle, Program};
+use crate::binary::scan::Skipped;
 use crate::launch::restore_signals;
+use crate::names::WATCH_LOG_VARIABLE;
 use crate::runtime::Unpacked;
-use crate::runtime::names::WATCH_LOG_VARIABLE;
+use crate::terminal::shown;
 use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};

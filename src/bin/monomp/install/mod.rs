@@ -1,11 +1,11 @@
 //! `monomp install` and `monomp uninstall`.
 
-pub mod files;
 mod payload;
-pub mod receipt;
+mod receipt;
 
-use crate::doctor::text::{quoted, shown};
+use crate::files;
 use crate::runtime::LinkOptions;
+use crate::terminal::{quoted, shown};
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
 use std::collections::BTreeSet;

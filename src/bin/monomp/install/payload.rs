@@ -1,6 +1,7 @@
 //! The files of an installation.
 
-use super::files::Content;
+use crate::files::Content;
+use crate::names::FILE_NAME;
 use crate::runtime::soname::Libomp;
 use crate::runtime::{self, link_library};
 use anyhow::{Context, Result, bail};
@@ -29,13 +30,12 @@ const TEMPLATES: [(&str, &str); 4] = [
 
 /// Each file, by its path below `prefix`. The library comes before the links to it.
 pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf, Content)>> {
-    let mut files =
-        vec![(libdir.join(runtime::FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
-    files.push((libdir.join(LINK_NAME), Content::Link(runtime::FILE_NAME.into())));
+    let mut files = vec![(libdir.join(FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
+    files.push((libdir.join(LINK_NAME), Content::Link(FILE_NAME.into())));
     // The peers' names and omp.h stay off every default search path.
     let peers = libdir.join("monomp");
     for name in runtime::LOADER_NAMES {
-        files.push((peers.join(name), Content::Link(Path::new("..").join(runtime::FILE_NAME))));
+        files.push((peers.join(name), Content::Link(Path::new("..").join(FILE_NAME))));
     }
     // The full path serves a link or a copy that is made elsewhere.
     let runpath = [b"$ORIGIN/..:", prefix.join(libdir).as_os_str().as_encoded_bytes()].concat();

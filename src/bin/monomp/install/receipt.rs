@@ -1,11 +1,9 @@
 //! The record of what `install` made, so that any release can remove what another installed.
 
-use super::files::{self, Content};
-use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
+use crate::files::{self, Content, read_versioned};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Below the prefix.
@@ -37,23 +35,4 @@ impl Receipt {
     pub fn write(&self, root: &Path) -> Result<()> {
         Content::text(serde_json::to_string_pretty(self)? + "\n").put(&root.join(PATH))
     }
-}
-
-/// Reads a JSON document, if it exists. Its `version` is checked first, because a later one may have any shape.
-pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<Option<T>> {
-    #[derive(Deserialize)]
-    struct Head {
-        version: u32,
-    }
-    if files::entry(path)?.is_none() {
-        return Ok(None);
-    }
-    let text = fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
-    let damaged = || format!("{path:?} is damaged");
-    let Head { version } = serde_json::from_slice(&text).with_context(damaged)?;
-    ensure!(
-        version <= newest,
-        "{path:?} has format version {version}, and this monomp reads versions up to {newest}: use a newer monomp"
-    );
-    serde_json::from_slice(&text).map(Some).with_context(damaged)
 }

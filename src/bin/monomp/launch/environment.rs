@@ -1,12 +1,13 @@
 //! The loader's variables that put a process, and its children, on monomp.
 
-use super::program::Program;
-use crate::doctor::loader::Loader;
-use crate::runtime::names::{ASAN_OPTION, is_launcher_file, is_runtime_name};
-use crate::runtime::{FILE_NAME, PEER_NAMES, Unpacked};
+use crate::binary::glibc;
+use crate::binary::loader::Loader;
+use crate::binary::program::Program;
+use crate::names::{ASAN_OPTION, FILE_NAME, PEER_NAMES, is_launcher_file, is_runtime_name};
+use crate::runtime::Unpacked;
 use anyhow::Result;
 use std::collections::BTreeSet;
-use std::ffi::{CStr, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -23,16 +24,8 @@ pub enum Method {
 impl Method {
     /// Before 2.35, any audit library sends every lazily bound call through the loader's profiling code.
     pub fn best() -> Self {
-        if glibc_version() >= (2, 35) { Self::Audit } else { Self::Stubs }
+        if glibc::version() >= (2, 35) { Self::Audit } else { Self::Stubs }
     }
-}
-
-/// The major and minor version of this machine's C library.
-pub fn glibc_version() -> (u32, u32) {
-    // SAFETY: the function returns a constant C string.
-    let version = unsafe { CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy();
-    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
-    (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
 }
 
 pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'static str, OsString)>> {

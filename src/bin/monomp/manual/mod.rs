@@ -1,6 +1,6 @@
 //! `monomp completions` and `monomp man`, both drawn from the definition of the command line.
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,9 +15,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> anyhow::Result<ExitCode> {
+    pub fn execute(self, mut program: Command) -> anyhow::Result<ExitCode> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "monomp", &mut script);
+        clap_complete::generate(self.shell, &mut program, "monomp", &mut script);
         print(&script)
     }
 }
@@ -29,14 +29,14 @@ impl Completions {
 pub struct Man {}
 
 impl Man {
-    pub fn execute(self) -> anyhow::Result<ExitCode> {
-        print(page()?.as_bytes())
+    pub fn execute(self, program: Command) -> anyhow::Result<ExitCode> {
+        print(page(program)?.as_bytes())
     }
 }
 
 /// One page for the whole program, with a subsection for each command.
-fn page() -> io::Result<String> {
-    let mut program = crate::Cli::command().disable_help_subcommand(true);
+fn page(program: Command) -> io::Result<String> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     let top = clap_mangen::Man::new(program.clone()).manual("User Commands");
     let mut page = roff(|out| top.render_title(out))?;

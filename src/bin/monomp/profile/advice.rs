@@ -2,8 +2,8 @@
 
 use super::pool::{Pool, Pressure};
 use super::symbols::Place;
-use super::text::{duration, percent, plural};
 use super::totals::Team;
+use crate::terminal::{duration, percent, plural};
 use serde::Serialize;
 
 /// Advice on a region must save this share of the run, and this many nanoseconds.

@@ -4,20 +4,18 @@ mod advice;
 #[allow(dead_code, reason = "the library uses the rest")]
 #[path = "../../../profile/format.rs"]
 mod format;
-pub mod output;
 mod pool;
 mod recording;
 mod report;
 mod supervise;
 mod symbols;
 mod table;
-pub mod text;
 mod totals;
 mod trace;
 
-use crate::doctor::text::{explained, shown};
+use crate::files::Output;
+use crate::terminal::{self, explained, shown};
 use anyhow::{Context, Result, ensure};
-use output::Output;
 use recording::Recording;
 use report::{Named, Report};
 use std::ffi::OsString;
@@ -104,7 +102,7 @@ fn present(recordings: Vec<Recording>, stream: impl Write, json: Option<Output>,
     let report = Report::new(&named);
     // Each is tried even if another fails: the run may have been long.
     let outcomes = [
-        output::print(stream, &table::render(&report)?),
+        terminal::print(stream, &table::render(&report)?),
         json.map_or(Ok(()), |file| file.save_json(&report)),
         trace.map_or(Ok(()), |file| file.save(|out| trace::write(out, &named, report.dropped_events))),
     ];

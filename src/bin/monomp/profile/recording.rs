@@ -1,7 +1,7 @@
 //! Reads what the library recorded. The file may be damaged, cut short or still growing.
 
 use super::format::{BLOCK, Command, MAGIC, Process, Record, Site, Tag, VERSION, Word};
-use crate::doctor::text::shown;
+use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::ffi::OsString;

@@ -2,8 +2,7 @@
 
 use super::pool::{Pool, Pressure};
 use super::report::{Region, Report};
-use super::text::{abridged, columns, duration, percent, plural};
-use crate::doctor::text::command_line;
+use crate::terminal::{abridged, columns, command_line, duration, percent, plural};
 use std::fmt::{self, Write};
 
 const LONGEST_COMMAND: usize = 80;

@@ -3,7 +3,7 @@
 use super::format::{Activity, Span, Thread};
 use super::report::Named;
 use super::symbols::Place;
-use crate::doctor::text::escape_json;
+use crate::terminal::escape_json;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;

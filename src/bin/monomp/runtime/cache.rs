@@ -1,11 +1,10 @@
 //! Where the library may be unpacked. Code loaded from there runs as the user, so nobody else may be able to change it.
 
-use crate::doctor::text::shown;
+use crate::files::mount_flags;
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
-use std::ffi::CString;
 use std::fs::{self, DirBuilder, Metadata};
 use std::io::ErrorKind;
-use std::mem::MaybeUninit;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -98,14 +97,6 @@ fn in_user_namespace() -> bool {
 
 fn forbids_execution(path: &Path) -> bool {
     mount_flags(path) & libc::ST_NOEXEC != 0
-}
-
-/// The `ST_*` flags of the file system that holds `path`, or none if they cannot be read.
-pub fn mount_flags(path: &Path) -> libc::c_ulong {
-    let Ok(path) = CString::new(path.as_os_str().as_encoded_bytes()) else { return 0 };
-    let mut status = MaybeUninit::uninit();
-    // SAFETY: the path is a C string, and `status` is read only after the call has filled it.
-    unsafe { if libc::statvfs(path.as_ptr(), status.as_mut_ptr()) == 0 { status.assume_init().f_flag } else { 0 } }
 }
 
 fn user() -> u32 {

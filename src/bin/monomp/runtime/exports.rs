@@ -1,7 +1,9 @@
 //! What the embedded library supports, from its `monomp_exports` section. See src/abi/export.rs for the format.
 
+use crate::binary::elf;
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection};
+use serde::Serialize;
 use std::collections::HashMap;
 use std::ffi::CStr;
 
@@ -10,12 +12,28 @@ const OFFSETS_SIZE: usize = 8;
 
 /// Whether monomp can serve an import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Support {
+enum Support {
     Works,
     /// The symbol loads, but calling it ends the program, because it needs this feature.
     Lacks(&'static str),
     /// The symbol does not exist, or not under this version.
     Absent,
+}
+
+/// An import that monomp cannot serve.
+#[derive(Debug, Serialize)]
+pub struct Unsupported {
+    /// The name, and `@` and the version if it asks for one.
+    pub symbol: String,
+    /// With a feature, the file loads and only a call fails. Without one, monomp has no such symbol.
+    pub feature: Option<&'static str>,
+}
+
+impl std::fmt::Display for Unsupported {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}", self.symbol.escape_debug())?;
+        self.feature.map_or(Ok(()), |feature| write!(out, " ({feature})"))
+    }
 }
 
 struct Export {
@@ -48,7 +66,21 @@ impl Exports {
         Some(Self(exports))
     }
 
-    pub fn support(&self, name: &str, version: Option<&str>) -> Support {
+    /// The imports of `file` that the library cannot serve.
+    pub fn unsupported(&self, file: &elf::Object) -> Vec<Unsupported> {
+        let check = |import: &elf::Import| {
+            let feature = match self.support(&import.name, import.version.as_deref()) {
+                Support::Lacks(feature) => Some(feature),
+                Support::Absent if import.is_required => None,
+                Support::Absent | Support::Works => return None,
+            };
+            let version = import.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+            Some(Unsupported { symbol: format!("{}{version}", import.name), feature })
+        };
+        file.imports.iter().filter_map(check).collect()
+    }
+
+    fn support(&self, name: &str, version: Option<&str>) -> Support {
         let answers =
             |export: &&Export| version.is_none_or(|wanted| export.versions.split(' ').any(|known| known == wanted));
         match self.0.get(name).into_iter().flatten().find(answers) {

@@ -3,8 +3,9 @@
 //! Each is a filter with no code. A linker reads its symbol table, which lists every export. The loader puts the
 //! filtee, the real library, in the filter's place in the search order, so calls bind straight to that.
 
-use super::FILE_NAME;
 use super::soname::{self, Peer};
+use crate::binary::glibc;
+use crate::names::FILE_NAME;
 use anyhow::Result;
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Verdef, Writer};
 use object::{Endianness, LittleEndian as Little, elf};
@@ -21,7 +22,7 @@ const LONGEST_SUFFIX: usize = 200;
 /// An earlier glibc does not relocate the filtee of a file that is given to dlopen, and crashes in its constructor.
 /// A link library is then a whole copy, which forwards to the first one that was loaded.
 fn can_filter() -> bool {
-    crate::launch::glibc_version() >= (2, 32)
+    glibc::version() >= (2, 32)
 }
 
 /// threadpoolctl counts each file that is named like a runtime: a copy may be the only one, but a filter never is.

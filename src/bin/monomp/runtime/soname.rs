@@ -4,13 +4,14 @@
 //! that the output also loads where there is no monomp.
 
 use super::{LIBRARY, stub};
-use crate::doctor::elf::inspect;
-use crate::doctor::loader::system::System;
+use crate::binary::elf::{Object, Vendor, inspect};
+use crate::binary::loader::system::System;
 use anyhow::{Context, Result, ensure};
 use object::read::elf::{ElfFile64, SectionHeader, Sym};
 use object::{LittleEndian as Little, SymbolIndex, elf};
 use serde::{Deserialize, Serialize};
 use std::env;
+use std::path::Path;
 
 /// Whose symbol versions a linker gets by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +36,19 @@ impl Peer {
         let abi = if name.starts_with("libgomp") { Abi::Gnu } else { Abi::Llvm };
         let soname = if matches!(name, "libgomp.so" | "libgomp.so.1.0.0") { "libgomp.so.1" } else { name };
         Self { soname: soname.into(), abi }
+    }
+
+    /// What a linker must take the link at `path` for, given the runtime that was there.
+    pub fn replacing(path: &Path, original: Option<&Object>) -> Self {
+        let usual = Self::named(&path.file_name().unwrap_or_default().to_string_lossy());
+        let soname = original.and_then(|object| object.soname.as_ref()?.to_str()).filter(|soname| !soname.is_empty());
+        let by_name = soname.map_or(usual.abi, |soname| Self::named(soname).abi);
+        let abi = match original.and_then(|object| object.runtime).map(|runtime| runtime.vendor) {
+            Some(Vendor::Gnu) => Abi::Gnu,
+            Some(Vendor::Llvm | Vendor::Intel) => Abi::Llvm,
+            _ => by_name,
+        };
+        Self { soname: soname.map_or(usual.soname, String::from), abi }
     }
 
     /// A copy of the library that a linker takes for this runtime.

@@ -1,9 +1,9 @@
 //! Writes the embedded files to the cache, and checks every byte of them on each use.
 
-use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
 use super::soname::Libomp;
 use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
-use crate::doctor::text::shown;
+use crate::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};

@@ -4,8 +4,7 @@ mod callers;
 mod names;
 
 use super::recording::Origin;
-use super::text::abridged;
-use crate::doctor::text::shown;
+use crate::terminal::{abridged, shown};
 use anyhow::{Result, ensure};
 use memmap2::Mmap;
 use object::{Object, ObjectSymbol, SymbolKind};

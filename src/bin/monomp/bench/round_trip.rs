@@ -12,7 +12,7 @@ const STOP: i64 = -1;
 
 /// Nanoseconds for a round trip between the first CPU and another; `None` with one CPU.
 /// Each round has another partner, spread over the machine, so that the spread shows near and far cores.
-pub fn round_trip(allowed: Duration, round: usize, rounds: usize) -> Option<f64> {
+pub fn measure(allowed: Duration, round: usize, rounds: usize) -> Option<f64> {
     let cpus = core_affinity::get_core_ids()?;
     let (&first, others) = cpus.split_first()?;
     let partner = *others.get(others.len().checked_sub(1)? * round / (rounds - 1).max(1))?;

@@ -1,7 +1,7 @@
 //! The files of one process, and which brought in which.
 
-use crate::doctor::elf::{Linkage, Object};
-use crate::runtime::names::is_runtime_name;
+use crate::binary::elf::Object;
+use crate::names::is_runtime_name;
 use std::ffi::{OsStr, OsString};
 use std::iter;
 use std::path::PathBuf;
@@ -76,7 +76,7 @@ impl Closure {
 
     fn provider(&self, name: &OsStr) -> Option<usize> {
         let find = |test: &dyn Fn(&Loaded) -> bool| self.files.iter().position(test);
-        let is_runtime = |file: &Loaded| file.object.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared);
+        let is_runtime = |file: &Loaded| file.object.is_shared_runtime();
         find(&|file| file.answers_to(name) || file.path.file_name() == Some(name)).or_else(|| {
             // The process runs, so a symlink or the launcher led that name to a runtime with another.
             let is_beside = |file: &Loaded| {

@@ -1,6 +1,5 @@
 //! An ELF file as the loader sees it: through its program headers, since the section headers may be gone.
 
-use super::Foreign;
 use anyhow::{Context, Result, ensure};
 use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, Sym64, Vernaux, Verneed, Versym};
 use object::read::elf::{Dyn, FileHeader, GnuHashTable, HashTable, ProgramHeader, SectionHeader, SectionTable, Sym};
@@ -15,6 +14,18 @@ const DAMAGED: &str = "a damaged ELF file";
 const THIS_MACHINE: u16 = if cfg!(target_arch = "aarch64") { elf::EM_AARCH64 } else { elf::EM_X86_64 };
 
 type Header = FileHeader64<Little>;
+
+/// The error for a sound ELF file that this machine cannot load.
+#[derive(Debug)]
+pub struct Foreign;
+
+impl std::fmt::Display for Foreign {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "an ELF file for another kind of machine than {}", std::env::consts::ARCH)
+    }
+}
+
+impl std::error::Error for Foreign {}
 
 pub struct Image<'a> {
     bytes: &'a [u8],

@@ -1,7 +1,7 @@
 //! The file that a command name leads to, and whether monomp can take effect on it.
 
-use crate::doctor::elf::{self, Foreign, Linkage, Vendor};
-use crate::runtime::mount_flags;
+use super::elf::{self, Foreign, Linkage, Vendor};
+use crate::files::mount_flags;
 use std::ffi::{CString, OsStr};
 use std::fs::File;
 use std::io::Read;

@@ -1,9 +1,7 @@
-//! What a file asks of an OpenMP runtime, and whether monomp has it.
+//! What a file asks of an OpenMP runtime.
 
-use super::Object;
 use super::image::Symbol;
-use crate::runtime::exports::{Exports, Support};
-use crate::runtime::names::is_runtime_name;
+use crate::names::is_runtime_name;
 use serde::Serialize;
 
 /// How the names of a runtime's symbols begin, when no version says where a symbol is from.
@@ -20,22 +18,6 @@ pub struct Import {
     pub is_required: bool,
 }
 
-/// An import that monomp cannot serve.
-#[derive(Debug, Serialize)]
-pub struct Unsupported {
-    /// The name, and `@` and the version if it asks for one.
-    pub symbol: String,
-    /// With a feature, the file loads and only a call fails. Without one, monomp has no such symbol.
-    pub feature: Option<&'static str>,
-}
-
-impl std::fmt::Display for Unsupported {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}", self.symbol.escape_debug())?;
-        self.feature.map_or(Ok(()), |feature| write!(out, " ({feature})"))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Offload {
@@ -43,21 +25,6 @@ pub enum Offload {
     HostOnly,
     /// It carries code for a device, or drives one through libomptarget.
     Device,
-}
-
-impl Object {
-    pub fn unsupported(&self, exports: &Exports) -> Vec<Unsupported> {
-        let check = |import: &Import| {
-            let feature = match exports.support(&import.name, import.version.as_deref()) {
-                Support::Lacks(feature) => Some(feature),
-                Support::Absent if import.is_required => None,
-                Support::Absent | Support::Works => return None,
-            };
-            let version = import.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
-            Some(Unsupported { symbol: format!("{}{version}", import.name), feature })
-        };
-        self.imports.iter().filter_map(check).collect()
-    }
 }
 
 pub fn list(symbols: &[Symbol]) -> Vec<Import> {

@@ -7,7 +7,7 @@ pub use closure::{Closure, Loaded};
 
 use super::elf::{self, FileId, Foreign, Object};
 use super::scan::{Found, Skipped};
-use crate::runtime::names;
+use crate::names;
 use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};

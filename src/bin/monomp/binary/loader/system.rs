@@ -1,5 +1,6 @@
 //! What ld.so knows of this machine: its cache, its own directories, and the subdirectories for this CPU.
 
+use crate::binary::glibc;
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -80,7 +81,7 @@ fn parse_cache(bytes: &[u8]) -> Option<HashMap<OsString, Vec<CacheEntry>>> {
 /// Before glibc 2.37, every selection of these names, in order, is a subdirectory too.
 fn legacy_subdirectories(platform: &str) -> Vec<PathBuf> {
     let capability = if cfg!(target_arch = "aarch64") { "atomics" } else { "x86_64" };
-    let names = if crate::launch::glibc_version() < (2, 37) { vec!["tls", platform, capability] } else { vec![] };
+    let names = if glibc::version() < (2, 37) { vec!["tls", platform, capability] } else { vec![] };
     names.iter().rev().fold(vec![PathBuf::new()], |tails, name| {
         tails.iter().map(|tail| Path::new(name).join(tail)).chain(tails.iter().cloned()).collect()
     })
@@ -97,7 +98,7 @@ fn cpu() -> (Vec<&'static str>, &'static str) {
     let v4 = v3 && has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
     let levels = [(v4, "x86-64-v4"), (v3, "x86-64-v3"), (v2, "x86-64-v2")];
     let is_intel = std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu";
-    let searched = crate::launch::glibc_version() >= (2, 33);
+    let searched = glibc::version() >= (2, 33);
     let levels = levels.into_iter().filter(|(reached, _)| *reached && searched).map(|(_, name)| name).collect();
     (levels, if v3 && is_intel { "haswell" } else { "x86_64" })
 }

@@ -1,10 +1,11 @@
 //! Changes to single files that happen wholly or not at all, and never write through a link.
 
+use super::paths::entry;
 use anyhow::{Context, Result};
-use std::fs::{self, File, Metadata, OpenOptions, Permissions};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Component, Path, PathBuf};
+use std::fs::{self, File, FileTimes, OpenOptions, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, symlink};
+use std::path::{Path, PathBuf};
 
 /// What a path should hold.
 pub enum Content {
@@ -45,7 +46,7 @@ impl Content {
 }
 
 /// Has `create` make the new entry beside `path`, then renames it over `path`.
-pub fn replace(path: &Path, create: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+pub fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let draft = draft_beside(path);
     remove(&draft)?;
     let outcome = create(&draft).and_then(|()| fs::rename(&draft, path));
@@ -80,15 +81,6 @@ pub fn make_parents(path: &Path) -> Result<()> {
     }
 }
 
-/// The entry itself, not what it links to, or nothing if there is none.
-pub fn entry(path: &Path) -> Result<Option<Metadata>> {
-    match fs::symlink_metadata(path) {
-        Ok(metadata) => Ok(Some(metadata)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(error).with_context(|| format!("cannot look at {path:?}")),
-    }
-}
-
 /// Removes a file or link, if there is one.
 pub fn remove(path: &Path) -> Result<()> {
     if entry(path)?.is_some() {
@@ -97,12 +89,17 @@ pub fn remove(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether `path`, joined to a directory, names something below that directory.
-pub fn descends(path: &Path) -> bool {
-    path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-/// The way from the directory of `link` to `target`. Both descend from one directory.
-pub fn relative_target(link: &Path, target: &Path) -> PathBuf {
-    link.components().skip(1).map(|_| Path::new("..")).chain([target]).collect()
+/// Copies a file or a symlink with its owner, mode and time, for where no hard link or rename can reach.
+pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(from)?;
+    if metadata.is_symlink() {
+        return symlink(fs::read_link(from)?, to);
+    }
+    let mut file = File::create_new(to)?;
+    io::copy(&mut File::open(from)?, &mut file)?;
+    // Only root can give a file away.
+    let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
+    file.set_permissions(metadata.permissions())?;
+    file.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
+    file.sync_all()
 }

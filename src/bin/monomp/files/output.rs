@@ -1,9 +1,9 @@
 //! Files that are written after a long run, and checked before it.
 
-use crate::doctor::text::{json, shown};
+use crate::terminal::{json, shown};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -56,13 +56,5 @@ impl Drop for Output {
         if self.created {
             _ = fs::remove_file(&self.path);
         }
-    }
-}
-
-/// Prints a report. A reader that has seen enough, such as `head`, is no error.
-pub fn print(mut stream: impl Write, text: &str) -> Result<()> {
-    match stream.write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print the report"),
-        _ => Ok(()),
     }
 }

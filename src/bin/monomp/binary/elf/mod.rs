@@ -5,9 +5,10 @@ mod image;
 mod imports;
 
 pub use identify::{Linkage, Runtime, Vendor};
-pub use imports::{Import, Offload, Unsupported};
+pub use image::Foreign;
+pub use imports::{Import, Offload};
 
-use crate::runtime::FILE_NAME;
+use crate::names::FILE_NAME;
 use anyhow::{Result, ensure};
 use image::Image;
 use memmap2::Mmap;
@@ -30,18 +31,6 @@ impl From<&Metadata> for FileId {
     }
 }
 
-/// The error for a sound ELF file that this machine cannot load.
-#[derive(Debug)]
-pub struct Foreign;
-
-impl std::fmt::Display for Foreign {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "an ELF file for another kind of machine than {}", std::env::consts::ARCH)
-    }
-}
-
-impl std::error::Error for Foreign {}
-
 /// An executable or a shared library.
 #[derive(Debug)]
 pub struct Object {
@@ -63,6 +52,11 @@ pub struct Object {
 }
 
 impl Object {
+    /// Whether it is a runtime and nothing else, so that another can take its place.
+    pub fn is_shared_runtime(&self) -> bool {
+        self.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared)
+    }
+
     /// Whether it only leads the loader to monomp, as the files that linkers take for other runtimes do.
     pub fn is_link_library(&self) -> bool {
         self.runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp) && self.needed == [FILE_NAME]
@@ -91,6 +85,11 @@ pub fn inspect(path: &Path) -> Result<Option<Object>> {
         offload: imports::offload(&symbols),
         imports,
     }))
+}
+
+pub fn is_monomp(file: &Path) -> bool {
+    let runtime = inspect(file).ok().flatten().and_then(|object| object.runtime);
+    runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
 }
 
 fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {

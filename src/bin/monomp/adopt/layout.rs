@@ -1,0 +1,19 @@
+//! Where adopt keeps its own files, relative to the adopted directory.
+
+use crate::names::FILE_NAME;
+use std::path::{Path, PathBuf};
+
+pub const STATE: &str = ".monomp";
+pub const MANIFEST: &str = ".monomp/manifest.json";
+pub const ORIGINALS: &str = ".monomp/originals";
+pub const LINKS: &str = ".monomp/links";
+/// Where `restore` leaves the originals that it can neither put back nor be sure are unwanted.
+pub const LEFT_OVER: &str = ".monomp-originals";
+
+pub fn library() -> PathBuf {
+    Path::new(STATE).join(FILE_NAME)
+}
+
+pub fn original_of(path: &Path) -> PathBuf {
+    Path::new(ORIGINALS).join(path)
+}

@@ -1,0 +1,30 @@
+//! How `monomp bench` and its worker processes talk.
+//!
+//! A worker gets a [`Job`] as its argument. It prints `ready`, waits for a line on its input so that copies overlap,
+//! and prints its figure. A copy then keeps up the load until its input closes.
+
+use super::abi::AbiName;
+use super::case::Case;
+use serde::{Deserialize, Serialize};
+use std::ffi::c_int;
+use std::time::Duration;
+
+/// Sets the worker's lines apart from anything that a runtime prints.
+pub const PREFIX: &str = "monomp-bench: ";
+/// The figure of a break-even that is out of reach.
+pub const NEVER: &str = "never";
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Job {
+    pub abi: AbiName,
+    pub case: Case,
+    pub threads: u32,
+    pub allowed: Duration,
+}
+
+/// Whether a read would return at once, after waiting at most `patience` for that.
+pub fn readable(file: c_int, patience: Duration) -> bool {
+    let mut request = libc::pollfd { fd: file, events: libc::POLLIN, revents: 0 };
+    // SAFETY: one request is passed, and one is announced.
+    unsafe { libc::poll(&mut request, 1, patience.as_millis().try_into().unwrap_or(c_int::MAX)) > 0 }
+}

@@ -1,0 +1,80 @@
+//! `monomp run`.
+
+use crate::binary::program::Program;
+use crate::launch::{self, Method};
+use crate::names::lists_libraries;
+use crate::terminal::{shown, warn};
+use anyhow::Result;
+use std::ffi::{CString, OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::process::ExitCode;
+use std::ptr::null;
+
+/// Run a command, and its children, on monomp alone
+///
+/// Wherever the command asks for libgomp, libomp or libiomp5, under any name or path, it gets monomp. The command
+/// takes this process's place, so its exit status is the result: 127 means that it was not found, and 126 that it
+/// could not be run.
+#[derive(clap::Args)]
+pub struct Run {
+    /// Use LD_PRELOAD alone, as is the default before glibc 2.35; a runtime may then be mapped and stay idle
+    #[arg(long)]
+    no_audit: bool,
+    /// Use LD_AUDIT even before glibc 2.35, where it can slow calls between libraries
+    #[arg(long, conflicts_with = "no_audit")]
+    audit: bool,
+    /// Put monomp's routines in every process's global scope, for plug-ins that were linked without a runtime
+    #[arg(long)]
+    preload: bool,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<ExitCode> {
+        let can_audit = self.audit || !self.no_audit && Method::best() == Method::Audit;
+        let method = match (can_audit, self.preload) {
+            (true, false) => Method::Audit,
+            (true, true) => Method::AuditAndPreload,
+            (false, _) => Method::Stubs,
+        };
+        let name = &self.command[0];
+        let program = Program::find(name);
+        let only_lists = self.command.get(1).is_some_and(|first| lists_libraries(name.as_bytes(), first.as_bytes()));
+        for (variable, value) in if only_lists { Vec::new() } else { launch::prepare(program.as_ref(), method)? } {
+            // SAFETY: this program has started no thread.
+            unsafe { std::env::set_var(variable, value) };
+        }
+        let error = exec(program.as_ref(), &self.command);
+        let (status, cause) = match error.kind() {
+            ErrorKind::NotFound if program.is_some() => (127, "its interpreter was not found".into()),
+            ErrorKind::NotFound => (127, "command not found".into()),
+            _ if name.as_bytes().contains(&b'/') && std::path::Path::new(name).is_dir() => {
+                (126, "is a directory".into())
+            }
+            _ => (126, error.to_string()),
+        };
+        warn(&format!("{}: {cause}", shown(name)));
+        Ok(ExitCode::from(status))
+    }
+}
+
+/// Returns only on failure.
+fn exec(program: Option<&Program>, argv: &[OsString]) -> io::Error {
+    let c_string = |text: &OsStr| CString::new(text.as_bytes()).expect("an argument holds no zero byte");
+    let argv: Vec<_> = argv.iter().map(|word| c_string(word)).collect();
+    let pointers: Vec<_> = argv.iter().map(|word| word.as_ptr()).chain([null()]).collect();
+    // `execvp` gives the shell any file that the kernel refuses. A shell does that only for text.
+    let binary = program.filter(|program| !program.is_text).map(|program| c_string(program.path.as_os_str()));
+    launch::restore_all();
+    // SAFETY: the strings outlive the call, and the list ends with a null pointer.
+    unsafe {
+        match &binary {
+            Some(path) => libc::execv(path.as_ptr(), pointers.as_ptr()),
+            None => libc::execvp(pointers[0], pointers.as_ptr()),
+        }
+    };
+    io::Error::last_os_error()
+}
