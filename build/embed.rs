@@ -23,6 +23,8 @@ pub fn build() {
         fs::read(&file).unwrap_or_else(|error| panic!("cannot read {}: {error}", file.display())).hash(&mut hasher);
     }
     println!("cargo::rustc-env=MONOMP_CONTENT_KEY={:016x}", hasher.finish());
+    // The tests use `cc` too, which cargo tells of the target only in a build script.
+    println!("cargo::rustc-env=MONOMP_TARGET={}", target());
 }
 
 /// Everything but the program's own source goes into the embedded files.
@@ -97,7 +99,7 @@ fn build_without_libc(out: &Path, name: &str) -> PathBuf {
 /// A library with no code: a soname, the version nodes, and a dependency on the real library.
 fn build_stub(out: &Path) -> PathBuf {
     let stub = out.join("stub.so");
-    let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
+    let mut linker = c_compiler();
     linker.current_dir(out).args(["-shared", "-nostdlib", "-s", "-o"]).arg(&stub);
     linker.args(["-Wl,--version-script=versions.map", "-Wl,-z,noexecstack", "-Wl,--enable-new-dtags"]);
     linker.arg(format!("-Wl,-soname,{}", placeholder("MONOMP_STUB_SONAME")));
@@ -105,6 +107,14 @@ fn build_stub(out: &Path) -> PathBuf {
     linker.args(["-Wl,--no-as-needed", "-L.", &format!("-l:{LIBRARY_NAME}")]);
     attempt(&mut linker).unwrap_or_else(|message| panic!("{message}"));
     stub
+}
+
+/// The linker that cargo is set to use, as for the library. Otherwise `cc` finds one, by `CC` or by the target's name.
+fn c_compiler() -> Command {
+    match env::var_os("RUSTC_LINKER") {
+        Some(linker) => Command::new(linker),
+        None => cc::Build::new().inherit_rustflags(false).get_compiler().to_command(),
+    }
 }
 
 fn placeholder(label: &str) -> String {

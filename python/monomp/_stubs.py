@@ -13,17 +13,17 @@ import sys
 import tempfile
 
 from . import _library
+from ._names import PEER_NAMES, PEER_STEMS
 
-_PEER_NAMES = ("libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so")
 # auditwheel adds a hash to the name of each library that it bundles.
-_BUNDLED_NAME = re.compile(r"lib(gomp|omp|iomp5)(-[0-9a-f]{6,})*\.so(\.\d+)*")
+_BUNDLED_NAME = re.compile(f"({'|'.join(PEER_STEMS)})" + r"(-[0-9a-f]{6,})*\.so(\.\d+)*")
 _PLACEHOLDER_LENGTH = 255
 
 
 def claim_names() -> None:
     """If no stub can be loaded here, other runtimes will be mapped, but their calls still bind to monomp."""
     template = (_library.directory() / "stub-template").read_bytes()
-    names = sorted({*_PEER_NAMES, *_bundled_names()})
+    names = sorted({*PEER_NAMES, *_bundled_names()})
     try:
         _load_from_files(template, names)
     except OSError:

@@ -1,4 +1,4 @@
-"""`cargo test --test python` runs these, in a virtualenv whose packages `system`, `hashed` and `llvm` use OpenMP."""
+"""`cargo test --test integration python::` runs these, in a virtualenv whose packages `system`, `hashed` and `llvm` use OpenMP."""
 
 import os
 import subprocess

@@ -1,4 +1,5 @@
-//! The names that the launcher's libraries and the program agree on.
+//! The names that the launcher's libraries, the program and the tests agree on. A test copies the peers' names to
+//! python/monomp/_names.py.
 
 /// The runtime's real file. threadpoolctl looks only at files whose names start as a peer's does.
 pub const FILE_NAME: &str = "libgomp-monomp.so.0";
@@ -20,6 +21,8 @@ pub const PATH_STUBS: [&str; 4] =
 
 /// What the path of a stub for a runtime's name starts with, in the unpacked directory.
 pub const STUB_PREFIX: &str = "loader/as-";
+/// What a runtime's file is called, before any hash, `.so` and version numbers.
+pub const PEER_STEMS: [&str; 4] = ["libgomp", "libomp", "libomp5", "libiomp5"];
 /// The names under which programs and linkers look for a runtime.
 pub const PEER_NAMES: [&str; 6] =
     ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
@@ -27,6 +30,11 @@ pub const PEER_NAMES: [&str; 6] =
 pub const ASAN_OPTION: &str = "verify_asan_link_order=0";
 /// How the names of AddressSanitizer's shared libraries start.
 pub const ASAN_LIBRARIES: [&str; 2] = ["libasan.so", "libclang_rt.asan"];
+
+/// Those of [`PEER_NAMES`] that no linker looks for. Each can be a plain link to the library.
+pub fn loader_names() -> impl Iterator<Item = &'static str> {
+    PEER_NAMES.into_iter().filter(|name| !name.ends_with(".so"))
+}
 
 /// Whether `path` is one of the files that any release gives the loader to put a program on monomp.
 pub fn is_launcher_file(path: &[u8]) -> bool {
@@ -55,14 +63,14 @@ pub fn suits_a_runtime(symbol: impl Iterator<Item = u8> + Clone) -> bool {
         || PREFIXES.iter().any(|prefix| bare.clone().take(prefix.len()).eq(prefix.bytes()))
 }
 
-/// Whether the last part of `path` is a name that an OpenMP runtime goes by: `libgomp`, `libomp` or `libiomp5`,
-/// then any hashes that auditwheel added, `.so` and any version numbers.
+/// Whether the last part of `path` is a name that an OpenMP runtime goes by: one of [`PEER_STEMS`], then any
+/// hashes that auditwheel added, `.so` and any version numbers.
 pub fn is_runtime_name(path: &[u8]) -> bool {
     let name = split_path(path).1;
     let mut extensions = name.split(|&byte| byte == b'.');
     let mut stem = extensions.next().unwrap_or(name).split(|&byte| byte == b'-');
     let made_of = |part: &[u8], class: fn(&u8) -> bool| !part.is_empty() && part.iter().all(class);
-    matches!(stem.next(), Some(b"libgomp" | b"libomp" | b"libomp5" | b"libiomp5"))
+    stem.next().is_some_and(|first| PEER_STEMS.iter().any(|known| known.as_bytes() == first))
         && stem.all(|part| part == b"monomp" || made_of(part, u8::is_ascii_hexdigit))
         && extensions.next() == Some(b"so")
         && extensions.all(|part| made_of(part, u8::is_ascii_digit))

@@ -44,6 +44,8 @@
 //! | `MONOMP_TEST_LIBRARY` | A library file to test, such as `target/debug/libgomp_monomp.so`. |
 //! | `MONOMP_TEST_LIBDIR` | A directory that holds a runtime under the peers' names. If it holds no monomp, stderr and what was loaded go unchecked; an empty one tests each compiler's own runtime. |
 //! | `MONOMP_TEST_GCC`, `_GXX`, `_GFORTRAN`, `_CLANG`, `_CLANGXX` | Another compiler, with any flags. icx goes in `_CLANG`. |
+//! | `CC`, `CXX` | Where those are unset, the compiler to use for its own family. |
+//! | `CFLAGS`, `CXXFLAGS` | More flags, for both vendors' compilers. |
 //! | `MONOMP_TEST_FLANG` | Also build the Fortran programs with this. |
 //! | `MONOMP_TEST_ONLY` | A CONDITION that picks the compilers to test. |
 //! | `MONOMP_TEST_LINK=monomp` | Link every program against monomp. |

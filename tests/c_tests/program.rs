@@ -35,24 +35,29 @@ pub fn test(source: &Path, compiler: Compiler) -> Result<Completion, Failed> {
     if failures.is_empty() { Ok(completion) } else { Err(failures.join("\n").into()) }
 }
 
-fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
-    let language = match part.compiler {
-        Compiler::Gcc | Compiler::Clang => "-std=gnu11 -idirafter include -pthread",
-        Compiler::Gxx | Compiler::Clangxx => "-std=gnu++17 -idirafter include -pthread",
-        Compiler::Gfortran | Compiler::Flang => "",
-    };
+/// The language's standard and the warnings.
+fn language_flags(compiler: Compiler) -> Vec<String> {
     // Later compilers deprecate spellings that the programs use on purpose.
-    let warnings = match part.compiler.identity() {
-        ("gcc", ..=12) if part.compiler == Compiler::Gfortran => "-Wall -Werror",
-        ("gcc", ..=12) | ("clang", ..=16) => "-Wall -Wextra -Werror",
-        _ => "",
+    let is_strict = matches!(compiler.identity(), ("gcc", ..=12) | ("clang", ..=16));
+    let standard = match compiler {
+        Compiler::Gcc | Compiler::Clang => "gnu11",
+        Compiler::Gxx | Compiler::Clangxx => "gnu++17",
+        Compiler::Gfortran if is_strict => return vec!["-Wall".into(), "-Werror".into()],
+        Compiler::Gfortran | Compiler::Flang => return Vec::new(),
     };
+    let mut build = compiler.cc();
+    build.std(standard).flags(["-idirafter", "include", "-pthread"]);
+    build.warnings(true).extra_warnings(true).warnings_into_errors(is_strict);
+    build.get_compiler().args().iter().map(|flag| flag.display().to_string()).collect()
+}
+
+fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
     let openmp = match part.compiler.identity().0 {
         _ if !part.openmp => "-Wno-unknown-pragmas",
         "icx" => "-qopenmp",
         _ => "-fopenmp",
     };
-    let mut flags: Vec<String> = [language, warnings].join(" ").split_whitespace().map(String::from).collect();
+    let mut flags = language_flags(part.compiler);
     if matches!(part.compiler, Compiler::Clang | Compiler::Clangxx) {
         // clang warns of the comparison that it writes itself for a taskloop. Its OpenMP optimiser merges calls to
         // the runtime, even ones with different answers, and those calls are what is being tested.
@@ -96,7 +101,7 @@ fn run(files: &[PathBuf], variant: &Variant) -> std::io::Result<(Outcome, Vec<Pa
 
 fn is_runtime(library: &Path) -> bool {
     let name = library.file_name().unwrap_or_default().to_string_lossy();
-    name.split(['.', '-', '_']).next().is_some_and(|stem| ["libgomp", "libomp", "libiomp5"].contains(&stem))
+    name.split(['.', '-', '_']).next().is_some_and(|stem| common::names::PEER_STEMS.contains(&stem))
 }
 
 fn check_loaded(runtimes: &[PathBuf], outcome: &Outcome) -> Result<(), String> {

@@ -12,6 +12,7 @@ use std::{env, fs};
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 
 /// `MONOMP_TEST_GCC`, `_GXX`, `_GFORTRAN`, `_CLANG`, `_CLANGXX` and `_FLANG` each replace one with a command line.
+/// Otherwise `CC` and `CXX` replace the compilers of their own family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compiler {
     Gcc,
@@ -43,8 +44,28 @@ impl Compiler {
     fn words(self) -> Vec<String> {
         match self.chosen() {
             Some(line) => line.split_whitespace().map(String::from).collect(),
-            None => vec![self.name().to_owned()],
+            None => vec![self.system_default().unwrap_or(self.name()).to_owned()],
         }
+    }
+
+    /// The C or C++ compiler that the `cc` crate picks, if that is of this compiler's family.
+    fn system_default(self) -> Option<&'static str> {
+        static FOUND: LazyLock<[Option<cc::Tool>; 2]> =
+            LazyLock::new(|| [false, true].map(|is_cxx| cc_build().cpp(is_cxx).try_get_compiler().ok()));
+        let tool = match self {
+            Self::Gcc | Self::Clang => FOUND[0].as_ref()?,
+            Self::Gxx | Self::Clangxx => FOUND[1].as_ref()?,
+            Self::Gfortran | Self::Flang => return None,
+        };
+        tool.path().to_str().filter(|_| tool.is_like_gnu() == self.is_gnu())
+    }
+
+    /// The `cc` crate's builder for this C or C++ compiler. It adds `CFLAGS` or `CXXFLAGS` to what it is asked for.
+    pub fn cc(self) -> cc::Build {
+        // Clones share what they have found out about the compiler.
+        static BUILDS: [OnceLock<cc::Build>; 6] = [const { OnceLock::new() }; 6];
+        let create = || cc_build().cpp(Self::CXX.contains(&self)).compiler(self.path()).clone();
+        BUILDS[self as usize].get_or_init(create).clone()
     }
 
     /// The compiler's file: under its plain name, or else its highest versioned one, such as `clang-16`.
@@ -116,6 +137,14 @@ impl Compiler {
         }
         output
     }
+}
+
+/// Outside a build script, `cc` has to be told what cargo would tell it. Its default flags are for static libraries.
+fn cc_build() -> cc::Build {
+    let mut build = cc::Build::new();
+    build.target(env!("MONOMP_TARGET")).host(env!("MONOMP_TARGET")).opt_level(0).out_dir(lasting_dir("cc"));
+    build.no_default_flags(true).inherit_rustflags(false).cargo_metadata(false).cargo_warnings(false);
+    build
 }
 
 fn is_header(path: &Path) -> bool {

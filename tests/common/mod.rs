@@ -10,6 +10,8 @@
 #![allow(dead_code, unused_imports, reason = "each test crate uses a different part")]
 
 mod compiler;
+#[path = "../../src/audit/names.rs"]
+pub mod names;
 mod process;
 
 pub use compiler::Compiler;
@@ -21,13 +23,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
-
-/// Every name under which programs ask for an OpenMP runtime.
-pub const RUNTIME_NAMES: [&str; 6] =
-    ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
-
-/// Those of them that are plain links to the library. The rest are for linkers.
-pub const LOADER_NAMES: [&str; 3] = ["libgomp.so.1", "libgomp.so.1.0.0", "libomp.so.5"];
 
 /// The top of the checkout.
 pub fn root() -> &'static Path {
@@ -79,12 +74,23 @@ pub fn library() -> PathBuf {
 
 fn link_under_every_name(library: &Path) -> PathBuf {
     let directory = lasting_dir(&format!("libdir-{:016x}", compiler::digest(&library)));
-    for name in RUNTIME_NAMES {
+    for name in names::PEER_NAMES {
         if let Err(error) = symlink(library, directory.join(name)) {
             assert_eq!(error.kind(), std::io::ErrorKind::AlreadyExists, "cannot link {name}: {error}");
         }
     }
     directory
+}
+
+/// Fails if a generated file of the checkout does not hold `contents`. Under `MONOMP_TEST_UPDATE`, writes it first.
+pub fn keep_current(file: &str, contents: &str) {
+    let path = root().join(file);
+    if env::var_os("MONOMP_TEST_UPDATE").is_some() {
+        let partial = path.with_extension("partial");
+        fs::write(&partial, contents).and_then(|()| fs::rename(&partial, &path)).unwrap();
+    }
+    let is_current = fs::read_to_string(path).is_ok_and(|found| found == contents);
+    assert!(is_current, "{file} is stale: run this test again with MONOMP_TEST_UPDATE=1");
 }
 
 /// The first file of this name on `PATH`.

@@ -3,10 +3,11 @@
 use super::process::Process;
 use crate::runtime::Unpacked;
 use crate::terminal::shown;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
+use libloading::os::unix::{Library, RTLD_NOW};
 use serde::{Deserialize, Serialize};
-use std::ffi::{CStr, CString, c_char, c_void};
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::c_char;
+use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 
 type Describe = unsafe extern "C" fn(*const *const c_char, *mut u8, usize) -> usize;
@@ -30,7 +31,7 @@ pub struct Setting {
     pub effect: String,
 }
 
-/// For `process`, or else for this one.
+/// The CPUs and settings of `process`, or else those of this process.
 pub fn describe(process: Option<&Process>) -> Result<Machine> {
     let environment = process.map(|process| process.read("environ")).transpose()?.map(|mut block| {
         block.push(0);
@@ -39,7 +40,9 @@ pub fn describe(process: Option<&Process>) -> Result<Machine> {
     let entries = environment.iter().flat_map(|block| block.split_inclusive(|&byte| byte == 0));
     let entries: Vec<_> = entries.map(|entry| entry.as_ptr().cast()).chain([null()]).collect();
     let list = if environment.is_some() { entries.as_ptr() } else { null() };
-    process.inspect(|process| take_cpus_of(process));
+    if let Some(process) = process {
+        take_cpus_of(process);
+    }
 
     let describe = load()?;
     // SAFETY: the list is null or holds C strings and ends with a null pointer, and each buffer comes with its size.
@@ -58,7 +61,7 @@ pub fn describe(process: Option<&Process>) -> Result<Machine> {
     Ok(machine)
 }
 
-/// The library counts the CPUs of its caller.
+/// Gives this thread the CPU mask of `process`, because the library counts the CPUs of its caller.
 fn take_cpus_of(process: &Process) {
     let mut mask = [0_u64; MASK_WORDS];
     // SAFETY: the mask comes with its size.
@@ -70,15 +73,12 @@ fn take_cpus_of(process: &Process) {
 }
 
 fn load() -> Result<Describe> {
-    let path = CString::new(Unpacked::get()?.library().into_os_string().into_vec())?;
-    // SAFETY: the file is the embedded library, whose `monomp_describe` has this type and is never unloaded.
-    unsafe {
-        let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW);
-        let function = if library.is_null() { library } else { libc::dlsym(library, c"monomp_describe".as_ptr()) };
-        if function.is_null() {
-            let cause = libc::dlerror().as_ref().map(|message| CStr::from_ptr(message).to_string_lossy());
-            bail!("cannot load the library: {}", shown(&*cause.unwrap_or_default()));
-        }
-        Ok(std::mem::transmute::<*mut c_void, Describe>(function))
-    }
+    let path = Unpacked::get()?.library();
+    let find = || {
+        // SAFETY: the file is the embedded library, whose constructor has no preconditions.
+        let library = ManuallyDrop::new(unsafe { Library::open(Some(&path), RTLD_NOW) }?);
+        // SAFETY: `monomp_describe` has this type. The library is never closed, so the pointer stays valid.
+        unsafe { library.get::<Describe>(b"monomp_describe") }.map(|function| *function)
+    };
+    find().map_err(|cause| anyhow!("cannot load the library: {}", shown(cause.to_string())))
 }

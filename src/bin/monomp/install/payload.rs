@@ -1,7 +1,7 @@
 //! The files of an installation.
 
 use crate::files::Content;
-use crate::names::FILE_NAME;
+use crate::names::{FILE_NAME, loader_names};
 use crate::runtime::soname::Libomp;
 use crate::runtime::{self, link_library};
 use anyhow::{Context, Result, bail};
@@ -34,7 +34,7 @@ pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf
     files.push((libdir.join(LINK_NAME), Content::Link(FILE_NAME.into())));
     // The peers' names and omp.h stay off every default search path.
     let peers = libdir.join("monomp");
-    for name in runtime::LOADER_NAMES {
+    for name in loader_names() {
         files.push((peers.join(name), Content::Link(Path::new("..").join(FILE_NAME))));
     }
     // The full path serves a link or a copy that is made elsewhere.

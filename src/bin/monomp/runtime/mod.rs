@@ -25,9 +25,6 @@ use soname::Libomp;
 /// The runtime, to be written to a file named [`crate::names::FILE_NAME`].
 pub static LIBRARY: &[u8] = &ALIGNED_LIBRARY.0;
 
-/// Those of [`crate::names::PEER_NAMES`] that only the loader looks for. They are plain links to the library.
-pub const LOADER_NAMES: [&str; 3] = ["libgomp.so.1", "libgomp.so.1.0.0", "libomp.so.5"];
-
 /// ELF headers are read in place.
 #[repr(C, align(8))]
 struct Aligned<Bytes: ?Sized>(Bytes);

@@ -1,8 +1,8 @@
 //! Writes the embedded files to the cache, and checks every byte of them on each use.
 
 use super::soname::Libomp;
-use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
-use crate::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
+use super::{LIBRARY, cache, link_library, stub};
+use crate::names::{self, AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
 use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Permissions};
@@ -101,7 +101,7 @@ impl Unpacked {
             cache::make_own_directory(directory)?;
         }
         place_file(&unpacked.library(), LIBRARY)?;
-        for name in LOADER_NAMES {
+        for name in names::loader_names() {
             place_link(&unpacked.libdir().join(name), FILE_NAME)?;
         }
         // The Python package makes its stubs from this.

@@ -6,10 +6,11 @@ mod llvm;
 pub use gnu::Gnu;
 pub use llvm::Llvm;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use libloading::os::unix;
 use serde::{Deserialize, Serialize};
-use std::ffi::{CStr, CString, c_int, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{c_int, c_void};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::atomic::AtomicI64;
 
@@ -66,33 +67,25 @@ pub trait Abi: Copy {
 }
 
 /// A runtime, loaded for the life of the process.
-pub struct Library(*mut c_void);
+pub struct Library(ManuallyDrop<unix::Library>);
 
 impl Library {
     pub fn load(path: &Path) -> Result<Self> {
-        let name = CString::new(path.as_os_str().as_bytes())?;
-        // SAFETY: the name is terminated, and this process exists to run the library's code.
-        let handle = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL) };
-        if handle.is_null() {
-            // SAFETY: after a failure `dlerror` returns a terminated string.
-            bail!("{}", unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy());
-        }
-        let library = Self(handle);
+        // SAFETY: loading runs the library's constructors, and this process exists to run the library's code.
+        let handle = unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_GLOBAL) }?;
+        let library = Self(ManuallyDrop::new(handle));
         Routines::bind(&library)?;
         Ok(library)
     }
 
-    fn find(&self, name: &str) -> Result<*mut c_void> {
+    /// # Safety
+    /// `F` is a function pointer with the entry point's signature.
+    unsafe fn find<F: Copy>(&self, name: &str) -> Result<F> {
         // A libgomp from before GCC 9, as some wheels carry, has its loops only under their older names.
-        for spelling in [name.to_owned(), name.replace("maybe_", "").replace("nonmonotonic_", "")] {
-            let terminated = CString::new(spelling)?;
-            // SAFETY: the handle is open and the name is terminated.
-            let address = unsafe { libc::dlsym(self.0, terminated.as_ptr()) };
-            if !address.is_null() {
-                return Ok(address);
-            }
-        }
-        bail!("it has no {name}")
+        let older = name.replace("maybe_", "").replace("nonmonotonic_", "");
+        // SAFETY: the caller gives the type, and the pointer stays valid because the library is never closed.
+        let found = [name, &older].into_iter().find_map(|name| unsafe { self.0.get::<F>(name.as_bytes()) }.ok());
+        found.map(|function| *function).with_context(|| format!("it has no {name}"))
     }
 }
 
@@ -110,9 +103,7 @@ macro_rules! entry_points {
             fn bind(library: &Library) -> anyhow::Result<()> {
                 let table = Self {$(
                     // SAFETY: the ABI gives this name this signature.
-                    $name: unsafe {
-                        std::mem::transmute::<*mut std::ffi::c_void, $type>(library.find(stringify!($name))?)
-                    },
+                    $name: unsafe { library.find(stringify!($name)) }?,
                 )*};
                 TABLE.get_or_init(|| table);
                 Ok(())

@@ -1,0 +1,84 @@
+//! Imports go one way: down a crate's table of layers, and never round in a circle among sibling modules.
+//!
+//! A module and its own descendants may use each other. Tests are not read, and nor is a macro that is called with
+//! no path.
+
+mod modules;
+mod rules;
+
+use crate::common;
+
+/// Each row of a table is a layer. A top-level module may use only the rows below its own.
+const PROGRAM: &[&str] =
+    &["adopt bench doctor install libdir manual profile run", "launch", "runtime", "binary", "files", "terminal names"];
+
+#[track_caller]
+fn assert_layered(root: &str, layers: &[&str]) {
+    let faults = rules::faults(&common::root().join(root), layers);
+    assert!(faults.is_empty(), "in the crate at {root}:\n{}", faults.join("\n"));
+}
+
+#[test]
+fn the_programs_imports_go_one_way() {
+    assert_layered("src/bin/monomp/main.rs", PROGRAM);
+}
+
+/// The faults of a crate that is written in one file.
+fn faults_in(source: &str, layers: &[&str]) -> Vec<String> {
+    rules::faults(&common::scratch().write("lib.rs", source), layers)
+}
+
+#[test]
+fn an_import_that_does_not_go_down_is_found_however_it_is_spelt() {
+    for import in [
+        "use crate::high::Item;",
+        "use super::{low, high::{self as other}};",
+        "use crate::high::*;",
+        "use crate::Exported;",
+        "fn call() -> usize { size_of::<crate::high::Item>() }",
+        "macro_rules! call { () => { $crate::high::Item }; }",
+        "mod inner { use super::super::high; }",
+    ] {
+        let source = format!("pub use high::Item as Exported; mod high {{ struct Item; }} mod low {{ {import} }}");
+        assert_eq!(faults_in(&source, &["low", "high"]), [""; 0], "{import}");
+        for layers in [&["high", "low"][..], &["high low"]] {
+            let faults = faults_in(&source, layers);
+            assert!(faults.len() == 1 && faults[0].starts_with("`low` uses `high`"), "{import}: {faults:?}");
+        }
+    }
+}
+
+#[test]
+fn comments_strings_and_tests_import_nothing() {
+    let source = r#"
+        mod high {}
+        mod low {
+            /// crate::high
+            const TEXT: &str = "crate::high"; // crate::high
+            #[cfg(test)] use crate::high;
+            #[cfg(test)] mod tests { use crate::high; }
+        }"#;
+    assert_eq!(faults_in(source, &["high", "low"]), [""; 0]);
+}
+
+#[test]
+fn a_cycle_is_found_across_files_and_through_a_parents_reexports() {
+    let scratch = common::scratch();
+    let root = scratch.write("lib.rs", "mod top;");
+    scratch.write("top.rs", "mod a; #[path = \"elsewhere.rs\"] mod b; mod c; pub use a::*; pub use c::C;");
+    scratch.write("top/a/mod.rs", "mod deep; pub struct A;");
+    scratch.write("top/a/deep.rs", "use crate::top::b;");
+    scratch.write("elsewhere.rs", "use super::C;");
+    scratch.write("top/c.rs", "pub struct C;");
+    assert_eq!(rules::faults(&root, &["top"]), [""; 0]);
+
+    scratch.write("top/c.rs", "pub struct C(super::A);");
+    let faults = rules::faults(&root, &["top"]);
+    assert!(faults.len() == 1 && faults[0].starts_with("a cycle in `top`: a -> b -> c -> a\n"), "{faults:?}");
+}
+
+#[test]
+fn the_table_must_name_exactly_the_top_level_modules() {
+    let faults = faults_in("mod listed {} mod new {}", &["listed gone"]);
+    assert_eq!(faults, ["`gone` is in the table, but is no module", "`new` is missing from the table"]);
+}
