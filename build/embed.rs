@@ -79,7 +79,7 @@ fn build_library(out: &Path) -> PathBuf {
     library
 }
 
-/// Plain rustc builds the launcher's libraries, because `cargo package` leaves out a directory that has a manifest of its own.
+/// Plain rustc builds the launcher's libraries, because `cargo package` leaves out a directory that has a manifest.
 fn build_without_libc(out: &Path, name: &str) -> PathBuf {
     let library = out.join(format!("{name}.so"));
     // Under `cargo clippy` the wrapper lints this crate too.

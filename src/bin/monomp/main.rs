@@ -22,7 +22,7 @@ mod terminal;
 
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
-use terminal::{explained, shown};
+use terminal::{error_chain, shown};
 
 /// One OpenMP runtime for the whole process, in place of libgomp, libomp and libiomp5.
 #[derive(Parser)]
@@ -62,7 +62,7 @@ fn main() -> ExitCode {
         Cli::Man(command) => command.execute(Cli::command()),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("monomp: {}", explained(&error));
+        eprintln!("monomp: {}", error_chain(&error));
         ExitCode::from(2)
     })
 }

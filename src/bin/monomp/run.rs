@@ -61,7 +61,7 @@ impl Run {
     }
 }
 
-/// Returns only on failure.
+/// Replaces this process with the command. Returns only on failure.
 fn exec(program: Option<&Program>, argv: &[OsString]) -> io::Error {
     let c_string = |text: &OsStr| CString::new(text.as_bytes()).expect("an argument holds no zero byte");
     let argv: Vec<_> = argv.iter().map(|word| c_string(word)).collect();

@@ -1,10 +1,10 @@
-//! Carries out a survey's plan. Each step is atomic and can be repeated, and the directory works between any two.
+//! Carries out a plan to adopt. Each step is atomic and can be repeated, and the directory works between any two.
 
-use super::census::{Census, Fate};
 use super::directory::Directory;
+use super::inventory::{Inventory, LinkStatus};
 use super::layout::{self, ORIGINALS};
 use super::manifest::{Link, Manifest};
-use super::survey::Plan;
+use super::plan::Plan;
 use super::{hook, state, target, twin};
 use crate::files::{self, Content};
 use anyhow::{Context, Result};
@@ -20,15 +20,17 @@ pub struct Adoption<'a> {
     /// The links that are still wanted, at their old paths: those paths identify the links that have no id yet.
     before: Manifest,
     after: Manifest,
-    /// Drafts, and the originals of packages that were upgraded or removed.
-    litter: Vec<PathBuf>,
+    /// Files to delete: those that a killed run half wrote, and the originals of upgraded or removed packages.
+    stale: Vec<PathBuf>,
+    /// The files in `.monomp`.
     state: Files,
-    mended: Files,
+    /// Existing links whose targets must be written again.
+    relinked: Files,
     hooks: Files,
     outdated_hooks: Vec<PathBuf>,
     /// The links to make.
     new: Vec<Link>,
-    /// The ids of the links that are not in the directory, whose twins must stay as they are.
+    /// The ids of the links that are not in the directory, whose second names in `.monomp` must stay.
     absent: Vec<String>,
     wanted_in_state: Vec<PathBuf>,
     /// The links that were not where the manifest has them.
@@ -36,16 +38,16 @@ pub struct Adoption<'a> {
 }
 
 impl<'a> Adoption<'a> {
-    /// Changes nothing.
-    pub fn prepare(directory: &'a Directory, manifest: &Manifest, census: &Census, plan: &Plan) -> Result<Self> {
+    /// Works out every change and checks that each is permitted, without making any.
+    pub fn prepare(directory: &'a Directory, manifest: &Manifest, inventory: &Inventory, plan: &Plan) -> Result<Self> {
         let emptied = Manifest::with_hooks(manifest.hooks.clone());
         let mut adoption = Adoption {
             directory,
             before: emptied.clone(),
             after: emptied,
-            litter: census.drafts.clone(),
+            stale: inventory.drafts.clone(),
             state: Vec::new(),
-            mended: Vec::new(),
+            relinked: Vec::new(),
             hooks: Vec::new(),
             outdated_hooks: Vec::new(),
             new: Vec::new(),
@@ -53,36 +55,36 @@ impl<'a> Adoption<'a> {
             wanted_in_state: Vec::new(),
             moved: Vec::new(),
         };
-        manifest.links.iter().zip(&census.fates).for_each(|(link, fate)| adoption.follow(link, fate));
+        manifest.links.iter().zip(&inventory.statuses).for_each(|(link, status)| adoption.follow(link, status));
         for (path, (_, peer)) in &plan.replace {
             adoption.enter(Link::replacing(path, &directory.root.join(path), peer.clone())?);
         }
         plan.add.keys().filter(|path| !hook::is_hook(path)).for_each(|path| adoption.enter(Link::added(path)));
         adoption.after.links.sort_by(|one, other| (&one.path, &one.id).cmp(&(&other.path, &other.id)));
-        adoption.plan_hooks(census, plan);
+        adoption.plan_hooks(inventory, plan);
         adoption.plan_state(plan)?;
 
-        for list in [&mut adoption.state, &mut adoption.mended, &mut adoption.hooks] {
+        for list in [&mut adoption.state, &mut adoption.relinked, &mut adoption.hooks] {
             list.retain(|(path, content)| !content.is_at(&directory.root.join(path)));
         }
         adoption.changed_paths().try_for_each(|path| directory.check_permission(path))?;
         Ok(adoption)
     }
 
-    fn follow(&mut self, link: &Link, fate: &Fate) {
+    fn follow(&mut self, link: &Link, status: &LinkStatus) {
         let mut now = link.clone();
-        match fate {
-            Fate::At(places) => {
+        match status {
+            LinkStatus::At(places) => {
                 now.path = places[0].as_path().into();
-                self.mended.extend(places.iter().map(|path| (path.clone(), target::link(path, &link.id))));
-                let is_news = |path: &&PathBuf| {
+                self.relinked.extend(places.iter().map(|path| (path.clone(), target::link(path, &link.id))));
+                let has_moved = |path: &&PathBuf| {
                     **path != *link.path && (**path == *now.path || !self.directory.root.join(path).exists())
                 };
-                self.moved.extend(places.iter().filter(is_news).cloned());
+                self.moved.extend(places.iter().filter(has_moved).cloned());
             }
-            Fate::Missing | Fate::Beyond(_) => self.absent.push(link.id.clone()),
-            Fate::Upgraded | Fate::Removed => return self.litter.extend(link.kept()),
-            Fate::Nothing => return,
+            LinkStatus::Missing | LinkStatus::Unreachable(_) => self.absent.push(link.id.clone()),
+            LinkStatus::Upgraded | LinkStatus::Removed => return self.stale.extend(link.kept()),
+            LinkStatus::NeverMade => return,
         }
         self.before.links.push(link.clone());
         self.after.links.push(now);
@@ -103,23 +105,24 @@ impl<'a> Adoption<'a> {
     fn is_free(&self, kept: &Path) -> bool {
         let is_in_the_way = |path: &Path| {
             let found = self.directory.root.join(path).symlink_metadata();
-            found.is_ok_and(|found| path == kept || !found.is_dir()) && !self.litter.iter().any(|gone| gone == path)
+            found.is_ok_and(|found| path == kept || !found.is_dir()) && !self.stale.iter().any(|gone| gone == path)
         };
         !kept.ancestors().take_while(|path| *path != Path::new(ORIGINALS)).any(is_in_the_way)
             && self.after.links.iter().all(|link| link.kept().as_deref() != Some(kept))
     }
 
-    fn plan_hooks(&mut self, census: &Census, plan: &Plan) {
+    fn plan_hooks(&mut self, inventory: &Inventory, plan: &Plan) {
         self.hooks = plan.sites.iter().flat_map(|site| hook::files(site)).collect();
         let is_wanted = |path: &PathBuf| self.hooks.iter().any(|(wanted, _)| wanted == path);
         let is_in_site = |path: &&PathBuf| path.parent().is_some_and(|site| plan.sites.contains(site));
-        self.outdated_hooks = census.hooks.iter().filter(is_in_site).filter(|path| !is_wanted(path)).cloned().collect();
+        self.outdated_hooks =
+            inventory.hooks.iter().filter(is_in_site).filter(|path| !is_wanted(path)).cloned().collect();
         self.after.hooks.retain(|path| self.directory.link_out_above(path).is_some());
         self.after.hooks.extend(self.hooks.iter().map(|(path, _)| path.as_path().into()));
     }
 
     fn plan_state(&mut self, plan: &Plan) -> Result<()> {
-        let places = self.after.paths().chain(self.mended.iter().map(|(path, _)| path.as_path()));
+        let places = self.after.paths().chain(self.relinked.iter().map(|(path, _)| path.as_path()));
         self.state = state::files(&self.after.links, places.map(target::depth).max().unwrap_or(0))?;
         if !plan.hook_names.is_empty() {
             self.state.extend(hook::support_files(&plan.hook_names)?);
@@ -130,7 +133,7 @@ impl<'a> Adoption<'a> {
     }
 
     fn changed_paths(&self) -> impl Iterator<Item = &Path> {
-        let written = self.state.iter().chain(&self.mended).chain(&self.hooks).map(|(path, _)| path);
+        let written = self.state.iter().chain(&self.relinked).chain(&self.hooks).map(|(path, _)| path);
         written.chain(&self.outdated_hooks).map(PathBuf::as_path).chain(self.new.iter().map(|link| &*link.path))
     }
 
@@ -141,10 +144,10 @@ impl<'a> Adoption<'a> {
     pub fn carry_out(&self) -> Result<()> {
         let directory = self.directory;
         let put_all = |files: &Files| files.iter().try_for_each(|(path, content)| directory.put(path, content));
-        self.litter.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
-        directory.write_manifest(if self.mended.is_empty() { &self.after } else { &self.before })?;
+        self.stale.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
+        directory.write_manifest(if self.relinked.is_empty() { &self.after } else { &self.before })?;
         put_all(&self.state)?;
-        put_all(&self.mended)?;
+        put_all(&self.relinked)?;
         directory.write_manifest(&self.after)?;
 
         put_all(&self.hooks)?;

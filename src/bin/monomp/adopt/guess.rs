@@ -1,9 +1,9 @@
-//! Works out which of the manifest's links a stand-in came from, when it does not say and has been moved.
+//! Works out which of the manifest's links a moved link or copy came from, when its target holds no id.
 
+use super::artifacts::{Kind, Replacement};
 use super::directory::Directory;
 use super::manifest::{self, Link};
 use super::target;
-use super::traces::{Kind, StandIn};
 use crate::binary::elf;
 use crate::terminal::shown;
 use anyhow::{Result, bail};
@@ -14,14 +14,15 @@ use std::fs;
 pub struct Candidate<'a> {
     pub index: usize,
     pub link: &'a Link,
-    /// Whether it has gone from the path that the manifest gives.
+    /// Whether the link has gone from the path that the manifest gives.
     pub has_left: bool,
 }
 
-/// The index of the link. `None` for a file that may be the user's own copy of monomp.
-pub fn origin(directory: &Directory, stand_in: &StandIn, candidates: &[Candidate]) -> Result<Option<usize>> {
-    let (path, place) = (&stand_in.path, directory.root.join(&stand_in.path));
-    let is_possible = |Candidate { link, has_left, .. }: &&Candidate| match stand_in.kind {
+/// The index in the manifest of the link that `replacement` came from. `None` for a file that may be the user's own
+/// copy of monomp.
+pub fn origin(directory: &Directory, replacement: &Replacement, candidates: &[Candidate]) -> Result<Option<usize>> {
+    let (path, place) = (&replacement.path, directory.root.join(&replacement.path));
+    let is_possible = |Candidate { link, has_left, .. }: &&Candidate| match replacement.kind {
         Kind::Plain(Some(made_at)) if made_at != target::depth(path) => made_at == target::depth(&link.path),
         Kind::File if *link.path == **path => true,
         // Only adopt gives the library a soname.
@@ -31,7 +32,7 @@ pub fn origin(directory: &Directory, stand_in: &StandIn, candidates: &[Candidate
         Kind::File => *has_left && link.path.file_name() == path.file_name(),
         _ => true,
     };
-    let scored: Vec<_> = candidates.iter().filter(is_possible).map(|it| (it, evidence(stand_in, it))).collect();
+    let scored: Vec<_> = candidates.iter().filter(is_possible).map(|it| (it, evidence(replacement, it))).collect();
     // No kind of evidence outweighs another: a candidate is out only if some other is as good in every way.
     let beats = |one: &Evidence, other: &Evidence| one != other && one.iter().zip(other).all(|(a, b)| a >= b);
     let unbeaten = scored.iter().filter(|(_, score)| !scored.iter().any(|(_, rival)| beats(rival, score)));
@@ -55,10 +56,10 @@ pub fn origin(directory: &Directory, stand_in: &StandIn, candidates: &[Candidate
     Ok(best.first().map(|candidate| candidate.index))
 }
 
-/// More is better in each part.
+/// Four signs that a candidate is the origin, as `evidence` lists them. More is better in each.
 type Evidence = [usize; 4];
 
-fn evidence(StandIn { path, kind }: &StandIn, candidate: &Candidate) -> Evidence {
+fn evidence(Replacement { path, kind }: &Replacement, candidate: &Candidate) -> Evidence {
     let listed = &candidate.link.path;
     let common_suffix = path.iter().rev().zip(listed.iter().rev()).take_while(|(one, other)| one == other).count();
     let is_as_deep = matches!(kind, Kind::Plain(Some(made_at)) if *made_at == target::depth(listed));

@@ -37,7 +37,7 @@ pub fn files(site: &Path) -> Vec<(PathBuf, Content)> {
         wanted.push((START_NAME, format!("{NOTICE}\n{MODULE}:run_hook\n")));
     }
     if version.is_none_or(|version| version < FIRST_WITH_START_FILES) {
-        // It runs the script without importing it, which would leave a .pyc behind. It learns its own directory as
+        // The line runs the script without an import, which would leave a .pyc behind. It finds its directory as
         // setuptools' .pth files do.
         let line = format!(
             "import os, sys; exec(\"with open(__file__, 'rb') as source: exec(source.read())\", \
@@ -54,14 +54,14 @@ fn python_version(site: &Path) -> Option<(u32, u32)> {
     Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
-/// Removes one of the files, and what Python has compiled from it.
+/// Removes one of the hook's files, and what Python has compiled from it.
 pub fn remove(place: &Path) -> Result<()> {
     if place.ends_with(MODULE_NAME) {
         let (cache, prefix) = (place.with_file_name("__pycache__"), format!("{MODULE}."));
         let entries = fs::read_dir(&cache).into_iter().flatten().flatten();
         let mut compiled = entries.filter(|entry| entry.file_name().as_bytes().starts_with(prefix.as_bytes()));
         compiled.try_for_each(|entry| files::remove(&entry.path()))?;
-        // It stays if it holds anything else.
+        // The directory stays if it holds anything else.
         let _ = fs::remove_dir(cache);
     }
     files::remove(place)

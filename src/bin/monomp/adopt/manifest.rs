@@ -1,6 +1,6 @@
 //! The record of what `adopt` changed. docs/adopt.md describes the format.
 //!
-//! It is written before the changes that it lists. How far each has got is read from the directory itself, so the
+//! The manifest is written before the changes that it lists. How far each has got is read from the directory, so the
 //! manifest is true wherever a run stops, and `restore` never has to write it.
 
 use super::hook;
@@ -35,9 +35,9 @@ pub struct Manifest {
 pub struct Link {
     /// The link's target ends in this.
     pub id: String,
-    /// Where adopt last saw it.
+    /// Where adopt last saw the link.
     pub path: StoredPath,
-    /// What it replaced, below `.monomp/originals`. `None` if nothing was there.
+    /// The file that the link replaced, below `.monomp/originals`. `None` if nothing was there.
     pub original: Option<StoredPath>,
     #[serde(flatten)]
     pub peer: Peer,

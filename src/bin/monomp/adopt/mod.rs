@@ -1,17 +1,17 @@
 //! `monomp adopt` and `monomp restore`.
 
 mod apply;
-mod census;
+mod artifacts;
 mod directory;
+mod external;
 mod guess;
 mod hook;
+mod inventory;
 mod layout;
 mod manifest;
-mod outsiders;
+mod plan;
 mod state;
-mod survey;
 mod target;
-mod traces;
 mod twin;
 mod undo;
 
@@ -60,7 +60,7 @@ pub struct Restore {
 
 impl Adopt {
     pub fn execute(self) -> Result<ExitCode> {
-        // The directory must work without them, so the search that the survey models must not see them.
+        // The directory must work without these variables, so the model of the loader's search must not see them.
         for variable in ["LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT"] {
             // SAFETY: the program has only this thread.
             unsafe { std::env::remove_var(variable) };
@@ -70,8 +70,8 @@ impl Adopt {
         let earlier = directory.manifest()?;
         let was_adopted = earlier.is_some();
         let manifest = earlier.unwrap_or_else(Manifest::empty);
-        let census = census::take(&directory, &manifest)?;
-        let plan = survey::survey(&directory, &manifest, &census)?;
+        let inventory = inventory::take(&directory, &manifest)?;
+        let plan = plan::make(&directory, &manifest, &inventory)?;
 
         let obstacles = plan.obstacles.iter().map(|(path, lacks)| format!("\n  {}: {lacks}", shown(path)));
         let obstacles: String = obstacles.collect();
@@ -85,7 +85,7 @@ impl Adopt {
         }
 
         let has_work = was_adopted || !plan.replace.is_empty() || !plan.add.is_empty();
-        let adoption = has_work.then(|| Adoption::prepare(&directory, &manifest, &census, &plan)).transpose()?;
+        let adoption = has_work.then(|| Adoption::prepare(&directory, &manifest, &inventory, &plan)).transpose()?;
         if let Some(adoption) = adoption.as_ref().filter(|_| !self.dry_run) {
             adoption.carry_out().with_context(|| unfinished(&root))?;
         }
@@ -109,17 +109,17 @@ impl Restore {
         let directory = Directory::lock(&self.directory)?;
         let root = shown(&directory.root);
         let Some(manifest) = directory.manifest()? else {
-            // This refuses if there are links whose originals are elsewhere.
-            census::take(&directory, &Manifest::empty())?;
+            // Taking the inventory fails if there are links whose originals are elsewhere.
+            inventory::take(&directory, &Manifest::empty())?;
             if !self.dry_run {
                 undo::remove_state(&directory)?;
             }
             return conclude(format!("{root} is not adopted."));
         };
-        let census = census::take(&directory, &manifest)?;
-        let steps = undo::plan(&directory, &manifest, &census)?;
+        let inventory = inventory::take(&directory, &manifest)?;
+        let steps = undo::plan(&directory, &manifest, &inventory)?;
         if !self.dry_run {
-            undo::carry_out(&directory, &census, &steps).with_context(|| unfinished(&root))?;
+            undo::carry_out(&directory, &inventory, &steps).with_context(|| unfinished(&root))?;
         }
         let mut except = String::new();
         for step in &steps {

@@ -11,10 +11,10 @@ use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// A link library finds the library from this many directories down, so other links to it may be made at any usual depth.
-const LEAST_REACH: usize = 8;
+/// A link library finds the library from this many directories down, so the user may link to it at any usual depth.
+const LEAST_SEARCH_DEPTH: usize = 8;
 
-/// In an order in which to write them. `deepest` is the depth of the deepest link.
+/// The files that `links` need, in an order in which to write them. `deepest` is the depth of the deepest link.
 ///
 /// A linker must find the soname that each link's original had. The library itself takes that of the link nearest the
 /// top, which programs are likeliest to load or link to. Any other soname gets a link library.
@@ -23,8 +23,8 @@ pub fn files(links: &[Link], deepest: usize) -> Result<Vec<(PathBuf, Content)>> 
     let main = links.iter().min_by_key(|link| (target::depth(&link.path), &link.path)).map(|link| &link.peer);
     let library = main.map_or_else(|| Ok(runtime::LIBRARY.to_vec()), |peer| peer.library())?;
     // `$ORIGIN` is the directory of the link by which the loader came, whatever that leads to.
-    let rungs = (0..=deepest.max(LEAST_REACH)).map(|depth| format!("$ORIGIN/{}{STATE}", "../".repeat(depth)));
-    let runpath = rungs.collect::<Vec<_>>().join(":");
+    let entries = (0..=deepest.max(LEAST_SEARCH_DEPTH)).map(|depth| format!("$ORIGIN/{}{STATE}", "../".repeat(depth)));
+    let runpath = entries.collect::<Vec<_>>().join(":");
 
     let (mut others, mut targets) = (BTreeMap::new(), Vec::new());
     for link in links {
@@ -43,7 +43,7 @@ pub fn files(links: &[Link], deepest: usize) -> Result<Vec<(PathBuf, Content)>> 
     Ok(files)
 }
 
-/// Removes the links, twins and link libraries that are not `wanted`, and drafts.
+/// Removes from `.monomp` the links and link libraries that are not `wanted`, and half-written files.
 pub fn prune(directory: &Directory, wanted: &[PathBuf]) -> Result<()> {
     for path in directory.files_below(Path::new(STATE))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

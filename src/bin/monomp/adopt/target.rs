@@ -1,4 +1,5 @@
-//! What adopt's links say. Each leads to `.monomp/links/ID` by a relative path, so it names its original wherever it goes.
+//! The targets of adopt's links. Each is a relative path to `.monomp/links/ID`, so a link names its original wherever
+//! it is moved.
 
 use super::layout::{LINKS, STATE};
 use super::manifest::is_id;
@@ -14,7 +15,7 @@ const MOST_LINKS: usize = 40;
 
 /// The target of a link that leads into some `.monomp`.
 pub struct Target {
-    /// `None` if it leads straight to the library, as with a manifest of version 1.
+    /// `None` if the link leads straight to the library, as with a manifest of version 1.
     pub id: Option<String>,
     /// The way from the link to the adopted directory.
     pub root: PathBuf,
@@ -31,7 +32,7 @@ impl Target {
         is_library.then(|| Self { id: None, root: directory.parent().unwrap_or(directory).into() })
     }
 
-    /// How many directories deep the link was made. `None` if it is not spelt as adopt spells its links.
+    /// How many directories deep the link was made. `None` if the target is not spelt as adopt spells its links.
     pub fn depth(&self) -> Option<usize> {
         self.root.components().all(|part| part == Component::ParentDir).then(|| self.root.components().count())
     }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub const PREFIX: &str = "twin-";
 
-/// As deep as the link, so that it leads to monomp too: tools that follow links fail on one that leads nowhere.
+/// A twin lies as deep as its link, so that the same target leads to monomp. Some tools fail on a dangling link.
 pub fn path_of(link: &Link) -> PathBuf {
     let padding = repeat_n("twins", target::depth(&link.path).saturating_sub(1));
     [STATE].into_iter().chain(padding).chain([&*format!("{PREFIX}{}", link.id)]).collect()
@@ -29,7 +29,7 @@ pub fn support_file(link: &Link) -> Option<(PathBuf, Content)> {
     (target::depth(&link.path) == 0).then_some((path, content))
 }
 
-/// A file system without hard links gets none, and `restore` then keeps what it is unsure of.
+/// Makes the link's twin. A file system without hard links gets none, and `restore` then keeps what it is unsure of.
 pub fn make(directory: &Directory, link: &Link) {
     let id = |path: &Path| fs::symlink_metadata(path).ok().map(|found| FileId::from(&found));
     let place = directory.root.join(&*link.path);

@@ -1,8 +1,8 @@
 //! Puts the originals back. Like adoption, it can be stopped and repeated at any step.
 
-use super::census::{Census, Fate};
 use super::directory::Directory;
 use super::hook;
+use super::inventory::{Inventory, LinkStatus};
 use super::layout::{LEFT_OVER, MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
 use crate::files;
@@ -22,9 +22,9 @@ pub enum Step {
         is_last: bool,
     },
     Remove(PathBuf),
-    /// An upgrade put a newer file there, which stays.
+    /// An upgrade put a newer file at this path, and that file stays.
     Superseded(PathBuf),
-    /// Its package was removed, and does not come back.
+    /// The link was removed with its package, so the original does not come back.
     Uninstalled(PathBuf),
     /// Nothing here claims this original, but something elsewhere may need it.
     SetAside {
@@ -34,17 +34,17 @@ pub enum Step {
     },
 }
 
-/// Changes nothing.
-pub fn plan(directory: &Directory, manifest: &Manifest, census: &Census) -> Result<Vec<Step>> {
+/// Works out every step and checks that each is permitted, without taking any.
+pub fn plan(directory: &Directory, manifest: &Manifest, inventory: &Inventory) -> Result<Vec<Step>> {
     for path in manifest.hooks.iter().filter(|path| directory.root.join(&***path).exists()) {
-        directory.link_out_above(path).map_or(Ok(()), |above| refuse_beyond(directory, path, above))?;
+        directory.link_out_above(path).map_or(Ok(()), |above| refuse_unreachable(directory, path, above))?;
     }
-    let mut steps: Vec<_> = census.hooks.iter().cloned().map(Step::Remove).collect();
-    for (link, fate) in manifest.links.iter().zip(&census.fates) {
+    let mut steps: Vec<_> = inventory.hooks.iter().cloned().map(Step::Remove).collect();
+    for (link, status) in manifest.links.iter().zip(&inventory.statuses) {
         let listed = link.path.to_path_buf();
-        match (fate, link.kept()) {
-            (Fate::At(places), None) => steps.extend(places.iter().cloned().map(Step::Remove)),
-            (Fate::At(places), Some(kept)) => {
+        match (status, link.kept()) {
+            (LinkStatus::At(places), None) => steps.extend(places.iter().cloned().map(Step::Remove)),
+            (LinkStatus::At(places), Some(kept)) => {
                 ensure!(
                     directory.has_original(link)?,
                     "the original of {:?} is missing from {:?}, so nothing was changed. \
@@ -60,11 +60,11 @@ pub fn plan(directory: &Directory, manifest: &Manifest, census: &Census) -> Resu
                     is_last: index == 0,
                 }));
             }
-            (Fate::Upgraded, _) => steps.push(Step::Superseded(listed)),
-            (Fate::Removed, _) => steps.push(Step::Uninstalled(listed)),
-            (Fate::Missing, Some(kept)) => steps.push(set_aside(directory, listed, kept, &steps)),
-            (Fate::Beyond(obstacle), _) => refuse_beyond(directory, &listed, obstacle)?,
-            (Fate::Missing | Fate::Nothing, _) => {}
+            (LinkStatus::Upgraded, _) => steps.push(Step::Superseded(listed)),
+            (LinkStatus::Removed, _) => steps.push(Step::Uninstalled(listed)),
+            (LinkStatus::Missing, Some(kept)) => steps.push(set_aside(directory, listed, kept, &steps)),
+            (LinkStatus::Unreachable(obstacle), _) => refuse_unreachable(directory, &listed, obstacle)?,
+            (LinkStatus::Missing | LinkStatus::NeverMade, _) => {}
         }
     }
     let is_listed = |kept: &PathBuf| manifest.links.iter().filter_map(Link::kept).any(|listed| listed == *kept);
@@ -87,13 +87,13 @@ pub fn plan(directory: &Directory, manifest: &Manifest, census: &Census) -> Resu
     Ok(steps)
 }
 
-fn refuse_beyond(directory: &Directory, path: &Path, obstacle: &Path) -> Result<()> {
+fn refuse_unreachable(directory: &Directory, path: &Path, obstacle: &Path) -> Result<()> {
     let obstacle = directory.root.join(obstacle);
     let cause = if obstacle.is_symlink() { "is a symbolic link to another directory" } else { "cannot be read" };
     bail!("nothing was changed, because {} is out of reach: {} {cause}", shown(path), shown(&obstacle))
 }
 
-/// Under its old path if that is free, or else with a number after it.
+/// Sets an original aside under its old path if that is free, or else in a numbered directory.
 fn set_aside(directory: &Directory, listed: PathBuf, kept: PathBuf, earlier: &[Step]) -> Step {
     let is_taken = |path: &Path| {
         directory.root.join(path).symlink_metadata().is_ok()
@@ -107,8 +107,8 @@ fn set_aside(directory: &Directory, listed: PathBuf, kept: PathBuf, earlier: &[S
     Step::SetAside { listed, kept, place }
 }
 
-pub fn carry_out(directory: &Directory, census: &Census, steps: &[Step]) -> Result<()> {
-    census.drafts.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
+pub fn carry_out(directory: &Directory, inventory: &Inventory, steps: &[Step]) -> Result<()> {
+    inventory.drafts.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
     for step in steps {
         match step {
             Step::PutBack { kept, place, is_last: false, .. } => {

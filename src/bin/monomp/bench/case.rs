@@ -3,8 +3,8 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-/// How many threads to a CPU make a crowd.
-const CROWD: u32 = 4;
+/// Threads for each CPU in the cases that oversubscribe the machine.
+const OVERSUBSCRIPTION: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -57,24 +57,24 @@ impl Case {
         }
     }
 
-    /// The teams to measure it on, given the sizes asked for, in ascending order.
+    /// The team sizes to measure the case on, given the sizes asked for, in ascending order.
     pub fn teams(self, sizes: &[u32]) -> Vec<u32> {
         let largest = sizes.last().copied().unwrap_or(1);
         match self {
             Self::ParallelOfOne => vec![1],
-            Self::Resize | Self::Crowded => vec![CROWD * largest],
+            Self::Resize | Self::Crowded => vec![OVERSUBSCRIPTION * largest],
             Self::Nested | Self::TwoJobs => vec![largest],
             Self::BreakEven => sizes.iter().copied().filter(|&size| size > 1).collect(),
             _ => sizes.to_vec(),
         }
     }
 
-    /// How many processes run it at once.
+    /// How many processes run the case at once.
     pub fn copies(self) -> usize {
         if self == Self::TwoJobs { 2 } else { 1 }
     }
 
-    /// Its share of the time. Where threads take turns on a CPU, a batch has to span several time slices.
+    /// The case's share of the time. Where threads take turns on a CPU, a batch has to span several time slices.
     pub fn weight(self) -> u32 {
         match self {
             Self::TwoJobs => 4,

@@ -21,7 +21,7 @@ use anyhow::{Context, Result, ensure};
 use case::Case;
 use clap::{ValueEnum, value_parser};
 use results::{Machine, Results};
-use rounds::Line;
+use rounds::Measurement;
 use sample::Sampler;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -97,8 +97,8 @@ impl Bench {
         let (json, svg) = Output::reserve_pair(self.json.as_deref(), self.svg.as_deref())?;
         let runtimes = runtimes::gather(&self.runtimes, !self.no_search)?;
         let machine = Machine::describe();
-        let mut lines = self.lines(machine.cpus, &runtimes);
-        ensure!(!lines.is_empty(), "nothing to measure: break_even needs a team of two or more");
+        let mut measurements = self.measurements(machine.cpus, &runtimes);
+        ensure!(!measurements.is_empty(), "nothing to measure: break_even needs a team of two or more");
         if cfg!(debug_assertions) {
             eprintln!("monomp: this is a debug build, whose own code slows every case");
         }
@@ -106,10 +106,10 @@ impl Bench {
             eprintln!("monomp: the load average is {load}; other work on this machine distorts the figures");
         }
 
-        let sampler = Sampler { settings: &self.settings, patience: self.timeout };
-        let round_trips = rounds::run(&mut lines, &runtimes, &sampler, self.rounds, self.seconds)?;
-        let monomp_failed = lines.iter().any(|line| line.series[0].1.is_err());
-        let results = Results::new(machine, self.rounds, &self.settings, runtimes, &round_trips, lines);
+        let sampler = Sampler { settings: &self.settings, timeout: self.timeout };
+        let round_trips = rounds::run(&mut measurements, &runtimes, &sampler, self.rounds, self.seconds)?;
+        let monomp_failed = measurements.iter().any(|measurement| measurement.series[0].1.is_err());
+        let results = Results::new(machine, self.rounds, &self.settings, runtimes, &round_trips, measurements);
 
         // Each is tried even if another fails: the measurements took long to make.
         let outcomes = [
@@ -121,18 +121,20 @@ impl Bench {
         Ok(ExitCode::from(u8::from(monomp_failed)))
     }
 
-    fn lines(&self, cpus: u32, runtimes: &[runtimes::Runtime]) -> Vec<Line> {
+    fn measurements(&self, cpus: u32, runtimes: &[runtimes::Runtime]) -> Vec<Measurement> {
         let mut sizes = if self.threads.is_empty() { default_sizes(cpus) } else { self.threads.clone() };
         sizes.sort_unstable();
         sizes.dedup();
-        let mut lines = Vec::new();
+        let mut measurements = Vec::new();
         for &abi in AbiName::value_variants().iter().filter(|&&abi| self.abi.is_none_or(|only| only == abi)) {
             for &case in Case::value_variants().iter().filter(|case| self.cases.is_empty() || self.cases.contains(case))
             {
-                lines.extend(case.teams(&sizes).into_iter().map(|threads| Line::new(abi, case, threads, runtimes)));
+                measurements.extend(
+                    case.teams(&sizes).into_iter().map(|threads| Measurement::new(abi, case, threads, runtimes)),
+                );
             }
         }
-        lines
+        measurements
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 /// Sets the worker's lines apart from anything that a runtime prints.
 pub const PREFIX: &str = "monomp-bench: ";
-/// The figure of a break-even that is out of reach.
+/// What a worker prints in place of a figure when no amount of work makes the team faster than one thread.
 pub const NEVER: &str = "never";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -22,9 +22,9 @@ pub struct Job {
     pub allowed: Duration,
 }
 
-/// Whether a read would return at once, after waiting at most `patience` for that.
-pub fn readable(file: c_int, patience: Duration) -> bool {
+/// Whether a read would return at once, after waiting at most `timeout` for that.
+pub fn readable(file: c_int, timeout: Duration) -> bool {
     let mut request = libc::pollfd { fd: file, events: libc::POLLIN, revents: 0 };
     // SAFETY: one request is passed, and one is announced.
-    unsafe { libc::poll(&mut request, 1, patience.as_millis().try_into().unwrap_or(c_int::MAX)) > 0 }
+    unsafe { libc::poll(&mut request, 1, timeout.as_millis().try_into().unwrap_or(c_int::MAX)) > 0 }
 }

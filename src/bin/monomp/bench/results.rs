@@ -2,7 +2,7 @@
 
 use super::abi::AbiName;
 use super::case::Case;
-use super::rounds::Line;
+use super::rounds::Measurement;
 use super::runtimes::Runtime;
 use super::sample::{Failure, Status};
 use super::timing::median;
@@ -67,9 +67,9 @@ impl Results {
         settings: &[(String, String)],
         runtimes: Vec<Runtime>,
         round_trips: &[f64],
-        lines: Vec<Line>,
+        measurements: Vec<Measurement>,
     ) -> Self {
-        let rows = lines.into_iter().map(|line| Row::new(line, &runtimes));
+        let rows = measurements.into_iter().map(|measurement| Row::new(measurement, &runtimes));
         let (break_even, results) = rows.partition(|row| row.case == Case::BreakEven);
         Self {
             version: 1,
@@ -142,13 +142,13 @@ impl Time {
 }
 
 impl Row {
-    fn new(line: Line, runtimes: &[Runtime]) -> Self {
+    fn new(measurement: Measurement, runtimes: &[Runtime]) -> Self {
         let times: Vec<_> =
-            line.series.into_iter().map(|(index, series)| Time::new(&runtimes[index], series)).collect();
+            measurement.series.into_iter().map(|(index, series)| Time::new(&runtimes[index], series)).collect();
         let timed_peers = times.iter().skip(1).filter_map(|time| Some((time, time.ns?.median)));
         let fastest = timed_peers.min_by(|left, right| left.1.total_cmp(&right.1)).map(|(time, _)| time);
         let (fastest_peer, ratio) = (fastest.map(|time| time.runtime.clone()), fastest.and_then(|t| times[0].over(t)));
-        Self { abi: line.abi, case: line.case, threads: line.threads, times, fastest_peer, ratio }
+        Self { abi: measurement.abi, case: measurement.case, threads: measurement.threads, times, fastest_peer, ratio }
     }
 }
 
@@ -163,12 +163,12 @@ mod tests {
             path: name.into(),
             abis: vec![AbiName::Gnu],
         });
-        let mut line = Line::new(AbiName::Gnu, Case::Barrier, 2, &runtimes);
-        line.series[0].1 = Ok(vec![1.0, 6.0, 4.0]);
-        line.series[1].1 = Ok(vec![1.0, 50.0, 50.0]);
-        line.series[2].1 = Err(Failure { status: Status::Hung, detail: String::new() });
-        line.series[3].1 = Ok(vec![4.0, 12.0, 4.0]);
-        let row = Row::new(line, &runtimes);
+        let mut measurement = Measurement::new(AbiName::Gnu, Case::Barrier, 2, &runtimes);
+        measurement.series[0].1 = Ok(vec![1.0, 6.0, 4.0]);
+        measurement.series[1].1 = Ok(vec![1.0, 50.0, 50.0]);
+        measurement.series[2].1 = Err(Failure { status: Status::Hung, detail: String::new() });
+        measurement.series[3].1 = Ok(vec![4.0, 12.0, 4.0]);
+        let row = Row::new(measurement, &runtimes);
         let ratio = row.ratio.unwrap();
         assert_eq!((row.fastest_peer.as_deref(), ratio.median, ratio.min, ratio.max), (Some("fast"), 0.5, 0.25, 1.0));
     }

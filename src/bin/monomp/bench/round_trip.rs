@@ -1,4 +1,4 @@
-//! The floor under anything that crosses cores: one cache line to another CPU and back.
+//! Times one cache line's trip to another CPU and back, the least that anything on two cores can take.
 
 use super::timing;
 use std::sync::atomic::AtomicI64;

@@ -17,7 +17,7 @@ const LONGEST_SAMPLE: Duration = Duration::from_millis(200);
 const HANGS_TOLERATED: u32 = 3;
 
 /// One case on one team through one ABI.
-pub struct Line {
+pub struct Measurement {
     pub abi: AbiName,
     pub case: Case,
     pub threads: u32,
@@ -25,7 +25,7 @@ pub struct Line {
     pub series: Vec<(usize, Result<Vec<f64>, Failure>)>,
 }
 
-impl Line {
+impl Measurement {
     pub fn new(abi: AbiName, case: Case, threads: u32, runtimes: &[Runtime]) -> Self {
         let serving = (0..runtimes.len()).filter(|&index| runtimes[index].abis.contains(&abi));
         Self { abi, case, threads, series: serving.map(|index| (index, Ok(Vec::new()))).collect() }
@@ -36,7 +36,7 @@ impl Line {
     }
 }
 
-/// Shares out the time that is left, allowing for what starting processes and overrunning have cost so far.
+/// Divides the time that is left among the samples, less what process starts and overruns have cost so far.
 struct Budget {
     total: Duration,
     weight_left: u32,
@@ -60,15 +60,15 @@ impl Budget {
     }
 }
 
-/// Fills in the lines, and returns the cache line's round trips.
+/// Fills in the measurements, and returns the cache line's round trips.
 pub fn run(
-    lines: &mut [Line],
+    measurements: &mut [Measurement],
     runtimes: &[Runtime],
     sampler: &Sampler,
     rounds: u32,
     time: Duration,
 ) -> Result<Vec<f64>> {
-    let weight_left = lines.iter().map(Line::weight).sum::<u32>() * rounds;
+    let weight_left = measurements.iter().map(Measurement::weight).sum::<u32>() * rounds;
     let mut budget =
         Budget { total: time, weight_left, weight_done: 0, granted: Duration::ZERO, spent: Duration::ZERO };
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta:>4} left  {wide_msg}")?;
@@ -80,14 +80,19 @@ pub fn run(
             eprintln!("round {} of {rounds}", round + 1);
         }
         round_trips.extend(round_trip::measure(budget.unit(), round, rounds as usize));
-        for line in lines.iter_mut() {
-            progress.set_message(format!("round {} of {rounds}: {}", round + 1, line.case.name()));
-            let weight = line.case.weight();
-            let job = Job { abi: line.abi, case: line.case, threads: line.threads, allowed: budget.unit() * weight };
+        for measurement in measurements.iter_mut() {
+            progress.set_message(format!("round {} of {rounds}: {}", round + 1, measurement.case.name()));
+            let weight = measurement.case.weight();
+            let job = Job {
+                abi: measurement.abi,
+                case: measurement.case,
+                threads: measurement.threads,
+                allowed: budget.unit() * weight,
+            };
             // Each round starts with another runtime, so that none always follows the same one.
-            let count = line.series.len();
+            let count = measurement.series.len();
             for turn in 0..count {
-                let (index, series) = &mut line.series[(round + turn) % count];
+                let (index, series) = &mut measurement.series[(round + turn) % count];
                 let start = Instant::now();
                 let mut waited_out = false;
                 if let Ok(samples) = series {

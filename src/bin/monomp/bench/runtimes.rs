@@ -12,12 +12,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const NAMES: [&str; 4] = ["libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"];
+/// The sonames to search for. Debian's libomp comes first, because its `libomp.so` is only for linkers.
+const SONAMES: [&str; 4] = ["libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"];
 const ONEAPI_LIBRARIES: &str = "/opt/intel/oneapi/compiler/latest/lib";
 
 #[derive(Serialize)]
 pub struct Runtime {
-    /// Its vendor's name for it, numbered if that is taken.
+    /// The vendor's name for the runtime, numbered if that is taken.
     pub name: String,
     #[serde(serialize_with = "as_text")]
     pub path: PathBuf,
@@ -35,7 +36,7 @@ struct Gathered {
 }
 
 impl Gathered {
-    /// Whether the file is a runtime that can be loaded, be it new or known.
+    /// Adds the file if it is new and its vendor is `wanted`. Returns whether it is a runtime that can be loaded.
     fn add(&mut self, path: &Path, wanted: impl Fn(Vendor) -> bool) -> Result<bool> {
         let Some(object) = elf::inspect(path)? else { return Ok(false) };
         let Some(runtime) = object.runtime.filter(|it| it.linkage != Linkage::Static) else { return Ok(false) };
@@ -69,14 +70,14 @@ impl Gathered {
 
 /// The active environment's files, then the loader's, then those of compilers that keep theirs to themselves.
 fn candidates() -> Vec<PathBuf> {
-    let within = |directory: PathBuf| NAMES.map(|name| directory.join(name));
+    let within = |directory: PathBuf| SONAMES.map(|name| directory.join(name));
     let prefixes = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
     let mut directories: Vec<PathBuf> = prefixes.map(|prefix| Path::new(&prefix).join("lib")).collect();
     directories.extend(env::split_paths(&env::var_os("LD_LIBRARY_PATH").unwrap_or_default()));
     let mut files: Vec<PathBuf> = directories.into_iter().filter(|it| it.is_absolute()).flat_map(within).collect();
 
     let system = System::read();
-    files.extend(NAMES.iter().filter_map(|name| system.cached(name.as_ref())).map(Path::to_owned));
+    files.extend(SONAMES.iter().filter_map(|name| system.cached(name.as_ref())).map(Path::to_owned));
     let prefixes = fs::read_dir("/usr/lib").into_iter().flatten().flatten().map(|entry| entry.path());
     let mut llvm: Vec<PathBuf> = prefixes.filter(|it| it.to_string_lossy().starts_with("/usr/lib/llvm")).collect();
     llvm.sort();

@@ -22,7 +22,7 @@ pub enum Status {
     Never,
     Hung,
     Crashed,
-    /// It did not load, lacked an entry point, gave a wrong result or ended the process.
+    /// The runtime did not load, lacked an entry point, gave a wrong result or ended the process.
     Failed,
     /// Not tried, after the runtime had hung on other cases.
     Skipped,
@@ -40,14 +40,14 @@ pub type Sample = Result<f64, Failure>;
 pub struct Sampler<'a> {
     pub settings: &'a [(String, String)],
     /// How long past its allowed time a child may take.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Sampler<'_> {
-    /// The error is ours; a runtime's failure is in the sample.
+    /// An error means that no worker could be started. A runtime's failure is part of the sample.
     pub fn take(&self, runtime: &Path, job: Job) -> Result<Sample> {
         let mut workers = (0..job.case.copies()).map(|_| self.start(runtime, job)).collect::<Result<Vec<_>>>()?;
-        let deadline = Instant::now() + job.allowed + self.patience;
+        let deadline = Instant::now() + job.allowed + self.timeout;
         let mut converse = || {
             workers.iter_mut().try_for_each(|worker| worker.next_message(deadline).map(drop))?;
             workers.iter_mut().for_each(Worker::release);
@@ -79,7 +79,7 @@ impl Sampler<'_> {
             })
         };
         let child = command.spawn().context("cannot start a process to measure in")?;
-        Ok(Worker { child, errors, unread: Vec::new(), patience: self.patience })
+        Ok(Worker { child, errors, unread: Vec::new(), timeout: self.timeout })
     }
 }
 
@@ -87,7 +87,7 @@ struct Worker {
     child: Child,
     errors: File,
     unread: Vec<u8>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Worker {
@@ -118,7 +118,7 @@ impl Worker {
         }
     }
 
-    /// False at the end of its output.
+    /// Reads more of the worker's output. Returns false at its end.
     fn read_more(&mut self, deadline: Instant) -> Result<bool, Failure> {
         let output = self.child.stdout.as_mut().expect("the output is piped");
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
@@ -133,7 +133,7 @@ impl Worker {
     }
 
     fn hung(&self) -> Failure {
-        Failure { status: Status::Hung, detail: format!("no answer in {} s", self.patience.as_secs_f64()) }
+        Failure { status: Status::Hung, detail: format!("no answer in {} s", self.timeout.as_secs_f64()) }
     }
 
     /// Waits for a clean exit.
@@ -166,7 +166,7 @@ impl Drop for Worker {
         if self.child.wait().is_ok_and(|exit| !exit.success()) {
             // SAFETY: `getuid` has no preconditions.
             let user = unsafe { libc::getuid() };
-            // libomp and libiomp5 leave this behind when they do not reach `exit`.
+            // libomp and libiomp5 leave this file behind when they do not reach `exit`.
             _ = std::fs::remove_file(format!("/dev/shm/__KMP_REGISTERED_LIB_{}_{user}", self.child.id()));
         }
     }

@@ -1,6 +1,6 @@
 //! The child process that loads one runtime and takes one sample.
 //!
-//! It ends through `exit`, which lets libomp remove its file in /dev/shm.
+//! The worker ends through `exit`, which lets libomp remove its file in /dev/shm.
 
 use super::abi::{self, Abi, AbiName, Gnu, Library, Llvm};
 use super::case::Case;

@@ -16,7 +16,7 @@ const INTERPRETER_DEPTH: usize = 5;
 
 pub struct Program {
     pub path: PathBuf,
-    /// What the kernel loads for it: itself, or a script's interpreter.
+    /// What the kernel loads: the file itself, or a script's interpreter.
     pub binary: PathBuf,
     pub is_text: bool,
 }

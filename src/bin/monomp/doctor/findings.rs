@@ -1,6 +1,6 @@
 //! What will go wrong with the runtimes that were found, and the commands that cure it.
 
-use super::survey::{Sighting, Subject, Survey};
+use super::survey::{FoundRuntime, Subject, Survey};
 use crate::binary::elf::{Linkage, Offload, Vendor};
 use crate::files::real_place;
 use crate::names::is_runtime_name;
@@ -35,11 +35,12 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut add = |kind, message| problems.push(Problem { kind, message });
     let runtimes = &survey.runtimes;
-    let of = |vendors: &'static [Vendor]| runtimes.iter().filter(|sighting| vendors.contains(&sighting.runtime.vendor));
+    let of = |vendors: &'static [Vendor]| runtimes.iter().filter(|found| vendors.contains(&found.runtime.vendor));
     let from_llvm = || of(&[Vendor::Llvm, Vendor::Intel]);
 
     if runtimes.len() > 1 {
-        let when = if survey.runtimes_meet { "In one process, each" } else { "If one process loads several, each" };
+        let when =
+            if survey.runtimes_share_a_process { "In one process, each" } else { "If one process loads several, each" };
         let message = format!(
             "Two pools or more: there are {} runtimes. {when} that is called starts its own threads, whose spinning \
              takes the CPUs from the others, and a thread limit set in one does not reach the rest.",
@@ -62,19 +63,19 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
         add(Kind::ForkHang, message);
     }
     let is_gnu_name = |name: &OsString| name.as_encoded_bytes().starts_with(b"libgomp");
-    for sighting in from_llvm() {
-        if let Some(name) = sighting.asked_as.iter().chain(&sighting.names).find(|name| is_gnu_name(name)) {
+    for found in from_llvm() {
+        if let Some(name) = found.asked_as.iter().chain(&found.names).find(|name| is_gnu_name(name)) {
             let message = format!(
                 "{} is standing in for libgomp, as {}. It has only part of GCC's interface: newer code does not load \
                  on it, and some Fortran routines and constructs misbehave.",
-                sighting.runtime.vendor,
+                found.runtime.vendor,
                 shown(name)
             );
             add(Kind::StandIn, message);
         }
     }
-    for sighting in runtimes {
-        let outlook = match sighting.runtime.linkage {
+    for found in runtimes {
+        let outlook = match found.runtime.linkage {
             Linkage::Shared => continue,
             Linkage::StaticExported => {
                 "`monomp run --preload` takes over the calls that go through its exports; adopt cannot"
@@ -83,8 +84,8 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
         };
         let message = format!(
             "{} has {} statically linked in. {outlook}. Link it again with -fopenmp -L\"$(monomp libdir)\".",
-            shown(&sighting.path),
-            sighting.runtime.vendor
+            shown(&found.path),
+            found.runtime.vendor
         );
         add(Kind::StaticRuntime, message);
     }
@@ -121,16 +122,15 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
 
 /// The commands that put the subjects on monomp, if that would cure anything.
 pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec<String> {
-    let is_replaceable = |sighting: &Sighting| {
-        sighting.runtime.linkage != Linkage::Static
-            && !matches!(sighting.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
+    let is_replaceable = |found: &FoundRuntime| {
+        found.runtime.linkage != Linkage::Static && !matches!(found.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
     };
     let is_curable = |problem: &Problem| matches!(problem.kind, Kind::TwoPools | Kind::ForkHang | Kind::StandIn);
     let lacks_runtime = survey.missing.iter().any(|(_, name)| is_runtime_name(name.as_encoded_bytes()));
     if !(lacks_runtime || survey.runtimes.iter().any(is_replaceable) && problems.iter().any(is_curable)) {
         return Vec::new();
     }
-    let has_own_file = |sighting: &Sighting| is_replaceable(sighting) && sighting.runtime.linkage == Linkage::Shared;
+    let has_own_file = |found: &FoundRuntime| is_replaceable(found) && found.runtime.linkage == Linkage::Shared;
     let can_adopt = lacks_runtime || survey.runtimes.iter().any(has_own_file);
     let launch = || "monomp run -- PROGRAM".to_owned();
     let mut cures = Vec::new();
@@ -152,7 +152,7 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
     cures
 }
 
-fn names<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> String {
-    let names: Vec<_> = sightings.map(|sighting| shown(sighting.path.file_name().unwrap_or_default())).collect();
+fn names<'a>(runtimes: impl Iterator<Item = &'a FoundRuntime>) -> String {
+    let names: Vec<_> = runtimes.map(|found| shown(found.path.file_name().unwrap_or_default())).collect();
     names.join(" and ")
 }

@@ -9,7 +9,7 @@ mod survey;
 mod watch;
 
 use crate::binary::scan;
-use crate::terminal::{self, explained, shown};
+use crate::terminal::{self, error_chain, shown};
 use anyhow::{Context, Result};
 use process::Process;
 use report::Report;
@@ -67,7 +67,7 @@ impl Doctor {
         }
 
         let machine = machine::describe(process.as_ref())
-            .inspect_err(|error| eprintln!("monomp: cannot show the CPUs and settings: {}", explained(error)))
+            .inspect_err(|error| eprintln!("monomp: cannot show the CPUs and settings: {}", error_chain(error)))
             .ok();
         let report = Report::new(&survey, &subjects, machine, ending)?;
         let output = if self.json { terminal::json(&report)? } else { report.text(self.libraries) };

@@ -77,14 +77,14 @@ impl Process {
         let bounds = String::from_utf8_lossy(mapping.range);
         let bounds: Vec<_> = bounds.split('-').map(|address| address.trim_start_matches('0')).collect();
         let mapped = survey.loader.inspect(&self.directory.join("map_files").join(bounds.join("-")));
-        // Only an administrator may open that. After an upgrade, the file now in its place is the next best.
+        // Only an administrator may open `map_files`. After an upgrade, the file now in its place is the next best.
         let former = Path::new(OsStr::from_bytes(&mapping.path[..mapping.path.len() - DELETED.len()]));
         mapped.or_else(|_| survey.loader.inspect(former)).ok().context("it was deleted after it was loaded")
     }
 }
 
 impl Mapping<'_> {
-    /// The kernel escapes a newline, and nothing else.
+    /// The mapped file's path. In `maps` the kernel escapes a newline, and nothing else.
     fn file(&self) -> PathBuf {
         let (mut rest, mut path) = (self.path, Vec::new());
         while let Some((&byte, tail)) = rest.split_first() {

@@ -9,7 +9,7 @@ const ADOPT_HOOKS: [&str; 2] = ["00-monomp-adopt.pth", "00-monomp-adopt.start"];
 const ADOPT_STATE: &str = ".monomp";
 
 pub struct Interpreter {
-    /// conda's has a DT_RPATH, which every library in the process inherits.
+    /// The interpreter's executable. conda's has a DT_RPATH, which every library in the process inherits.
     program: Option<PathBuf>,
     preloads: Vec<PathBuf>,
 }

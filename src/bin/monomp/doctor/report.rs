@@ -2,7 +2,7 @@
 
 use super::findings::{self, Problem};
 use super::machine::Machine;
-use super::survey::{Sighting, Subject, Survey};
+use super::survey::{FoundRuntime, Subject, Survey};
 use crate::binary::elf::{Linkage, Offload, Vendor};
 use crate::files::real_place;
 use crate::runtime::exports::{Exports, Unsupported};
@@ -27,7 +27,7 @@ pub struct Report {
     users: Vec<User>,
     libraries: Vec<Library>,
     skipped: Vec<Skipped>,
-    /// As a shell gives it.
+    /// The watched command's exit status, or 128 plus its signal.
     command_status: Option<i32>,
     machine: Option<Machine>,
     #[serde(skip)]
@@ -164,19 +164,19 @@ impl Report {
 }
 
 impl Runtime {
-    fn new(sighting: &Sighting) -> Self {
+    fn new(found: &FoundRuntime) -> Self {
         fn list(names: impl IntoIterator<Item: AsRef<OsStr>>) -> Vec<String> {
             names.into_iter().map(unicode).collect()
         }
         Self {
-            vendor: sighting.runtime.vendor,
-            path: unicode(&sighting.path),
-            linkage: sighting.runtime.linkage,
-            soname: sighting.object.soname.as_ref().map(unicode),
-            names: list(&sighting.names),
-            copies: list(&sighting.copies),
-            chain: list(&sighting.chain),
-            needed_by: list(&sighting.needed_by),
+            vendor: found.runtime.vendor,
+            path: unicode(&found.path),
+            linkage: found.runtime.linkage,
+            soname: found.object.soname.as_ref().map(unicode),
+            names: list(&found.names),
+            copies: list(&found.copies),
+            chain: list(&found.chain),
+            needed_by: list(&found.needed_by),
         }
     }
 

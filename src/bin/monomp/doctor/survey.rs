@@ -16,7 +16,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// What was examined, for the sake of its cure.
+/// What was examined, which decides the commands that the report suggests.
 pub enum Subject {
     Directory(PathBuf),
     Command(Vec<OsString>),
@@ -24,33 +24,33 @@ pub enum Subject {
 }
 
 /// One distinct runtime.
-pub struct Sighting {
+pub struct FoundRuntime {
     pub runtime: Runtime,
     pub path: PathBuf,
     pub object: Rc<Object>,
     /// Other files that give no other pool: see `is_same_runtime`.
     pub copies: BTreeSet<PathBuf>,
-    /// The file names that it goes by.
+    /// The file names that the runtime goes by.
     pub names: BTreeSet<OsString>,
     /// From an executable or a library that nothing needs, down to the runtime as it was found.
     pub chain: Vec<PathBuf>,
     pub needed_by: BTreeSet<PathBuf>,
-    /// The names that those files ask for.
+    /// The names under which the files in `needed_by` ask for the runtime.
     pub asked_as: BTreeSet<OsString>,
 }
 
 /// How a set of files came to be known.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
-    /// They were, or would be, loaded together.
+    /// The files were, or would be, loaded together.
     Process,
-    /// One of them lies in a directory; whether anything loads it is not known.
+    /// The first file lies in a directory; whether anything loads it is not known.
     Directory,
 }
 
 pub struct Survey {
     pub loader: Loader,
-    pub runtimes: Vec<Sighting>,
+    pub runtimes: Vec<FoundRuntime>,
     /// The files that import from a runtime or use a device.
     pub users: Vec<Loaded>,
     /// Every file of each `Source::Process`.
@@ -60,7 +60,7 @@ pub struct Survey {
     /// The users that would be loaded with no runtime at all.
     pub unlinked: BTreeSet<PathBuf>,
     /// Whether some process is known to get more than one runtime.
-    pub runtimes_meet: bool,
+    pub runtimes_share_a_process: bool,
     pub skipped: Vec<Skipped>,
     /// Arguments that could not be examined.
     pub errors: Vec<Skipped>,
@@ -75,7 +75,7 @@ impl Survey {
             libraries: Vec::new(),
             missing: BTreeSet::new(),
             unlinked: BTreeSet::new(),
-            runtimes_meet: false,
+            runtimes_share_a_process: false,
             skipped: Vec::new(),
             errors: Vec::new(),
         }
@@ -122,8 +122,8 @@ impl Survey {
             }
         }
         for found in &scan.found {
-            if let Some(sighting) = self.runtimes.iter_mut().find(|known| known.object.id == found.object.id) {
-                sighting.names.extend(found.path.file_name().map(OsString::from));
+            if let Some(known) = self.runtimes.iter_mut().find(|known| known.object.id == found.object.id) {
+                known.names.extend(found.path.file_name().map(OsString::from));
             }
         }
         Ok(())
@@ -136,13 +136,13 @@ impl Survey {
     }
 
     pub fn add_closure(&mut self, closure: &Closure, source: Source) {
-        let mut met = Vec::new();
+        let mut in_process = Vec::new();
         for (index, file) in closure.files.iter().enumerate() {
             let holder = if file.object.is_link_library() { closure.answering(FILE_NAME.as_ref()) } else { Some(file) };
             if let (Some(runtime), Some(holder)) = (file.object.runtime, holder) {
-                let sighting = self.sighting(holder, runtime, &met);
-                self.runtimes[sighting].note(closure, index);
-                met.push(sighting);
+                let known = self.runtime_index(holder, runtime, &in_process);
+                self.runtimes[known].note(closure, index);
+                in_process.push(known);
             }
             let is_new = |known: &[Loaded]| known.iter().all(|known| known.object.id != file.object.id);
             if is_user(file) && is_new(&self.users) {
@@ -152,17 +152,17 @@ impl Survey {
                 self.libraries.push(file.clone());
             }
         }
-        if met.is_empty() && !closure.missing.iter().any(|(_, name)| is_runtime_name(name.as_bytes())) {
+        if in_process.is_empty() && !closure.missing.iter().any(|(_, name)| is_runtime_name(name.as_bytes())) {
             self.unlinked.extend(closure.files.iter().filter(|file| is_unlinked(file)).map(|file| file.path.clone()));
         }
-        self.runtimes_meet |= met.iter().any(|&sighting| sighting != met[0]);
+        self.runtimes_share_a_process |= in_process.iter().any(|&index| index != in_process[0]);
         let matters = |name: &OsString| source == Source::Process || is_runtime_name(name.as_bytes());
         let missing = closure.missing.iter().filter(|(_, name)| matters(name));
         self.missing.extend(missing.map(|(index, name)| (closure.files[*index].path.clone(), name.clone())));
     }
 
     /// The index of the runtime that `file` holds. `beside` are those already in the same process.
-    fn sighting(&mut self, file: &Loaded, runtime: Runtime, beside: &[usize]) -> usize {
+    fn runtime_index(&mut self, file: &Loaded, runtime: Runtime, beside: &[usize]) -> usize {
         if let Some(index) = self.runtimes.iter().position(|known| known.object.id == file.object.id) {
             return index;
         }
@@ -172,7 +172,7 @@ impl Survey {
             self.runtimes[index].copies.insert(path);
             return index;
         }
-        self.runtimes.push(Sighting {
+        self.runtimes.push(FoundRuntime {
             runtime,
             path,
             object: file.object.clone(),
@@ -187,17 +187,17 @@ impl Survey {
 
     pub fn finish(mut self) -> Self {
         // The Python package's own copy is loaded only to take the place of the others.
-        let is_spare = |sighting: &Sighting| {
-            let mut files = sighting.copies.iter().chain([&sighting.path]).chain(&sighting.needed_by);
-            sighting.runtime.vendor == Vendor::Monomp
-                && self.libraries.iter().all(|file| file.object.id != sighting.object.id)
+        let is_spare = |known: &FoundRuntime| {
+            let mut files = known.copies.iter().chain([&known.path]).chain(&known.needed_by);
+            known.runtime.vendor == Vendor::Monomp
+                && self.libraries.iter().all(|file| file.object.id != known.object.id)
                 && files.all(|path| path.ancestors().any(|directory| directory.ends_with("site-packages/monomp")))
         };
         if self.runtimes.len() > 1 {
-            self.runtimes.retain(|sighting| !is_spare(sighting));
+            self.runtimes.retain(|known| !is_spare(known));
         }
-        for sighting in &mut self.runtimes {
-            sighting.names.retain(|name| !link_library::is_file_name(&name.to_string_lossy()));
+        for known in &mut self.runtimes {
+            known.names.retain(|name| !link_library::is_file_name(&name.to_string_lossy()));
         }
         self.skipped.append(&mut self.loader.skipped);
         let mut reported = HashSet::new();
@@ -207,7 +207,7 @@ impl Survey {
     }
 }
 
-impl Sighting {
+impl FoundRuntime {
     /// Copies of monomp forward to the first. Of identical files with one name, as auditwheel puts in several
     /// wheels, the loader takes the first and never searches for the rest.
     fn is_same_runtime(&self, path: &Path, runtime: Runtime, is_loaded_too: bool) -> bool {
@@ -236,13 +236,14 @@ impl Sighting {
     }
 }
 
-/// libomptarget and its plugins are parts of their vendor's runtime. The programs that use them are flagged instead.
+/// Whether the file calls OpenMP without having been linked against a runtime.
 /// MKL's threading layers name no runtime on purpose: `libmkl_rt` opens one for them.
 fn is_unlinked(file: &Loaded) -> bool {
     let is_mkl = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libmkl_"));
     !is_mkl && is_user(file) && file.object.imports.iter().any(|import| import.is_required && import.version.is_none())
 }
 
+/// Whether the file uses OpenMP. libomptarget and its plugins do not count, being parts of their vendor's runtime.
 fn is_user(file: &Loaded) -> bool {
     let is_offload_library = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libomptarget"));
     !is_offload_library

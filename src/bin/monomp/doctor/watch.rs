@@ -25,7 +25,7 @@ pub fn run(argv: &[OsString], keep_stdout_clear: bool, survey: &mut Survey) -> R
     // The directory that holds the watcher is known to be private and writable, unlike TMPDIR.
     let log = tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in(watcher.with_file_name("")));
     let mut log = log.context("cannot create a file for the list of libraries")?;
-    // First in the list, so that it sees each name before `monomp run` redirects it.
+    // The watcher goes first in the list, so that it sees each name before `monomp run` redirects it.
     let others = std::env::var_os("LD_AUDIT").filter(|list| !list.is_empty());
     let auditors = [watcher.into_os_string()].into_iter().chain(others).collect::<Vec<_>>().join(OsStr::new(":"));
 

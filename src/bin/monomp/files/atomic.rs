@@ -57,7 +57,7 @@ pub fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Res
     Ok(())
 }
 
-/// The name is fixed, so that the run after a kill knows what to sweep up.
+/// The temporary file that is renamed to `path`. Its name is fixed, so that the run after a kill can delete it.
 pub fn draft_beside(path: &Path) -> PathBuf {
     path.with_file_name(".monomp-draft")
 }

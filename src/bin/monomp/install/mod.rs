@@ -131,7 +131,7 @@ impl Uninstall {
             files::remove(&root.join(path))?;
         }
         for directory in receipt.directories.iter().rev() {
-            // It stays if anything else has been put in it.
+            // The directory stays if anything else has been put in it.
             let _ = fs::remove_dir(root.join(directory));
         }
         let _ = writeln!(io::stdout(), "Removed monomp from {}.", shown(&root));

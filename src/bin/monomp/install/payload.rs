@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 /// What `-lgomp-monomp` finds. The library has no soname, so programs record this name.
 const LINK_NAME: &str = "libgomp-monomp.so";
 
-/// `-Wl,` splits a path at commas, and the loader at colons. The rest are syntax to CMake, make or a shell, and come
-/// through pkg-config or CMake unescaped.
+/// Characters that a library's path must not hold. `-Wl,` splits a path at commas, and the loader at colons. The rest
+/// are syntax to CMake, make or a shell, and come through pkg-config or CMake unescaped.
 const UNSAFE_IN_FLAGS: &str = ",:;$\"`\\()[]>|";
 
 const HEADERS: [(&str, &str); 3] = [
@@ -20,7 +20,7 @@ const HEADERS: [(&str, &str); 3] = [
     ("omp_lib.f90", include_str!("../../../../include/omp_lib.f90")),
 ];
 
-/// Below the library directory.
+/// Each template, by the path of its output below the library directory.
 const TEMPLATES: [(&str, &str); 4] = [
     ("pkgconfig/monomp.pc", include_str!("templates/monomp.pc")),
     ("cmake/monomp/monompConfig.cmake", include_str!("templates/monompConfig.cmake")),
@@ -87,7 +87,7 @@ fn for_pkg_config(path: &Path) -> String {
     escaped
 }
 
-/// In one pass, since a value may itself look like a placeholder.
+/// Replaces each `@NAME@`, in one pass, since a value may itself look like a placeholder.
 fn fill(template: &str, values: &[(&str, String)]) -> String {
     let value_of = |piece| values.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, value)| value.as_str());
     template.split('@').map(value_of).collect()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// Below the prefix.
+/// Where the receipt is, below the prefix.
 pub const PATH: &str = "share/monomp/installed.json";
 const VERSION: u32 = 1;
 
@@ -14,7 +14,7 @@ const VERSION: u32 = 1;
 pub struct Receipt {
     version: u32,
     pub files: BTreeSet<PathBuf>,
-    /// Those that did not exist before.
+    /// The directories that did not exist before the installation.
     pub directories: BTreeSet<PathBuf>,
 }
 

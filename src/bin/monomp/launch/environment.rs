@@ -22,7 +22,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Before 2.35, any audit library sends every lazily bound call through the loader's profiling code.
+    /// Before glibc 2.35, any audit library sends every lazily bound call through the loader's profiling code.
     pub fn best() -> Self {
         if glibc::version() >= (2, 35) { Self::Audit } else { Self::Stubs }
     }
@@ -30,7 +30,7 @@ impl Method {
 
 pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'static str, OsString)>> {
     let unpacked = Unpacked::get_without_spaces()?;
-    // A process that cannot bear the audit library falls back on these stubs.
+    // A process that cannot run under an audit library falls back on these stubs.
     let names = if method == Method::Stubs { runtime_names(program) } else { PEER_NAMES.map(String::from).into() };
     let stubs: Vec<_> = names.iter().map(|name| unpacked.stub(name)).collect::<Result<_>>()?;
     let mut preloads = Vec::from_iter((method != Method::Audit).then(|| unpacked.library()));

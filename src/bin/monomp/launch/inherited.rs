@@ -29,7 +29,7 @@ extern "C" fn record() {
     });
 }
 
-/// For just before this process becomes the command.
+/// Restores SIGPIPE and the closed streams. Call this just before `exec`.
 pub fn restore_all() {
     restore_sigpipe();
     let streams = INHERITED.get().into_iter().flat_map(|inherited| (0..).zip(inherited.stream_is_closed));

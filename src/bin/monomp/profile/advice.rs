@@ -74,7 +74,7 @@ pub fn on_pool(pool: &Pool, largest_team: u32) -> Option<Finding> {
     Some(Finding { kind, threads: Some(threads), saving_ns: None, text })
 }
 
-/// At most one finding: the one that saves most.
+/// The finding on one region that saves most, if any is worth giving.
 pub fn on_region(pool: &Pool, place: &Place, teams: &[Team]) -> Option<Finding> {
     let least = (pool.elapsed_ns as f64 * LEAST_SAVING.0).max(LEAST_SAVING.1) as u64;
     let worthwhile = |finding: &Finding| finding.saving_ns >= Some(least);

@@ -14,10 +14,10 @@ mod totals;
 mod trace;
 
 use crate::files::Output;
-use crate::terminal::{self, explained, shown};
+use crate::terminal::{self, error_chain, shown};
 use anyhow::{Context, Result, ensure};
 use recording::Recording;
-use report::{Named, Report};
+use report::{NamedRecording, Report};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -68,7 +68,7 @@ impl Profile {
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
         match present(recordings, io::stderr(), json, trace) {
             // The command's own failure matters more than ours.
-            Err(error) if code != 0 => eprintln!("monomp: {}", explained(&error)),
+            Err(error) if code != 0 => eprintln!("monomp: {}", error_chain(&error)),
             outcome => outcome?,
         }
         Ok(ExitCode::from(code as u8))
@@ -98,7 +98,7 @@ fn read_each(files: &[PathBuf]) -> Vec<Recording> {
 }
 
 fn present(recordings: Vec<Recording>, stream: impl Write, json: Option<Output>, trace: Option<Output>) -> Result<()> {
-    let named = Named::all(recordings);
+    let named = NamedRecording::all(recordings);
     let report = Report::new(&named);
     // Each is tried even if another fails: the run may have been long.
     let outcomes = [

@@ -2,7 +2,7 @@
 
 use super::format::{Thread, Word};
 use super::recording::Recording;
-use super::totals::real;
+use super::totals::to_f64;
 use serde::Serialize;
 
 /// Threads are short of CPUs when they wait for one for this share of the time that they want one,
@@ -37,9 +37,10 @@ pub struct Pool {
     pub sleeps: u64,
     pub spinning_ns: u64,
     pub contentions: u64,
-    /// Of the time that threads were ready to run. `None` if the run was too short or the kernel does not say.
+    /// The share of their runnable time that threads waited for a CPU. `None` if the run was too short or the kernel
+    /// does not say.
     pub cpu_wait_share: Option<f64>,
-    /// Of the cgroup's periods.
+    /// The share of the cgroup's periods in which the quota ran out.
     pub throttled_share: Option<f64>,
     pub pressure: Option<Pressure>,
     pub dropped_from_totals: u64,
@@ -56,11 +57,11 @@ impl Pool {
     pub fn of(recording: &Recording, largest_team: u32) -> Self {
         let process = recording.process();
         let threads: Vec<&Thread> = recording.all().collect();
-        let sum = |field: fn(&Thread) -> &Word| threads.iter().map(|thread| real(field(thread))).sum::<f64>();
-        let demand = |thread: &&Thread| real(&thread.running) + real(&thread.queued);
+        let sum = |field: fn(&Thread) -> &Word| threads.iter().map(|thread| to_f64(field(thread))).sum::<f64>();
+        let demand = |thread: &&Thread| to_f64(&thread.running) + to_f64(&thread.queued);
         // A thread that spins while it waits for a CPU uses none.
         let spun =
-            |thread: &&Thread| real(&thread.spinning) * share(real(&thread.running), demand(thread)).unwrap_or(1.0);
+            |thread: &&Thread| to_f64(&thread.spinning) * share(to_f64(&thread.running), demand(thread)).unwrap_or(1.0);
         let greatest_demand = threads.iter().map(demand).fold(0.0, f64::max);
         let busy_threads = threads.iter().filter(|thread| demand(thread) > greatest_demand / 10.0).count() as u32;
         // Members of a crowded team may each have run too little to be measured.
@@ -68,9 +69,9 @@ impl Pool {
         let last_seen = threads.iter().map(|thread| thread.last_seen.get()).max().unwrap_or(0);
 
         let (cpus, queued, throttled) =
-            (process.cpus.get() as u32, sum(|it| &it.queued), real(&process.throttled_periods));
+            (process.cpus.get() as u32, sum(|it| &it.queued), to_f64(&process.throttled_periods));
         let cpu_wait_share = share(queued, queued + sum(|it| &it.running));
-        let throttled_share = share(throttled, real(&process.periods));
+        let throttled_share = share(throttled, to_f64(&process.periods));
         let is_short =
             cpu_wait_share >= Some(SHORTAGE.0) && queued >= SHORTAGE.2.max(SHORTAGE.1 * sum(|it| &it.observed));
         let pressure = match () {
@@ -84,7 +85,7 @@ impl Pool {
             command: recording.command(),
             elapsed_ns: last_seen.saturating_sub(process.started.get()),
             cpus,
-            quota_cpus: Some(real(&process.quota) / 1000.0).filter(|&quota| quota > 0.0),
+            quota_cpus: Some(to_f64(&process.quota) / 1000.0).filter(|&quota| quota > 0.0),
             threads_created: sum(|it| &it.threads_created) as u64,
             busy_threads,
             resizes: sum(|it| &it.resizes) as u64,
@@ -94,9 +95,9 @@ impl Pool {
             cpu_wait_share,
             throttled_share,
             pressure,
-            dropped_from_totals: (real(&process.dropped) + sum(|it| &it.dropped_totals)) as u64,
+            dropped_from_totals: (to_f64(&process.dropped) + sum(|it| &it.dropped_totals)) as u64,
             dropped_from_timeline: sum(|it| &it.dropped_spans) as u64,
-            clock_cost_ns: real(&process.clock_cost),
+            clock_cost_ns: to_f64(&process.clock_cost),
         }
     }
 }

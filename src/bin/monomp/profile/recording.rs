@@ -106,7 +106,7 @@ impl Recording {
         String::from_utf8_lossy(&text).split_terminator('\0').map(String::from).collect()
     }
 
-    /// By the site's id.
+    /// Where each site's code is, by the site's id.
     pub fn origins(&self) -> HashMap<u64, Origin> {
         let origin = |(_, site, text): (u32, &Site, &[Word])| {
             let mut text = bytes(text);

@@ -59,13 +59,13 @@ pub struct Advice {
 }
 
 /// A recording, and the names of its sites.
-pub struct Named {
+pub struct NamedRecording {
     pub recording: Recording,
     places: HashMap<u64, Place>,
 }
 
-impl Named {
-    /// In the order in which the processes started.
+impl NamedRecording {
+    /// Names the sites of all the recordings, and sorts the recordings by when their processes started.
     pub fn all(mut recordings: Vec<Recording>) -> Vec<Self> {
         recordings.sort_by_key(|recording| recording.process().started.get());
         let known = symbols::resolve(recordings.iter().flat_map(|recording| recording.origins().into_values()));
@@ -116,14 +116,14 @@ impl Region {
 }
 
 impl Report {
-    pub fn new(recordings: &[Named]) -> Self {
+    pub fn new(recordings: &[NamedRecording]) -> Self {
         let mut report =
             Self { version: 1, processes: Vec::new(), regions: Vec::new(), advice: Vec::new(), dropped_events: 0 };
         recordings.iter().for_each(|named| report.add(named));
         report
     }
 
-    fn add(&mut self, named: &Named) {
+    fn add(&mut self, named: &NamedRecording) {
         let mut sites: Vec<(u64, Vec<Team>)> = totals::teams(&named.recording).into_iter().collect();
         let total = |teams: &[Team]| teams.iter().map(|team| team.durations.total).sum::<f64>();
         sites.sort_by(|one, other| total(&other.1).total_cmp(&total(&one.1)));

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
 const RELAYED: [c_int; 6] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2];
 
-/// 0 until the child has started, and -1 once it has ended.
+/// The child's process id: 0 until the child has started, and -1 once it has ended.
 static CHILD: AtomicI32 = AtomicI32::new(0);
 /// A signal that came before the child's id was known.
 static EARLY: AtomicI32 = AtomicI32::new(0);

@@ -4,7 +4,7 @@ use super::format::{BUCKETS, Calls, Share, Word, bucket_start};
 use super::recording::Recording;
 use std::collections::BTreeMap;
 
-pub fn real(word: &Word) -> f64 {
+pub fn to_f64(word: &Word) -> f64 {
     word.get() as f64
 }
 
@@ -26,8 +26,9 @@ impl Default for Durations {
 
 impl Durations {
     fn of(calls: &Calls) -> Self {
-        let [count, total, shortest, longest] = [&calls.count, &calls.total, &calls.shortest, &calls.longest].map(real);
-        Self { count, total, shortest, longest, histogram: calls.histogram.iter().map(real).collect() }
+        let [count, total, shortest, longest] =
+            [&calls.count, &calls.total, &calls.shortest, &calls.longest].map(to_f64);
+        Self { count, total, shortest, longest, histogram: calls.histogram.iter().map(to_f64).collect() }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -93,24 +94,24 @@ impl Team {
     }
 }
 
-/// By the site's id, in ascending order of size.
+/// Each site's teams in ascending order of size, by the site's id.
 pub fn teams(recording: &Recording) -> BTreeMap<u64, Vec<Team>> {
     let mut teams: BTreeMap<(u64, u64), Team> = BTreeMap::new();
     for calls in recording.all::<Calls>().filter(|calls| calls.count.get() > 0) {
         let team = teams.entry((calls.site.get(), calls.size.get())).or_default();
         team.size = calls.size.get() as u32;
         team.durations.add(&Durations::of(calls));
-        team.inside += real(&calls.inside);
+        team.inside += to_f64(&calls.inside);
     }
     for share in recording.all::<Share>() {
         let Some(team) = teams.get_mut(&(share.site.get(), share.size.get())) else { continue };
-        team.work += real(&share.work);
-        team.overhead += real(&share.overhead);
-        team.turns += real(&share.turns);
-        team.tasks += real(&share.tasks);
-        team.dynamic_loops += real(&share.dynamic_loops);
+        team.work += to_f64(&share.work);
+        team.overhead += to_f64(&share.overhead);
+        team.turns += to_f64(&share.turns);
+        team.tasks += to_f64(&share.tasks);
+        team.dynamic_loops += to_f64(&share.dynamic_loops);
         let member = team.members.entry(share.number.get()).or_default();
-        *member = (member.0 + real(&share.count), member.1 + real(&share.work_buckets));
+        *member = (member.0 + to_f64(&share.count), member.1 + to_f64(&share.work_buckets));
     }
     let mut by_site: BTreeMap<u64, Vec<Team>> = BTreeMap::new();
     teams.into_iter().for_each(|((site, _), team)| by_site.entry(site).or_default().push(team));

@@ -1,7 +1,7 @@
 //! The timeline, in the Trace Event format.
 
 use super::format::{Activity, Span, Thread};
-use super::report::Named;
+use super::report::NamedRecording;
 use super::symbols::Place;
 use crate::terminal::escape_json;
 use anyhow::Result;
@@ -60,7 +60,7 @@ impl Events<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, recordings: &[Named], dropped: u64) -> Result<()> {
+pub fn write(out: &mut dyn Write, recordings: &[NamedRecording], dropped: u64) -> Result<()> {
     // Every process has the same clock, so their timelines line up.
     let origin = recordings.iter().map(|named| named.recording.process().started.get()).min().unwrap_or(0);
     write!(out, r#"{{"displayTimeUnit":"ns","otherData":{{"dropped_events":{dropped}}},"traceEvents":["#)?;
@@ -69,7 +69,7 @@ pub fn write(out: &mut dyn Write, recordings: &[Named], dropped: u64) -> Result<
     Ok(writeln!(out, "\n]}}")?)
 }
 
-fn write_process(events: &mut Events, named: &Named, origin: u64) -> Result<()> {
+fn write_process(events: &mut Events, named: &NamedRecording, origin: u64) -> Result<()> {
     let recording = &named.recording;
     let pid = recording.process().pid.get() as u32;
     let label = |kind: &str, tid: u32, name: &str| {
@@ -86,7 +86,7 @@ fn write_process(events: &mut Events, named: &Named, origin: u64) -> Result<()> 
     spans.reverse();
     spans.sort_by_key(|(_, span)| (span.start.get(), Reverse(span.end.get())));
     let mut labels: HashMap<u64, (String, String)> = HashMap::new();
-    let describe = |place: Place| (place.whereabouts(), place.short_name());
+    let describe = |place: Place| (place.location(), place.short_name());
     for (tid, span) in spans {
         let (code, detail, site) = (span.activity.get() as u8, span.activity.get() >> 8, span.site.get());
         let Some(&(activity, cat, mut name)) = ACTIVITIES.iter().find(|known| known.0 as u8 == code) else { continue };

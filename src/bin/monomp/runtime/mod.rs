@@ -7,7 +7,8 @@ pub mod soname;
 pub mod stub;
 mod unpack;
 
-// Crates of their own, which build/embed.rs builds. They are named here so that `cargo fmt` finds them.
+// The launcher's libraries are crates of their own, which build/embed.rs builds.
+// They are named here so that `cargo fmt` finds them.
 #[cfg(false)]
 #[path = "../../../audit/preload.rs"]
 mod preload;

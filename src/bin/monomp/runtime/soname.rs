@@ -93,7 +93,7 @@ pub enum Libomp {
 }
 
 impl Libomp {
-    /// That of the first clang on PATH, or else the system's.
+    /// The soname that the first clang on PATH links to, or else the system's.
     pub fn detect() -> Self {
         let debian = Self::Debian.soname().as_ref();
         let of_clang = || {
@@ -113,7 +113,7 @@ impl Libomp {
         }
     }
 
-    /// The runtime that each file that a compiler's `-l` looks for stands for.
+    /// Each file name that a compiler's `-l` looks for, and the runtime that the file stands for.
     pub fn link_names(self) -> [(&'static str, Peer); 3] {
         [("libgomp.so", "libgomp.so.1"), ("libomp.so", self.soname()), ("libiomp5.so", "libiomp5.so")]
             .map(|(name, soname)| (name, Peer::named(soname)))

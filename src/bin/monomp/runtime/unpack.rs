@@ -52,7 +52,7 @@ impl Unpacked {
         Self::avoiding(":$ ", RELEASE)
     }
 
-    /// Only [`Self::get_for_linking`] puts libgomp.so, libomp.so and libiomp5.so in it.
+    /// The library's directory. Only [`Self::get_for_linking`] puts libgomp.so, libomp.so and libiomp5.so in it.
     pub fn libdir(&self) -> PathBuf {
         self.root.join(LIBRARY_DIRECTORY)
     }

@@ -6,7 +6,7 @@ mod quoting;
 use serde::Serialize;
 use std::ffi::OsStr;
 
-/// Control characters, and bytes that are not UTF-8, become escapes.
+/// The name for a terminal: control characters, and bytes that are not UTF-8, become escapes.
 pub fn shown(name: impl AsRef<OsStr>) -> String {
     quoting::shown(name.as_ref().as_encoded_bytes())
 }
@@ -26,8 +26,8 @@ pub fn command_line(words: impl IntoIterator<Item: AsRef<OsStr>>) -> String {
     words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-/// An error with its causes. Its lines are kept; those from other crates may hold names that nobody has escaped.
-pub fn explained(error: &anyhow::Error) -> String {
+/// An error with its causes. Each line is escaped, because other crates put names in their messages as they are.
+pub fn error_chain(error: &anyhow::Error) -> String {
     format!("{error:#}").split('\n').map(shown).collect::<Vec<_>>().join("\n")
 }
 

@@ -3,7 +3,7 @@
 mod escape;
 mod format;
 
-pub use escape::{command_line, escape_json, explained, json, quoted, shown, unicode};
+pub use escape::{command_line, error_chain, escape_json, json, quoted, shown, unicode};
 pub use format::{abridged, columns, duration, percent, plural};
 
 use anyhow::{Context, Result};

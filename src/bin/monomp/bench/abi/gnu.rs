@@ -115,7 +115,7 @@ impl Abi for Gnu {
             [3, 1, from_ref(output).addr(), from_ref(first).addr(), from_ref(second).addr()]
         });
         let (flags, list) = list.as_ref().map_or((0, null()), |list| (TASK_HAS_DEPENDENCES, list.as_ptr()));
-        // SAFETY: the list is there when the flag says so.
+        // SAFETY: the list is there when the flag says so, and the caller keeps the body's borrows alive.
         unsafe { submit(&body, flags, list) }
     }
 

@@ -98,7 +98,7 @@ unsafe extern "C" fn run_region<F: Fn(Llvm) + Copy>(id: &i32, _number: &i32, wor
 }
 
 unsafe extern "C" fn run_task<F: FnOnce(Llvm) + Copy>(id: i32, task: *mut c_void) -> i32 {
-    // SAFETY: `task` allocated it with this type, and wrote the body.
+    // SAFETY: `Llvm::task` allocated the task with this type, and wrote the body.
     unsafe { ((*task.cast::<Task<F>>()).body)(Llvm(id)) };
     0
 }

@@ -14,7 +14,7 @@ pub enum Vendor {
     Intel,
     #[serde(rename = "monomp")]
     Monomp,
-    /// It has the entry points of a runtime, but is none of the above.
+    /// The file has the entry points of a runtime, but is none of the above.
     #[serde(rename = "unknown")]
     Unknown,
 }
@@ -36,9 +36,9 @@ impl std::fmt::Display for Vendor {
 pub enum Linkage {
     /// The file is a runtime and nothing else, so another can take its place.
     Shared,
-    /// It is linked into a library that exports it, so a preloaded runtime may take its calls.
+    /// The runtime is linked into a library that exports it, so a preloaded runtime may take its calls.
     StaticExported,
-    /// It is linked into a file whose calls to it cannot be diverted.
+    /// The runtime is linked into a file whose calls to it cannot be diverted.
     Static,
 }
 

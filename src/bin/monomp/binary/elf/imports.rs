@@ -6,7 +6,7 @@ use serde::Serialize;
 
 /// How the names of a runtime's symbols begin, when no version says where a symbol is from.
 const IMPORT_PREFIXES: [&str; 6] = ["omp_", "ompc_", "GOMP_", "GOACC_", "__kmpc_", "kmpc_"];
-/// Other libraries use these too, so such a name counts only if monomp knows it.
+/// Other libraries use these prefixes too, so such a name counts only if monomp knows it.
 const SHARED_PREFIXES: [&str; 4] = ["kmp_", "__kmp_", "acc_", "ompx_"];
 const VERSION_PREFIXES: [&str; 4] = ["OMP_", "GOMP_", "OACC_", "GOACC_"];
 
@@ -14,16 +14,16 @@ const VERSION_PREFIXES: [&str; 4] = ["OMP_", "GOMP_", "OACC_", "GOACC_"];
 pub struct Import {
     pub name: String,
     pub version: Option<String>,
-    /// False if the file loads without it, or if it may well come from a library that is no runtime.
+    /// False if the file loads without the symbol, or if the symbol may well come from a library that is no runtime.
     pub is_required: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Offload {
-    /// It has target or OpenACC regions but no code for a device, so they run on the host on any runtime.
+    /// The file has target or OpenACC regions but no code for a device, so they run on the host on any runtime.
     HostOnly,
-    /// It carries code for a device, or drives one through libomptarget.
+    /// The file carries code for a device, or drives one through libomptarget.
     Device,
 }
 

@@ -36,28 +36,28 @@ impl From<&Metadata> for FileId {
 pub struct Object {
     pub id: FileId,
     pub is_executable: bool,
-    /// The loader that it asks for. A static executable has none.
+    /// The loader that the file asks for. A static executable has none.
     pub interpreter: Option<PathBuf>,
     pub soname: Option<OsString>,
     pub needed: Vec<OsString>,
     /// DT_RPATH, unless DT_RUNPATH overrides it.
     pub rpath: Option<OsString>,
     pub runpath: Option<OsString>,
-    /// `-z nodefaultlib`: the system's directories are not searched for what it needs.
-    pub shuns_system_directories: bool,
-    /// The OpenMP runtime that it is, or holds.
+    /// `-z nodefaultlib`: the system's directories are not searched for the file's dependencies.
+    pub skips_system_directories: bool,
+    /// The OpenMP runtime that the file is, or holds.
     pub runtime: Option<Runtime>,
     pub imports: Vec<Import>,
     pub offload: Option<Offload>,
 }
 
 impl Object {
-    /// Whether it is a runtime and nothing else, so that another can take its place.
+    /// Whether the file is a runtime and nothing else, so that another can take its place.
     pub fn is_shared_runtime(&self) -> bool {
         self.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared)
     }
 
-    /// Whether it only leads the loader to monomp, as the files that linkers take for other runtimes do.
+    /// Whether the file only leads the loader to monomp, as the files that linkers take for other runtimes do.
     pub fn is_link_library(&self) -> bool {
         self.runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp) && self.needed == [FILE_NAME]
     }
@@ -79,7 +79,7 @@ pub fn inspect(path: &Path) -> Result<Option<Object>> {
         needed: image.strings(elf::DT_NEEDED)?,
         rpath: text(elf::DT_RPATH)?.filter(|_| runpath.is_none()),
         runpath,
-        shuns_system_directories: image.has_flag(elf::DF_1_NODEFLIB),
+        skips_system_directories: image.has_flag(elf::DF_1_NODEFLIB),
         runtime: identify::runtime(&image, &symbols, soname.as_deref()),
         soname,
         offload: imports::offload(&symbols),

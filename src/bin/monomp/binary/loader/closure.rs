@@ -13,9 +13,9 @@ pub struct Loaded {
     /// As the search found it, with no symlink resolved.
     pub path: PathBuf,
     pub object: Rc<Object>,
-    /// The index of the file that first asked for it.
+    /// The index of the file that first asked for this one.
     pub parent: Option<usize>,
-    /// The names under which it was asked for.
+    /// The names under which the file was asked for.
     pub names: Vec<OsString>,
 }
 

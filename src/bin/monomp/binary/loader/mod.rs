@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::{env, fs};
 use system::System;
 
-/// ld.so under this process's environment. It reads each file once.
+/// A model of ld.so under this process's environment, which reads each file once.
 pub struct Loader {
     system: System,
     library_path: Option<OsString>,
@@ -119,7 +119,7 @@ impl Loader {
         };
         let system = &self.system.directories;
         let is_allowed = |path: &PathBuf| {
-            !file.object.shuns_system_directories || !system.iter().any(|directory| path.starts_with(directory))
+            !file.object.skips_system_directories || !system.iter().any(|directory| path.starts_with(directory))
         };
         let cached = self.system.cached(name).map(Path::to_owned).into_iter();
         let last_resorts = cached.chain(system.iter().cloned().flat_map(within)).filter(is_allowed);

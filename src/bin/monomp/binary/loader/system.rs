@@ -17,7 +17,7 @@ pub struct System {
     pub lib: String,
     pub platform: &'static str,
     pub directories: Vec<PathBuf>,
-    /// Tried in each directory, in this order. The last is empty.
+    /// What the loader tries within each directory, in this order. The last is empty.
     pub subdirectories: Vec<PathBuf>,
     cache: HashMap<OsString, Vec<CacheEntry>>,
 }

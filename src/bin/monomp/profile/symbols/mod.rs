@@ -15,7 +15,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 const DEBUG_ROOT: &str = "/usr/lib/debug";
-/// In characters, for the table and for each slice of a timeline.
+/// The most characters of a name, in the table and in each slice of a timeline.
 const LONGEST_NAME: usize = 500;
 
 #[derive(Clone, Serialize)]
@@ -24,7 +24,7 @@ pub struct Place {
     pub name: String,
     /// The function whose source holds the construct, demangled.
     pub function: Option<String>,
-    /// Of the function that the compiler outlined.
+    /// The symbol of the function that the compiler outlined.
     pub symbol: Option<String>,
     pub library: String,
     pub offset: u64,
@@ -43,7 +43,7 @@ impl Place {
     }
 
     /// The library, and where in it.
-    pub fn whereabouts(&self) -> String {
+    pub fn location(&self) -> String {
         let library = if self.library.is_empty() { "?" } else { file_name(&self.library) };
         match (&self.file, self.line) {
             (Some(file), Some(line)) => format!("{library}, {}:{line}", file_name(file)),
@@ -55,9 +55,9 @@ impl Place {
         abridged(&self.name, LONGEST_NAME)
     }
 
-    /// For a terminal.
+    /// The name and the location, escaped for a terminal.
     pub fn label(&self) -> String {
-        shown(format!("{} ({})", self.short_name(), self.whereabouts()))
+        shown(format!("{} ({})", self.short_name(), self.location()))
     }
 }
 
@@ -148,7 +148,7 @@ fn source_functions(binary: &object::File, functions: &Functions, offset: u64, d
     }
 }
 
-/// Start, size and name, in order.
+/// Each function's start, size and name, sorted by start.
 struct Functions<'data>(Vec<(u64, u64, &'data [u8])>);
 
 impl<'data> Functions<'data> {

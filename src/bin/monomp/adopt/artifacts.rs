@@ -12,8 +12,8 @@ use crate::runtime::link_library;
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
-/// Something that stands where a runtime would.
-pub struct StandIn {
+/// A link or a file that has taken a runtime's place.
+pub struct Replacement {
     pub path: PathBuf,
     pub kind: Kind,
 }
@@ -29,23 +29,23 @@ pub enum Kind {
 
 /// Paths are relative to the directory.
 #[derive(Default)]
-pub struct Traces {
-    pub stand_ins: Vec<StandIn>,
+pub struct Artifacts {
+    pub replacements: Vec<Replacement>,
     pub hooks: Vec<PathBuf>,
-    /// Left by a run that was killed.
+    /// Half-written files that a killed run left.
     pub drafts: Vec<PathBuf>,
     pub unreadable: Vec<PathBuf>,
 }
 
-pub fn find(directory: &Directory, manifest: &Manifest) -> Traces {
+pub fn find(directory: &Directory, manifest: &Manifest) -> Artifacts {
     let libraries = directory.libraries().into_iter().filter_map(|path| fs::read(path).ok()).collect();
-    let mut walk = Walk { root: &directory.root, manifest, libraries, traces: Traces::default() };
+    let mut walk = Walk { root: &directory.root, manifest, libraries, artifacts: Artifacts::default() };
     // Each directory comes with the adopted directory that it is part of, if that is not the root.
     let mut pending = vec![(PathBuf::new(), None)];
     while let Some((below, inner)) = pending.pop() {
         let entries = fs::read_dir(walk.root.join(&below)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let Ok(entries) = entries else {
-            walk.traces.unreadable.push(below);
+            walk.artifacts.unreadable.push(below);
             continue;
         };
         for entry in entries.iter().filter(|entry| entry.file_name() != STATE) {
@@ -58,9 +58,9 @@ pub fn find(directory: &Directory, manifest: &Manifest) -> Traces {
             }
         }
     }
-    walk.traces.stand_ins.sort_by(|one, other| one.path.cmp(&other.path));
-    walk.traces.hooks.sort();
-    walk.traces
+    walk.artifacts.replacements.sort_by(|one, other| one.path.cmp(&other.path));
+    walk.artifacts.hooks.sort();
+    walk.artifacts
 }
 
 struct Walk<'a> {
@@ -68,24 +68,24 @@ struct Walk<'a> {
     manifest: &'a Manifest,
     /// The contents of the files that the links lead to.
     libraries: Vec<Vec<u8>>,
-    traces: Traces,
+    artifacts: Artifacts,
 }
 
 impl Walk<'_> {
     fn visit(&mut self, entry: &DirEntry, path: PathBuf, inner: Option<&Path>) {
         let Ok(file_type) = entry.file_type() else { return };
         if path == files::draft_beside(&path) {
-            self.traces.drafts.extend(inner.is_none().then_some(path));
+            self.artifacts.drafts.extend(inner.is_none().then_some(path));
         } else if file_type.is_symlink() {
             match self.link(&entry.path(), inner) {
-                Ok(kind) => self.traces.stand_ins.extend(kind.map(|kind| StandIn { path, kind })),
-                Err(_) => self.traces.unreadable.push(path),
+                Ok(kind) => self.artifacts.replacements.extend(kind.map(|kind| Replacement { path, kind })),
+                Err(_) => self.artifacts.unreadable.push(path),
             }
         } else if file_type.is_file() && inner.is_none() {
             if hook::is_hook(&path) {
-                self.traces.hooks.push(path);
+                self.artifacts.hooks.push(path);
             } else if self.is_copy(entry, &path) {
-                self.traces.stand_ins.push(StandIn { path, kind: Kind::File });
+                self.artifacts.replacements.push(Replacement { path, kind: Kind::File });
             }
         }
     }

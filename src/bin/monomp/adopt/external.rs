@@ -10,6 +10,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+/// A runtime that a file asks for and that the directory does not provide.
 pub struct Need<'a> {
     /// As in DT_NEEDED.
     pub name: &'a OsStr,
@@ -20,7 +21,7 @@ pub struct Need<'a> {
 }
 
 pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
-    let stays_foreign = |file: &Loaded| {
+    let is_external_peer = |file: &Loaded| {
         !is_inside(&file.path, root) && file.object.runtime.is_some_and(|runtime| runtime.vendor != Vendor::Monomp)
     };
     let mut needs: Vec<Need> = Vec::new();
@@ -28,7 +29,7 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
         for name in &file.object.needed {
             // A match by soname does not count, because it depends on the order of loading.
             let source = match closure.files.iter().find(|provider| provider.names.contains(name)) {
-                Some(provider) if provider.object.is_shared_runtime() && stays_foreign(provider) => {
+                Some(provider) if provider.object.is_shared_runtime() && is_external_peer(provider) => {
                     Some(&*provider.path)
                 }
                 None if is_runtime_name(name.as_bytes()) => None,

@@ -1,11 +1,11 @@
-//! Decides what adopting a directory takes. It changes nothing.
+//! Decides what adopting a directory takes, without changing any file.
 
-use super::census::Census;
 use super::directory::Directory;
+use super::external::{self, Need};
 use super::hook;
+use super::inventory::Inventory;
 use super::layout;
 use super::manifest::Manifest;
-use super::outsiders::{self, Need};
 use super::target::Target;
 use crate::binary::elf::{Linkage, Offload, Vendor};
 use crate::binary::loader::{Closure, Loader};
@@ -23,7 +23,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Parts of a vendor's runtime, which use its private entry points and lie idle unless a program asks for them.
-const COMPANIONS: [&str; 5] = ["libomptarget", "libgomp-plugin-", "libompd", "libarcher", "libiomp5_db"];
+const VENDOR_PLUGINS: [&str; 5] = ["libomptarget", "libgomp-plugin-", "libompd", "libarcher", "libiomp5_db"];
 
 /// Paths are relative to the directory.
 #[derive(Default)]
@@ -41,16 +41,16 @@ pub struct Plan {
     pub obstacles: BTreeMap<PathBuf, String>,
 }
 
-pub fn survey(directory: &Directory, manifest: &Manifest, census: &Census) -> Result<Plan> {
+pub fn make(directory: &Directory, manifest: &Manifest, inventory: &Inventory) -> Result<Plan> {
     let root = &directory.root;
     let mut scan = scan::scan(root, Outside::Ignore).with_context(|| format!("cannot list {root:?}"))?;
-    let mut survey = Survey { directory, manifest, plan: Plan::default() };
+    let mut planner = Planner { directory, manifest, plan: Plan::default() };
 
-    let fenced = survey.fence_off(&scan.found);
-    let is_ours = |path: &Path| !fenced.iter().any(|fence| path.starts_with(fence));
+    let excluded = planner.exclude_directories(&scan.found);
+    let is_ours = |path: &Path| !excluded.iter().any(|directory| path.starts_with(directory));
     scan.found.retain(|found| is_ours(&found.path));
     for skipped in scan.skipped.iter().filter(|skipped| is_ours(&skipped.path)) {
-        survey.leave_out(&skipped.path, format!("it was not examined: {:#}", skipped.reason));
+        planner.leave_out(&skipped.path, format!("it was not examined: {:#}", skipped.reason));
     }
 
     let mut loader = Loader::new();
@@ -62,27 +62,27 @@ pub fn survey(directory: &Directory, manifest: &Manifest, census: &Census) -> Re
         if found.is_symlink && (!leads_outside || found.object.is_executable) {
             continue;
         }
-        if !survey.take_runtime(found) && !is_companion(&found.path) {
+        if !planner.take_runtime(found) && !is_vendor_plugin(&found.path) {
             closures.push(loader.closure(&found.path).with_context(|| format!("cannot read {:?}", found.path))?);
         }
     }
 
     let mut sites = site_directories(root, &scan.found);
-    let hooked = census.hooks.iter().filter_map(|path| Some(root.join(path.parent()?)));
+    let hooked = inventory.hooks.iter().filter_map(|path| Some(root.join(path.parent()?)));
     sites.extend(hooked.filter(|site| hook::is_site_directory(site) && is_ours(site)));
-    survey.check_imports(&closures)?;
-    survey.hook_python(&sites)?;
-    survey.cover_outsiders(&closures, &sites);
-    Ok(survey.plan)
+    planner.check_imports(&closures)?;
+    planner.hook_python(&sites)?;
+    planner.cover_external_runtimes(&closures, &sites);
+    Ok(planner.plan)
 }
 
-struct Survey<'a> {
+struct Planner<'a> {
     directory: &'a Directory,
     manifest: &'a Manifest,
     plan: Plan,
 }
 
-impl Survey<'_> {
+impl Planner<'_> {
     fn relative(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.directory.root).unwrap_or(path).to_owned()
     }
@@ -91,24 +91,24 @@ impl Survey<'_> {
         self.plan.left_out.insert(self.relative(path), reason);
     }
 
-    /// The directories below the root that are not its to change.
-    fn fence_off(&mut self, found: &[Found]) -> Vec<PathBuf> {
+    /// The directories below the root that adopting the root must not change.
+    fn exclude_directories(&mut self, found: &[Found]) -> Vec<PathBuf> {
         let root = &self.directory.root;
-        let mut fenced = Vec::new();
+        let mut excluded = Vec::new();
         if root.join("conda-meta").is_dir() || root.join("pkgs/urls.txt").exists() {
-            fenced.push((root.join("pkgs"), "it is conda's package cache"));
-            fenced.push((root.join("envs"), "it holds other environments: adopt each by itself"));
+            excluded.push((root.join("pkgs"), "it is conda's package cache"));
+            excluded.push((root.join("envs"), "it holds other environments: adopt each by itself"));
         }
         let libraries = found.iter().filter(|found| found.path.ends_with(layout::library()));
         let adopted = libraries.filter_map(|library| library.path.parent()?.parent()).filter(|top| top != root);
-        fenced.extend(adopted.map(|top| (top.to_owned(), "it was adopted by itself")));
-        for (path, reason) in fenced.iter().filter(|(path, _)| path.exists()) {
+        excluded.extend(adopted.map(|top| (top.to_owned(), "it was adopted by itself")));
+        for (path, reason) in excluded.iter().filter(|(path, _)| path.exists()) {
             self.leave_out(path, reason.to_string());
         }
-        fenced.into_iter().map(|(path, _)| path).chain([root.join(layout::STATE)]).collect()
+        excluded.into_iter().map(|(path, _)| path).chain([root.join(layout::STATE)]).collect()
     }
 
-    /// Whether the file is a runtime and nothing else.
+    /// Plans to replace the file or leave it out, if it has a runtime. Returns whether it is only a runtime.
     fn take_runtime(&mut self, found: &Found) -> bool {
         let Some(runtime) = found.object.runtime else { return false };
         if runtime.linkage != Linkage::Shared {
@@ -129,12 +129,12 @@ impl Survey<'_> {
         true
     }
 
-    /// The system's libraries count too, if something here loads them.
+    /// Records the files that need what monomp lacks. The system's libraries count too, if something here loads them.
     fn check_imports(&mut self, closures: &[Closure]) -> Result<()> {
         let exports = Exports::read()?;
         let mut seen = HashSet::new();
         for file in closures.iter().flat_map(|closure| &closure.files) {
-            if !seen.insert(file.object.id) || file.object.is_shared_runtime() || is_companion(&file.path) {
+            if !seen.insert(file.object.id) || file.object.is_shared_runtime() || is_vendor_plugin(&file.path) {
                 continue;
             }
             let mut lacks: Vec<String> = exports.unsupported(&file.object).iter().map(ToString::to_string).collect();
@@ -170,7 +170,7 @@ impl Survey<'_> {
     }
 
     /// Finds a way onto monomp for whatever would still take a runtime from outside the directory.
-    fn cover_outsiders(&mut self, closures: &[Closure], sites: &BTreeSet<PathBuf>) {
+    fn cover_external_runtimes(&mut self, closures: &[Closure], sites: &BTreeSet<PathBuf>) {
         let root = &self.directory.root;
         let dependencies: HashSet<_> =
             closures.iter().flat_map(|closure| &closure.files[1..]).map(|file| file.object.id).collect();
@@ -179,11 +179,11 @@ impl Survey<'_> {
             let is_pythons =
                 |site: &PathBuf| site.ancestors().nth(3).is_some_and(|prefix| top.path.starts_with(prefix));
             let is_hooked = !top.object.is_executable && sites.iter().any(is_pythons);
-            for need in outsiders::needs(closure, root) {
+            for need in external::needs(closure, root) {
                 if is_hooked && !need.is_by_path() {
                     self.plan.hook_names.insert(need.name.to_owned());
                 } else if dependencies.contains(&top.object.id) {
-                    // What it finds depends on the file that loads it, which has its own turn.
+                    // What a dependency finds depends on the file that loads it, whose closure is checked too.
                 } else if let Some(link) = need.place_for_link(closure, root) {
                     let reason = format!("a link where {} searches", shown(self.relative(&top.path)));
                     self.plan.add.entry(self.relative(&link)).or_insert(reason);
@@ -195,7 +195,7 @@ impl Survey<'_> {
     }
 }
 
-/// Nothing for a library that finds no runtime by itself: it uses the one that its program has loaded.
+/// Why a file stays off monomp. `None` for a library that finds no runtime by itself, and so uses its program's.
 fn explain(need: &Need, is_program: bool) -> Option<String> {
     let source = match need.source {
         Some(source) => format!("it loads {}", shown(real_place(source))),
@@ -211,12 +211,12 @@ fn explain(need: &Need, is_program: bool) -> Option<String> {
     Some(format!("{source}, {cause}: {cure}"))
 }
 
-fn is_companion(path: &Path) -> bool {
+fn is_vendor_plugin(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    COMPANIONS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+    VENDOR_PLUGINS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
 }
 
-/// Those of an environment at the root, and any other that holds a library.
+/// The `site-packages` directories of an environment at the root, and any others that hold a library.
 fn site_directories(root: &Path, found: &[Found]) -> BTreeSet<PathBuf> {
     let versions = ["lib", "lib64"].into_iter().filter_map(|lib| fs::read_dir(root.join(lib)).ok()).flatten().flatten();
     let usual = versions.filter_map(|version| fs::canonicalize(version.path().join("site-packages")).ok());
