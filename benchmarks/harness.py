@@ -34,13 +34,13 @@ def start(command: Command, **settings: str) -> subprocess.Popen[str]:
     return subprocess.Popen(words, env=inherited | settings, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def output(process: subprocess.Popen[str]) -> str:
+def output(process: subprocess.Popen[str], limit: float = TIME_LIMIT_S) -> str:
     try:
-        printed, complaint = process.communicate(timeout=TIME_LIMIT_S)
+        printed, complaint = process.communicate(timeout=limit)
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
-        raise Failed(f"{process.args!r} was still running after {TIME_LIMIT_S} s") from None
+        raise Failed(f"{process.args!r} was still running after {limit} s") from None
     if process.returncode:
         raise Failed(f"{process.args!r} ended with status {process.returncode}: {complaint.strip()}")
     return printed
@@ -48,6 +48,14 @@ def output(process: subprocess.Popen[str]) -> str:
 
 def figures(process: subprocess.Popen[str]) -> Figures:
     return [float(word) for word in output(process).split()]
+
+
+def can_import(python: str, module: str) -> bool:
+    try:
+        output(start([python, "-c", f"import {module}"]))
+    except Failed:
+        return False
+    return True
 
 
 def median(rounds: list[Figures], index: int = 0) -> float:
@@ -82,6 +90,8 @@ def table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> 
 class Harness:
     program: str
     python: str
+    torch_python: str
+    chart: Path | None
     scratch: Path
     rounds: int
     quick: bool
@@ -117,6 +127,10 @@ class Harness:
 
     def run_on(self, runtime: str, command: Command, **settings: str) -> Figures:
         return figures(self.start_on(runtime, command, **settings))
+
+    def prefix(self, runtime: str) -> Command:
+        """The words that put a Python program on this runtime, whichever its packages bring."""
+        return [self.program, "run", "--"] if runtime == OURS else ["env", f"LD_PRELOAD={self.libraries[runtime]}"]
 
     def interleave(self, variants: Iterable[str], measure: Callable[[str], Figures], repeats: int = 1) -> Series:
         series: Series = {name: [] for name in variants}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the project's benchmarks, and prints their figures as Markdown. Needs gcc and a quiet machine.
 
-The exit status is 1 if a target is missed, and 2 if a benchmark could not run. docs/bench.md describes each one.
+The exit status is 1 if a target is missed, and 2 if a benchmark could not run. docs/performance.md has the figures.
 """
 
 from __future__ import annotations
@@ -12,12 +12,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import constructs
 import footprint
 import profiler
+import real_work
 import sharing
 from harness import Failed, Harness
 
 BENCHMARKS: dict[str, Callable[[Harness], None]] = {
+    "constructs": constructs.constructs,
+    "edges": constructs.edges,
+    "real_work": real_work.real_work,
     "warm": footprint.warm,
     "resident": footprint.resident,
     "first_region": footprint.first_region,
@@ -36,7 +41,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runtimes", nargs="*", type=Path, help="peers, as for `monomp bench`, which finds the others")
     parser.add_argument("--monomp", default="monomp", metavar="PROGRAM", help="default: the one on PATH")
-    parser.add_argument("--python", default=sys.executable, help="one that has scikit-learn, for second_pool")
+    parser.add_argument("--python", default=sys.executable, help="one that has scikit-learn, LightGBM and XGBoost")
+    parser.add_argument("--torch-python", default=sys.executable, help="one that has PyTorch and the first two")
+    parser.add_argument("--svg", type=Path, metavar="FILE", help="save the chart of the constructs")
     parser.add_argument("--only", default=",".join(BENCHMARKS), metavar="NAME,...", help=", ".join(known))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--quick", action="store_true", help="check that they run: one short round, and no targets")
@@ -48,7 +55,8 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as scratch:
         rounds = 1 if options.quick else options.rounds
-        harness = Harness(options.monomp, options.python, Path(scratch), rounds, options.quick)
+        pythons = options.python, options.torch_python
+        harness = Harness(options.monomp, *pythons, options.svg, Path(scratch), rounds, options.quick)
         machine = harness.find_runtimes(options.runtimes)
         print(f"# Benchmarks on {machine['processor']}, {machine['cpus']} CPUs; rounds: {rounds}\n")
         print(*(f"- {name}: {path}" for name, path in harness.libraries.items()), sep="\n")

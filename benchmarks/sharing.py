@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from harness import CPUS, HERE, OURS, Command, Failed, Figures, Harness, duration, figures, output, start
+from harness import CPUS, HERE, OURS, Command, Figures, Harness, can_import, duration, figures, start
 from quota import quota
 
 # Timing noise on a line where the runtimes should be level.
@@ -30,16 +30,12 @@ def simulated_quota(harness: Harness) -> None:
 
 def second_pool(harness: Harness) -> None:
     title = "NumPy's OpenBLAS alternating with scikit-learn"
-    try:
-        output(start([harness.python, "-c", "import sklearn"]))
-    except Failed:
+    if not can_import(harness.python, "sklearn"):
         print(f"\n## {title}\n\nNot run: {harness.python} has no scikit-learn. Name another with --python.")
         return
     command = [harness.python, str(HERE / "second_pool.py"), str(2 * harness.seconds)]
 
     def measure(runtime: str) -> Figures:
-        if runtime == OURS:
-            return figures(start([harness.program, "run", "--", *command]))
-        return figures(start(command, LD_PRELOAD=str(harness.libraries[runtime])))
+        return figures(start([*harness.prefix(runtime), *command]))
 
     harness.compare(title, harness.interleave(harness.libraries, measure), {"Time per step": duration}, None, PARITY)

@@ -1,13 +1,11 @@
-"""A PyTorch process that times what it is asked to. tuning.py keeps some alive on each runtime.
+"""A PyTorch process that times what it is asked to. tuning.py starts it.
 
 Each line of input is a JSON list: a method of `Job`, and its arguments. Each line of output is the result.
 """
 
 from __future__ import annotations
 
-import ctypes
 import json
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -22,18 +20,12 @@ SMALL_OPERATIONS_PER_STEP = 20
 class Job:
     def __init__(self) -> None:
         torch.manual_seed(0)
-        self.cpus = len(os.sched_getaffinity(0))
         self.small = torch.rand(SMALL)
         self.matrix = torch.rand(192, 192)
         nn = torch.nn
         self.network = nn.Sequential(nn.Linear(256, 512), nn.ReLU(), nn.Linear(512, 512), nn.ReLU(), nn.Linear(512, 10))
         self.optimizer = torch.optim.SGD(self.network.parameters(), lr=1e-3)
         self.inputs, self.labels = torch.rand(64, 256), torch.randint(10, (64,))
-
-    def runs_on(self, library: str) -> bool:
-        """Whether PyTorch's calls reach this runtime. A build for libomp cannot be moved to libgomp."""
-        torch.set_num_threads(self.cpus + 1)
-        return bool(ctypes.CDLL(library).omp_get_max_threads() == self.cpus + 1)
 
     def add(self, seconds: float, elements: int, threads: int) -> float:
         torch.set_num_threads(threads)

@@ -1,28 +1,26 @@
 #!/usr/bin/env python3
-"""How many threads should PyTorch use? Prints the tables of docs/tuning.md for this machine, in about two minutes.
+"""How many threads should PyTorch use? Times the choices of docs/tuning.md on monomp, in about a minute.
 
-Run it with a Python that has PyTorch, on a quiet machine with two CPUs or more.
+Run it with a Python that has PyTorch, on a quiet machine with two CPUs or more. Each ratio is a time over that of the
+first row of its table, round by round: the median, then the range.
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import json
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 CPUS = sorted(os.sched_getaffinity(0))
 FULL = len(CPUS)
-# libomp's workers spin for 0.2 s after a region, and must be asleep before another process is timed.
-SETTLING_S = 0.25
+KEEP_HEAP = ["env", "MALLOC_TRIM_THRESHOLD_=1000000000", "MALLOC_MMAP_THRESHOLD_=30000000"]
 
 
 class Job:
@@ -45,138 +43,86 @@ class Job:
             return float(json.loads(line))
         sys.exit(f"{self.process.args!r} ended with status {self.process.wait()}")
 
-    def ask(self, *request: object) -> float:
-        self.send(*request)
-        return self.receive()
-
     def close(self) -> None:
         self.process.communicate()
 
 
-def table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [" | ".join(["", *row, ""]).strip() for row in [heading, ["---"] * len(heading), *rows]]
-    print(f"\n## {title}\n", *lines, sep="\n", flush=True)
+def time_on(jobs: Sequence[Job], *request: object) -> float:
+    """The microseconds for one step, while all the jobs run at once."""
+    for job in jobs:
+        job.send(*request)
+    return statistics.harmonic_mean([job.receive() for job in jobs])
 
 
 class Study:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
+        self.launcher = [options.monomp, "run", "--"]
         self.rounds: int = 1 if options.quick else options.rounds
         self.seconds = 0.02 if options.quick else 0.1
-        # How to start a command on each runtime that this PyTorch can use.
-        self.prefixes: dict[str, list[str]] = {}
 
-    def bench(self) -> dict[str, Any]:
-        """The runtimes alone, with no PyTorch above them."""
-        with tempfile.NamedTemporaryFile() as saved:
-            command = [self.options.monomp, "bench", "--abi=gnu", "--cases=parallel,resize,break_even"]
-            command += [f"--threads={FULL}", f"--rounds={self.rounds}", f"--seconds={50 * self.seconds}"]
-            finished = subprocess.run([*command, "--json", saved.name, *self.options.runtimes], capture_output=True)
-            if finished.returncode:
-                sys.exit(finished.stderr.decode() + finished.stdout.decode())
-            return dict(json.load(saved))
+    def compare(self, title: str, choices: Mapping[str, Callable[[], float]]) -> None:
+        """Times the choices in interleaved rounds, and prints a Markdown table."""
+        rounds = [[measure() for measure in choices.values()] for _ in range(self.rounds)]
+        print(f"\n| {title} | µs | Ratio |\n|---|--:|--:|")
+        for index, name in enumerate(choices):
+            time, ratios = statistics.median(one[index] for one in rounds), [one[index] / one[0] for one in rounds]
+            spread = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+            print(f"| {name} | {time:.1f} | {spread if index else ''} |", flush=True)
 
-    def medians(self, measure: Callable[[str], list[float]], names: Iterable[str]) -> dict[str, list[float]]:
-        """Takes each name's figures in interleaved rounds."""
-        rounds: dict[str, list[list[float]]] = {name: [] for name in names}
-        for _ in range(self.rounds):
-            for name, figures in rounds.items():
-                figures.append(measure(name))
-                time.sleep(SETTLING_S)
-        return {name: [statistics.median(one) for one in zip(*figures)] for name, figures in rounds.items()}
+    def team_sizes(self) -> None:
+        with contextlib.closing(Job(self.launcher)) as job:
 
-    def one_job(self, runtimes: list[dict[str, str]]) -> None:
-        teams = sorted({1, 2, FULL})
-        smaller = max(2, FULL // 2) if FULL > 2 else FULL + 1
-        tables: dict[str, dict[str, list[object]]] = {
-            "Adding two tensors (µs)": {
-                f"{elements:,} elements, team of {threads}": ["add", elements, threads]
-                for elements in (10_000, 40_000, 160_000, 2_560_000)
-                for threads in teams
-            },
-            "A small operation after torch.set_num_threads (µs)": {
-                f"no call, team of {FULL}": ["switch", [FULL, FULL], False],
-                f"set to {FULL} each time": ["switch", [FULL, FULL], True],
-                f"set to 1 and {FULL} in turn": ["switch", [1, FULL], True],
-                f"set to {smaller} and {FULL} in turn": ["switch", [smaller, FULL], True],
-            },
-            "A fixed or a variable team: one matrix product and 20 small operations (µs)": {
-                f"fixed at {FULL}": ["mixed", FULL, FULL],
-                "fixed at 1": ["mixed", 1, 1],
-                f"{FULL} for the product, 1 for the rest": ["mixed", FULL, 1],
-            },
-        }
-        requests = [request for rows in tables.values() for request in rows.values()]
-        with contextlib.ExitStack() as cleanup:
-            jobs = {}
-            for runtime in runtimes:
-                name, path = runtime["name"], runtime["path"]
-                prefix = [self.options.monomp, "run", "--"] if name == "monomp" else ["env", f"LD_PRELOAD={path}"]
-                job = cleanup.enter_context(contextlib.closing(Job(prefix)))
-                if job.ask("runs_on", path):
-                    jobs[name], self.prefixes[name] = job, prefix
-                else:
-                    print(f"\nThis build of PyTorch cannot run on {name}.")
-            times = self.medians(lambda name: [jobs[name].ask(it[0], self.seconds, *it[1:]) for it in requests], jobs)
-        lines = zip(*times.values())
-        for title, rows in tables.items():
-            table(title, ["", *times], [[row, *(f"{time:.1f}" for time in next(lines))] for row in rows])
+            def ask(method: str, *arguments: object) -> Callable[[], float]:
+                return functools.partial(time_on, [job], method, self.seconds, *arguments)
 
-    def two_jobs(self) -> None:
-        halves = [",".join(map(str, half)) for half in (CPUS[: FULL // 2], CPUS[FULL // 2 :])]
-        ways = {
-            "defaults": [["env"]] * 2,
-            f"OMP_NUM_THREADS={FULL // 2}": [["env", f"OMP_NUM_THREADS={FULL // 2}"]] * 2,
-            "taskset, half the CPUs each": [["taskset", "-c", half] for half in halves],
-            "OMP_DYNAMIC=true": [["env", "OMP_DYNAMIC=true"]] * 2,
-        }
-        names = list(self.prefixes)[: 1 if self.options.quick else 2]
-        rows = [[way, *self.throughputs(names, prefixes)] for way, prefixes in ways.items()]
-        heading = [f"{name}, {count}" for name in names for count in ("one job", "two jobs")]
-        table("Concurrent training jobs (steps a second, in total)", ["", *heading], rows)
-
-    def throughputs(self, names: list[str], prefixes: list[list[str]]) -> list[str]:
-        with contextlib.ExitStack() as cleanup:
-            pairs = {
-                name: [cleanup.enter_context(contextlib.closing(Job(way + self.prefixes[name]))) for way in prefixes]
-                for name in names
+            mixed = {
+                f"Fixed at {FULL} threads": ask("mixed", FULL, FULL),
+                "Fixed at 1": ask("mixed", 1, 1),
+                f"{FULL} for the product, 1 for the rest": ask("mixed", FULL, 1),
             }
+            self.compare("One matrix product and 20 small operations", mixed)
+            switching = {
+                "No call": ask("switch", [FULL, FULL], False),
+                f"Set to {FULL} each time": ask("switch", [FULL, FULL], True),
+                f"Set to {FULL + 1} and {FULL} in turn": ask("switch", [FULL + 1, FULL], True),
+            }
+            self.compare("A small operation after `torch.set_num_threads`", switching)
+            for elements in 10_000, 40_000, 160_000, 2_560_000:
+                teams = {f"Team of {threads}": ask("add", elements, threads) for threads in (1, FULL)}
+                self.compare(f"Adding two tensors of {elements:,} elements", teams)
 
-            def rate(jobs: list[Job], seconds: float) -> float:
-                for job in jobs:
-                    job.send("train", seconds)
-                return sum(1e6 / job.receive() for job in jobs)
-
-            rate([job for pair in pairs.values() for job in pair], 0)
-            rates = self.medians(lambda name: [rate(pairs[name][:count], 6 * self.seconds) for count in (1, 2)], pairs)
-        return [f"{rate:.0f}" for both in rates.values() for rate in both]
+    def training(self, title: str, ways: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        """Each way has a prefix for each of the jobs that run at once."""
+        with contextlib.ExitStack() as cleanup:
+            choices = {}
+            for name, prefixes in ways.items():
+                jobs = [cleanup.enter_context(contextlib.closing(Job([*it, *self.launcher]))) for it in prefixes]
+                # This also waits for PyTorch to load.
+                time_on(jobs, "train", 0)
+                choices[name] = functools.partial(time_on, jobs, "train", 5 * self.seconds)
+            self.compare(title, choices)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runtimes", nargs="*", help="peers, as for `monomp bench`; the first also runs the two jobs")
     parser.add_argument("--monomp", default="monomp", metavar="PROGRAM", help="default: the one on PATH")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
     options = parser.parse_args()
     if FULL < 2 or options.rounds < 1:
         parser.error("it needs two CPUs or more, and at least one round")
 
     study = Study(options)
-    results = study.bench()
-    print(f"# {results['machine']['processor']}, {FULL} CPUs")
-    labels = {
-        "parallel": f"an empty region on {FULL} threads",
-        "resize": f"the same, on {4 * FULL} and 2 threads in turn",
-        "break_even": f"the work at which {FULL} threads beat one",
+    study.team_sizes()
+    study.training("A training step", {"Defaults": [[]], "Keeping freed memory": [KEEP_HEAP]})
+    halves = [",".join(map(str, half)) for half in (CPUS[: FULL // 2], CPUS[FULL // 2 :])]
+    ways: dict[str, list[list[str]]] = {
+        "Defaults": [[], []],
+        f"`OMP_NUM_THREADS={FULL // 2}`": [["env", f"OMP_NUM_THREADS={FULL // 2}"]] * 2,
+        "`taskset`, half the CPUs each": [["taskset", "-c", half] for half in halves],
+        "`OMP_DYNAMIC=true`": [["env", "OMP_DYNAMIC=true"]] * 2,
     }
-    rows = [
-        [labels[row["case"]], *(f"{it['ns']['median'] / 1e3:.2f}" if it["ns"] else it["status"] for it in row["times"])]
-        for row in results["results"] + results["break_even"]
-    ]
-    table("The runtime alone (µs)", ["", *(runtime["name"] for runtime in results["runtimes"])], rows)
-    study.one_job(results["runtimes"])
-    study.two_jobs()
+    study.training("A training step in each of two jobs", ways)
 
 
 if __name__ == "__main__":
