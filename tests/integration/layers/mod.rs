@@ -1,4 +1,4 @@
-//! Imports go one way: down a crate's table of layers, and never round in a circle among sibling modules.
+//! Imports go one way: down a crate's table of layers, and never in a cycle among sibling modules.
 //!
 //! A module and its own descendants may use each other. Tests are not read, and nor is a macro that is called with
 //! no path.
@@ -12,20 +12,21 @@ use crate::common;
 const PROGRAM: &[&str] =
     &["adopt bench doctor install libdir manual profile run", "launch", "runtime", "binary", "files", "terminal names"];
 
+/// `cyclic` names the modules whose children are exempt from the rule against cycles.
 #[track_caller]
-fn assert_layered(root: &str, layers: &[&str]) {
-    let faults = rules::faults(&common::root().join(root), layers);
+fn assert_layered(root: &str, layers: &[&str], cyclic: &[&str]) {
+    let faults = rules::faults(&common::root().join(root), layers, cyclic);
     assert!(faults.is_empty(), "in the crate at {root}:\n{}", faults.join("\n"));
 }
 
 #[test]
 fn the_programs_imports_go_one_way() {
-    assert_layered("src/bin/monomp/main.rs", PROGRAM);
+    assert_layered("src/bin/monomp/main.rs", PROGRAM, &[]);
 }
 
 /// The faults of a crate that is written in one file.
 fn faults_in(source: &str, layers: &[&str]) -> Vec<String> {
-    rules::faults(&common::scratch().write("lib.rs", source), layers)
+    rules::faults(&common::scratch().write("lib.rs", source), layers, &[])
 }
 
 #[test]
@@ -70,11 +71,13 @@ fn a_cycle_is_found_across_files_and_through_a_parents_reexports() {
     scratch.write("top/a/deep.rs", "use crate::top::b;");
     scratch.write("elsewhere.rs", "use super::C;");
     scratch.write("top/c.rs", "pub struct C;");
-    assert_eq!(rules::faults(&root, &["top"]), [""; 0]);
+    assert_eq!(rules::faults(&root, &["top"], &[]), [""; 0]);
+    assert_eq!(rules::faults(&root, &["top"], &["top"]), ["`top` is listed as cyclic, but has no cycle"]);
 
     scratch.write("top/c.rs", "pub struct C(super::A);");
-    let faults = rules::faults(&root, &["top"]);
+    let faults = rules::faults(&root, &["top"], &[]);
     assert!(faults.len() == 1 && faults[0].starts_with("a cycle in `top`: a -> b -> c -> a\n"), "{faults:?}");
+    assert_eq!(rules::faults(&root, &["top"], &["top"]), [""; 0]);
 }
 
 #[test]

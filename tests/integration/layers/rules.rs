@@ -1,6 +1,6 @@
 //! Judges a crate's imports: its top-level modules by the table, and all other siblings by having no cycle.
 
-use super::modules::{Crate, Segments};
+use super::modules::Crate;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
@@ -8,7 +8,9 @@ use std::path::Path;
 type Graph = BTreeMap<(String, String), String>;
 
 /// One message for each broken rule in the crate whose root file is `root`.
-pub fn faults(root: &Path, layers: &[&str]) -> Vec<String> {
+///
+/// `cyclic` names the modules, such as `a::b`, whose children may form cycles. Each must have one.
+pub fn faults(root: &Path, layers: &[&str], cyclic: &[&str]) -> Vec<String> {
     let found = Crate::read(root);
     let rows = layers.iter().enumerate();
     let row_of: BTreeMap<&str, usize> =
@@ -19,30 +21,35 @@ pub fn faults(root: &Path, layers: &[&str]) -> Vec<String> {
     let mut faults = Vec::new();
     faults.extend(listed.difference(&top_level).map(|name| format!("`{name}` is in the table, but is no module")));
     faults.extend(top_level.difference(&listed).map(|name| format!("`{name}` is missing from the table")));
-    for (parent, graph) in graphs(&found) {
-        if !parent.is_empty() {
-            faults.extend(cycles(&graph).iter().map(|cycle| describe(&parent, &graph, cycle)));
-            continue;
+
+    let mut graphs = graphs(&found);
+    for ((user, used), example) in graphs.remove("").unwrap_or_default() {
+        if row_of.get(&*user).zip(row_of.get(&*used)).is_some_and(|(above, below)| above >= below) {
+            faults.push(format!("`{user}` uses `{used}`, which is not below it: {example}"));
         }
-        for ((user, used), example) in &graph {
-            if row_of.get(&**user).zip(row_of.get(&**used)).is_some_and(|(above, below)| above >= below) {
-                faults.push(format!("`{user}` uses `{used}`, which is not below it: {example}"));
-            }
+    }
+    for parent in cyclic {
+        if cycles(&graphs.remove(*parent).unwrap_or_default()).is_empty() {
+            faults.push(format!("`{parent}` is listed as cyclic, but has no cycle"));
         }
+    }
+    for (parent, graph) in &graphs {
+        faults.extend(cycles(graph).iter().map(|cycle| describe(parent, graph, cycle)));
     }
     faults
 }
 
-/// By the parent's path. An import counts between the two siblings at which the modules' paths part.
-fn graphs(found: &Crate) -> BTreeMap<Segments, Graph> {
-    let mut graphs = BTreeMap::<Segments, Graph>::new();
+/// The graphs by their parent's path, which is empty for the root.
+/// An import counts between the two siblings at which the modules' paths part.
+fn graphs(found: &Crate) -> BTreeMap<String, Graph> {
+    let mut graphs = BTreeMap::<String, Graph>::new();
     for (from, module) in &found.modules {
         for path in &module.paths {
             for to in found.resolve(from, path) {
                 if let Some(depth) = from.iter().zip(&to).position(|(one, other)| one != other) {
                     let edge = (from[depth].clone(), to[depth].clone());
                     let example = || format!("{} names {}", from.join("::"), path.join("::"));
-                    graphs.entry(from[..depth].to_vec()).or_default().entry(edge).or_insert_with(example);
+                    graphs.entry(from[..depth].join("::")).or_default().entry(edge).or_insert_with(example);
                 }
             }
         }
@@ -75,7 +82,7 @@ fn shortest_cycle<'a>(graph: &'a Graph, start: &'a str) -> Option<Vec<&'a str>> 
     None
 }
 
-fn describe(parent: &[String], graph: &Graph, cycle: &[&str]) -> String {
+fn describe(parent: &str, graph: &Graph, cycle: &[&str]) -> String {
     let examples = cycle.windows(2).map(|pair| format!("\n  {}", graph[&(pair[0].into(), pair[1].into())]));
-    format!("a cycle in `{}`: {}{}", parent.join("::"), cycle.join(" -> "), examples.collect::<String>())
+    format!("a cycle in `{parent}`: {}{}", cycle.join(" -> "), examples.collect::<String>())
 }
