@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from harness import CPUS, HERE, OURS, Command, Figures, Harness, can_import, duration, figures, start
+from harness import CPUS, HERE, Command, Figures, Harness, can_import, duration, figures, start
 from quota import quota
 
 # Timing noise on a line where the runtimes should be level.

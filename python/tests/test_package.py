@@ -1,4 +1,4 @@
-"""`cargo test --test integration python::` runs these, in a virtualenv whose packages `system`, `hashed` and `llvm` use OpenMP."""
+"""tests/integration/python.rs runs these, in a virtualenv whose packages `system`, `hashed` and `llvm` use OpenMP."""
 
 import os
 import subprocess
