@@ -1,13 +1,13 @@
 //! Runs a command and learns what it and its children load. src/audit/watch.rs writes the log.
 
-use super::loader::Closure;
-use super::scan::Skipped;
 use super::survey::{Source, Survey};
-use super::text::shown;
-use crate::launch::program::{Obstacle, Program};
+use crate::binary::loader::Closure;
+use crate::binary::program::{Obstacle, Program};
+use crate::binary::scan::Skipped;
 use crate::launch::restore_signals;
+use crate::names::WATCH_LOG_VARIABLE;
 use crate::runtime::Unpacked;
-use crate::runtime::names::WATCH_LOG_VARIABLE;
+use crate::terminal::shown;
 use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -25,7 +25,7 @@ pub fn run(argv: &[OsString], keep_stdout_clear: bool, survey: &mut Survey) -> R
     // The directory that holds the watcher is known to be private and writable, unlike TMPDIR.
     let log = tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in(watcher.with_file_name("")));
     let mut log = log.context("cannot create a file for the list of libraries")?;
-    // First in the list, so that it sees each name before `monomp run` redirects it.
+    // The watcher goes first in the list, so that it sees each name before `monomp run` redirects it.
     let others = std::env::var_os("LD_AUDIT").filter(|list| !list.is_empty());
     let auditors = [watcher.into_os_string()].into_iter().chain(others).collect::<Vec<_>>().join(OsStr::new(":"));
 

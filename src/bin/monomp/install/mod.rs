@@ -1,11 +1,11 @@
 //! `monomp install` and `monomp uninstall`.
 
-pub mod files;
 mod payload;
-pub mod receipt;
+mod receipt;
 
-use crate::doctor::text::{quoted, shown};
+use crate::files;
 use crate::runtime::LinkOptions;
+use crate::terminal::{quoted, shown};
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
 use std::collections::BTreeSet;
@@ -131,7 +131,7 @@ impl Uninstall {
             files::remove(&root.join(path))?;
         }
         for directory in receipt.directories.iter().rev() {
-            // It stays if anything else has been put in it.
+            // The directory stays if anything else has been put in it.
             let _ = fs::remove_dir(root.join(directory));
         }
         let _ = writeln!(io::stdout(), "Removed monomp from {}.", shown(&root));

@@ -1,6 +1,7 @@
 //! The files of an installation.
 
-use super::files::Content;
+use crate::files::Content;
+use crate::names::{FILE_NAME, loader_names};
 use crate::runtime::soname::Libomp;
 use crate::runtime::{self, link_library};
 use anyhow::{Context, Result, bail};
@@ -9,8 +10,8 @@ use std::path::{Path, PathBuf};
 /// What `-lgomp-monomp` finds. The library has no soname, so programs record this name.
 const LINK_NAME: &str = "libgomp-monomp.so";
 
-/// `-Wl,` splits a path at commas, and the loader at colons. The rest are syntax to CMake, make or a shell, and come
-/// through pkg-config or CMake unescaped.
+/// Characters that a library's path must not hold. `-Wl,` splits a path at commas, and the loader at colons. The rest
+/// are syntax to CMake, make or a shell, and come through pkg-config or CMake unescaped.
 const UNSAFE_IN_FLAGS: &str = ",:;$\"`\\()[]>|";
 
 const HEADERS: [(&str, &str); 3] = [
@@ -19,7 +20,7 @@ const HEADERS: [(&str, &str); 3] = [
     ("omp_lib.f90", include_str!("../../../../include/omp_lib.f90")),
 ];
 
-/// Below the library directory.
+/// Each template, by the path of its output below the library directory.
 const TEMPLATES: [(&str, &str); 4] = [
     ("pkgconfig/monomp.pc", include_str!("templates/monomp.pc")),
     ("cmake/monomp/monompConfig.cmake", include_str!("templates/monompConfig.cmake")),
@@ -29,13 +30,12 @@ const TEMPLATES: [(&str, &str); 4] = [
 
 /// Each file, by its path below `prefix`. The library comes before the links to it.
 pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf, Content)>> {
-    let mut files =
-        vec![(libdir.join(runtime::FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
-    files.push((libdir.join(LINK_NAME), Content::Link(runtime::FILE_NAME.into())));
+    let mut files = vec![(libdir.join(FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
+    files.push((libdir.join(LINK_NAME), Content::Link(FILE_NAME.into())));
     // The peers' names and omp.h stay off every default search path.
     let peers = libdir.join("monomp");
-    for name in runtime::LOADER_NAMES {
-        files.push((peers.join(name), Content::Link(Path::new("..").join(runtime::FILE_NAME))));
+    for name in loader_names() {
+        files.push((peers.join(name), Content::Link(Path::new("..").join(FILE_NAME))));
     }
     // The full path serves a link or a copy that is made elsewhere.
     let runpath = [b"$ORIGIN/..:", prefix.join(libdir).as_os_str().as_encoded_bytes()].concat();
@@ -87,7 +87,7 @@ fn for_pkg_config(path: &Path) -> String {
     escaped
 }
 
-/// In one pass, since a value may itself look like a placeholder.
+/// Replaces each `@NAME@`, in one pass, since a value may itself look like a placeholder.
 fn fill(template: &str, values: &[(&str, String)]) -> String {
     let value_of = |piece| values.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, value)| value.as_str());
     template.split('@').map(value_of).collect()

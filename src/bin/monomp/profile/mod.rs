@@ -4,22 +4,20 @@ mod advice;
 #[allow(dead_code, reason = "the library uses the rest")]
 #[path = "../../../profile/format.rs"]
 mod format;
-pub mod output;
 mod pool;
 mod recording;
 mod report;
 mod supervise;
 mod symbols;
 mod table;
-pub mod text;
 mod totals;
 mod trace;
 
-use crate::doctor::text::{explained, shown};
+use crate::files::Output;
+use crate::terminal::{self, error_chain, shown};
 use anyhow::{Context, Result, ensure};
-use output::Output;
 use recording::Recording;
-use report::{Named, Report};
+use report::{NamedRecording, Report};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -70,7 +68,7 @@ impl Profile {
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
         match present(recordings, io::stderr(), json, trace) {
             // The command's own failure matters more than ours.
-            Err(error) if code != 0 => eprintln!("monomp: {}", explained(&error)),
+            Err(error) if code != 0 => eprintln!("monomp: {}", error_chain(&error)),
             outcome => outcome?,
         }
         Ok(ExitCode::from(code as u8))
@@ -100,11 +98,11 @@ fn read_each(files: &[PathBuf]) -> Vec<Recording> {
 }
 
 fn present(recordings: Vec<Recording>, stream: impl Write, json: Option<Output>, trace: Option<Output>) -> Result<()> {
-    let named = Named::all(recordings);
+    let named = NamedRecording::all(recordings);
     let report = Report::new(&named);
     // Each is tried even if another fails: the run may have been long.
     let outcomes = [
-        output::print(stream, &table::render(&report)?),
+        terminal::print(stream, &table::render(&report)?),
         json.map_or(Ok(()), |file| file.save_json(&report)),
         trace.map_or(Ok(()), |file| file.save(|out| trace::write(out, &named, report.dropped_events))),
     ];

@@ -1,7 +1,7 @@
 //! Reads what the library recorded. The file may be damaged, cut short or still growing.
 
 use super::format::{BLOCK, Command, MAGIC, Process, Record, Site, Tag, VERSION, Word};
-use crate::doctor::text::shown;
+use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -106,7 +106,7 @@ impl Recording {
         String::from_utf8_lossy(&text).split_terminator('\0').map(String::from).collect()
     }
 
-    /// By the site's id.
+    /// Where each site's code is, by the site's id.
     pub fn origins(&self) -> HashMap<u64, Origin> {
         let origin = |(_, site, text): (u32, &Site, &[Word])| {
             let mut text = bytes(text);

@@ -1,9 +1,9 @@
 //! Writes the embedded files to the cache, and checks every byte of them on each use.
 
-use super::names::{AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
 use super::soname::Libomp;
-use super::{LIBRARY, LOADER_NAMES, cache, link_library, stub};
-use crate::doctor::text::shown;
+use super::{LIBRARY, cache, link_library, stub};
+use crate::names::{self, AUDIT_FILE, FILE_NAME, LIBRARY_DIRECTORY, PATH_STUBS, PRELOAD_FILE, STUB_PREFIX, WATCH_FILE};
+use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
@@ -52,7 +52,7 @@ impl Unpacked {
         Self::avoiding(":$ ", RELEASE)
     }
 
-    /// Only [`Self::get_for_linking`] puts libgomp.so, libomp.so and libiomp5.so in it.
+    /// The library's directory. Only [`Self::get_for_linking`] puts libgomp.so, libomp.so and libiomp5.so in it.
     pub fn libdir(&self) -> PathBuf {
         self.root.join(LIBRARY_DIRECTORY)
     }
@@ -101,7 +101,7 @@ impl Unpacked {
             cache::make_own_directory(directory)?;
         }
         place_file(&unpacked.library(), LIBRARY)?;
-        for name in LOADER_NAMES {
+        for name in names::loader_names() {
             place_link(&unpacked.libdir().join(name), FILE_NAME)?;
         }
         // The Python package makes its stubs from this.
