@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import footprint
+import growth
 import profiler
 import sharing
 from harness import Failed, Harness
@@ -28,7 +29,7 @@ BENCHMARKS: dict[str, Callable[[Harness], None]] = {
     "profiling": profiler.profiling,
     "advice": profiler.advice,
 }
-ONLY_BY_NAME = {"simulated_quota": sharing.simulated_quota}
+ONLY_BY_NAME = {"growth": growth.growth, "simulated_quota": sharing.simulated_quota}
 
 
 def main() -> int:
