@@ -17,6 +17,41 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # Not implemented.
     (GNU, 13, "inoutset all_memory taskwait_nowait"),
     (("clang",), 18, "scope"),
+    (("clang",), NEVER, "scope_task_reduction"),
+    (("flang",), NEVER, "all_memory iterator target_iterator depobj taskwait_depend doacross scope"),
+    (("flang",), NEVER, "conditional_lastprivate conditional_sections target_firstprivate_array"),
+    (("flang",), NEVER, "task_reduction taskloop_reduction parallel_task_reduction loop_task_reduction"),
+    (("flang",), NEVER, "sections_task_reduction nonmonotonic_runtime final_beside_detach"),
+    (("flang",), NEVER, "target_firstprivate distribute_lastprivate scan taskloop_collapse"),
+    # The compiler crashes.
+    (GNU, NEVER, "target_iterator iterator_beside_inoutset"),
+    (("gfortran",), NEVER, "array_task_reduction"),
+    # The copy shares the original's elements.
+    (("gfortran",), 13, "target_firstprivate_array"),
+    # The runtime is given other addresses than those in the iterator's range.
+    (("gfortran",), NEVER, "iterator"),
+    # A falling step or sink is passed as a large positive number.
+    (GNU, NEVER, "narrow_unsigned_descent narrow_unsigned_sinks unsigned_descending_sinks"),
+    # The modifier is accepted and dropped.
+    (("clang",), 20, "strict"),
+    # The record of the last iteration is static, and never reset.
+    (("clang",), NEVER, "conditional_lastprivate conditional_sections"),
+    # The buffer exists only for a combined construct, is overrun by a short loop, and omits the original value.
+    (("clang",), NEVER, "scan"),
+    # The chunk is widened, and the loop over it is then left out.
+    (GNU, NEVER, "simd_static_1"),
+    # The reduction's result is lost, or the other variable is not set.
+    (GNU, 13, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
+    # The compiler crashes.
+    (("clang",), 17, "untied_cancel"),
+    # The iteration with the greatest value counts as the last.
+    (GNU, NEVER, "falling_conditional"),
+    # A `target` region on the host works on the original variables.
+    (("flang",), NEVER, "target_private_scalar target_task"),
+    # A task's copy of its event is made before the event exists.
+    (("flang",), NEVER, "own_event discarded_event_of_body"),
+    # The compiler's output is rejected by its back end.
+    (("flang",), NEVER, "taskloop_computed_step"),
 ]
 
 # These apply only with --own-runtime.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -117,7 +118,9 @@ class Trial:
             return None
         ending, _, complaint = execute(command, directory, BUILD_LIMIT_S, {})
         if ending:
-            return Failure("did not build", complaint, source)
+            # flang warns of deprecated clauses, and a compiler that crashes prints its stack.
+            errors = re.findall(r"^.*(?:error|Running pass|ld:|undefined).*$", complaint, re.MULTILINE)
+            return Failure("did not build", "\n".join(errors) or complaint, source)
         if self.bench.keeps_builds:
             shutil.copy(directory / "program", cached.with_suffix(".partial")).rename(cached)
         return None

@@ -9,7 +9,7 @@ from ..site import PARTS, SIZE, THREAD, Site
 from .loops import Schedule
 from .regions import parallel, run_ahead
 from .spaces import Nest
-from .tasks import Traits
+from .tasks import Traits, barred_beside_detach
 from .team import TEAM_PARTS, Team, fill
 
 NOT_CANCELLED = "expect(LINE, cancellation(), 0)"
@@ -90,7 +90,8 @@ def cancelled_taskgroup(site: Site) -> None:
     fulfiller = dice.pick("", "", "body", "parent") if site.has("detach") and not site.context.final else ""
     event = site.variable("e", "event") if fulfiller and site.has(f"discarded_event_of_{fulfiller}") else ""
     kinds = ["in", "inout", *["mutexinoutset"] * site.has("mutexinoutset")]
-    clauses = [*Traits.choose(site, item, may_wait=not event, may_merge=not event).clauses, f"detach({event})" * bool(event)]
+    barred = ["if", *barred_beside_detach(site)] * bool(event) + ["untied"] * (not site.has("untied_cancel"))
+    clauses = [*Traits.choose(site, item, barred).clauses, f"detach({event})" * bool(event)]
     clauses.append(site.sometimes(0.4, f"depend({dice.among(kinds)}: `cell[{dice.between(0, 2)}]`)"))
     with site.construct("taskgroup"):
         with site.construct("task"):

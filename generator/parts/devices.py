@@ -21,9 +21,9 @@ def target(site: Site) -> None:
     for _ in range(dice.pick(0, 1, 1, 2) if site.has("target_firstprivate_array") else 0):
         # An object with constructors cannot be copied to a device.
         sharing.firstprivate("array")
-    clauses = [f"firstprivate({value})", f"map(tofrom: {result})", *sharing.clauses, "nowait" * nowait]
+    clauses = [site.sometimes(0.5, f"firstprivate({value})", "target_firstprivate"), f"map(tofrom: {result})", *sharing.clauses, "nowait" * nowait]
     with site.construct("target", *clauses, site.sometimes(0.2, f"if({site.truth(dice.chance(0.5))})")):
-        site.do(f"{result} = {value} + 1", f"{value} = 0")
+        site.do(f"{result} = {value} + 1", *[f"{value} = 0"] * site.has("target_private_scalar"))
         sharing.use()
         site.nest(replace(site.context.in_task(), in_region=False, in_target=True), 0.6)
     if nowait:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..model import CELLS, Code
 from ..site import PARTS, Site
 from .data import LAST
-from .tasks import Traits
+from .tasks import Traits, barred_beside_detach
 from .team import TEAM_PARTS, Team
 
 # The oracle's numbers.
@@ -45,9 +45,10 @@ class Graph:
                 kind, first, last, clause = "out", "0", str(CELLS - 1), "depend(inout: omp_all_memory)"
                 # Two of these in one construct are not allowed.
                 clause *= clause not in clauses
-            elif site.may(iterator, 0.12):
-                # The range may be empty.
-                last = self.cell()
+            elif site.may(iterator, 0.12) and ("inoutset" not in kinds or site.has("iterator_beside_inoutset")):
+                # The range may be empty. Clang takes one that ends further back for a very long one.
+                length = f"({self.round} + {dice.between(0, CELLS)}) % ({self.cells + 1} - {first})"
+                last = site.variable("d", value=f"{first} + {length} - 1")
                 clause = f"depend(iterator(j = {first}:`through({last})`), {kind}: `cell[j]`)"
             elif site.may("depobj", 0.12):
                 holder, original = site.variable("o", "depend"), dice.pick(kind, "in", "inout")
@@ -87,17 +88,19 @@ class Graph:
         clauses = self.dependences(self.kinds, site.dice.between(1, 2), after, "target_iterator")
         site.do(f"submit({self.task}, 1)")
         nowait = site.dice.chance(0.7) or self.is_patient
-        with site.construct("target", *clauses, f"firstprivate({self.task})", "nowait" * nowait):
+        with site.construct("target", *clauses, "nowait" * nowait):
             site.do(f"expect_ready({self.task})", f"end_step({self.task})")
 
     def explicit_task(self, after: Code) -> None:
         site, dice, task = self.site, self.site.dice, self.task
         # Who fulfils the event. Threads are too dear for a long loop.
         fulfillers = ["body", *["thread"] * 2 * (self.rounds * site.context.runs < 200 and site.has("foreign_fulfilment"))]
-        fulfiller = dice.among(fulfillers + ["parent", "sibling", "later"] * self.is_patient)
-        event = site.variable("e", "event") if dice.chance(0.4 if self.is_patient else 0.15) and self.may_detach else ""
-        may_wait = not self.is_patient and (not event or site.has("undeferred_detach"))
-        traits = Traits.choose(site, self.round, may_wait, may_merge=not event)
+        fulfiller = dice.among(fulfillers * site.has("own_event") + ["parent", "sibling", "later"] * self.is_patient or [""])
+        event = site.variable("e", "event") if dice.chance(0.4 if self.is_patient else 0.15) and self.may_detach and fulfiller else ""
+        barred = barred_beside_detach(site) if event else []
+        if self.is_patient or (event and not site.has("undeferred_detach")):
+            barred.append("if")
+        traits = Traits.choose(site, self.round, barred)
         site.do(f"{task} = plan_task(graph, LINE, {int(traits.is_final)})")
         kinds = self.kinds if not event or site.has("detached_mutex") else ["in", "out"]
         clauses = [*traits.clauses, *self.dependences(kinds, dice.pick(0, 1, 1, 1, 2, 2, 4), after)]

@@ -30,8 +30,10 @@ class Schedule:
         chunk = dice.pick(0, 0, 1, 1, 2, 3, 7, 50, 5000) if kind in ("static", *on_demand) else 0
         if site.may("huge_chunk", 0.05) and kind in on_demand:
             chunk = 2**31 - 1
-        order = dice.pick("", "", "monotonic", "nonmonotonic" * (not is_ordered and kind in (*on_demand, "runtime")))
-        modifiers = [modifier for modifier in (order, site.sometimes(0.08, "simd", "simd_modifier")) if modifier and kind]
+        may_reorder = kind in on_demand or (kind == "runtime" and site.has("nonmonotonic_runtime"))
+        order = dice.pick("", "", "monotonic", "nonmonotonic" * (may_reorder and not is_ordered))
+        simd = site.sometimes(0.08, "simd", "simd_static_1" if (kind, chunk) == ("static", 1) else "simd_modifier")
+        modifiers = [modifier for modifier in (order, simd) if modifier and kind]
         size = f", `{dice.pick(str(chunk), f'hide({chunk})')}`" * (chunk > 0)
         clause = f"schedule({', '.join(modifiers)}{': ' * bool(modifiers)}{kind}{size})" * bool(kind)
         return cls(kind, chunk, modifiers, is_ordered, clause)
@@ -50,11 +52,12 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
         sharing.reduce(0.35, "loop_task_reduction")
         if dice.chance(0.3):
             sharing.lastprivate(item, nest.trips)
-        if site.may("conditional_lastprivate", 0.15):
+        is_rising = all(space.step > 0 for space in nest.spaces)
+        if sharing.may_add("conditional_lastprivate", 0.15) and (is_rising or site.has("falling_conditional")):
             sharing.conditional_lastprivate(item, nest.trips)
         if dice.chance(0.1):
             sharing.last_loop_variable(nest)
-        if site.may("linear", 0.1) and len(nest.spaces) == 1:
+        if sharing.may_add("linear", 0.1) and len(nest.spaces) == 1:
             sharing.linear(item, nest.trips)
         if dice.chance(0.1):
             sharing.firstprivate()
@@ -65,7 +68,7 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
 @WORKSHARING.add(8)
 def loop(site: Site, team: Team) -> None:
     dice, nest, item = site.dice, Nest.choose(site), site.variable("k")
-    is_ordered = dice.chance(0.25)
+    is_ordered = dice.chance(0.25) and team.may_order(site)
     schedule, items = Schedule.choose(site, team, is_ordered), team.items(site, nest.trips)
     sharing = choose_sharing(site, team, nest, item)
     clauses = [schedule.clause, "ordered" * is_ordered, nest.collapse, f"private({item})", *sharing.clauses]
@@ -89,6 +92,8 @@ def loop(site: Site, team: Team) -> None:
 @TEAM_PARTS.add(3, lambda site: site.has("doacross"))
 @WORKSHARING.add(3, lambda site: site.has("doacross"))
 def doacross(site: Site, team: Team) -> None:
+    if not team.may_order(site):
+        return loop(site, team)
     dice, item = site.dice, site.variable("k")
     nest = Nest.choose(site, dice.pick(1, 1, 2, 2, 3), most=500, for_sinks=True)
     depth = len(nest.spaces)

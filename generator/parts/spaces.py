@@ -29,7 +29,7 @@ class Space:
         return f"iteration(LINE, int64({self.loop.variable}), {literal(self.first)}, {self.step}, {self.trips})"
 
 
-def choose_space(site: Site, trips: int, kinds: tuple[str, ...], for_sinks: bool) -> Space:
+def choose_space(site: Site, trips: int, kinds: tuple[str, ...], for_sinks: bool, may_compute_step: bool) -> Space:
     dice = site.dice
     # The trip count is computed in the variable's type, so the distance covered and two more steps must fit it.
     kind = dice.among([kind for kind in kinds if trips + 12 < 2 ** (int(kind.split("int")[1]) - 1)])
@@ -64,7 +64,7 @@ def choose_space(site: Site, trips: int, kinds: tuple[str, ...], for_sinks: bool
         return f"{kind}(hide({literal(value)}))" if is_hidden else f"{kind}({literal(value)})"
 
     # g++ refuses a computed step for a variable that is narrower than int.
-    is_plain = for_sinks or relation == "!=" or bits < 32 or (stride == 1 and dice.chance(0.7))
+    is_plain = for_sinks or not may_compute_step or relation == "!=" or bits < 32 or (stride == 1 and dice.chance(0.7))
     spelt_stride = str(stride) if is_plain else spell(stride)
     loop = Loop(site.variable("i", kind), spell(first), relation, spell(bound), sign < 0, spelt_stride)
     return Space(loop, first, sign * stride, trips)
@@ -75,7 +75,7 @@ class Nest:
     spaces: list[Space]
 
     @classmethod
-    def choose(cls, site: Site, depth: int = 0, most: int = 3000, for_sinks: bool = False) -> Nest:
+    def choose(cls, site: Site, depth: int = 0, most: int = 3000, for_sinks: bool = False, may_compute_step: bool = True) -> Nest:
         dice = site.dice
         depth = depth or (dice.pick(1, 1, 1, 1, 2, 3) if site.has("collapse") else 1)
         kinds = (SIGNED + UNSIGNED if site.has("c_loops") else SIGNED) + ("int32", "int64")
@@ -84,7 +84,7 @@ class Nest:
         if not site.has("narrow_unsigned_sinks") and for_sinks:
             kinds = tuple(kind for kind in kinds if kind not in UNSIGNED[:3])
         usual = [0, 1, 2, 3, 5, 8, 13, 17, 33, 64, 100, site.batch(most)] if depth == 1 else [0, *[1, 2, 3, 4, 7] * 3]
-        return cls([choose_space(site, dice.among(usual), kinds, for_sinks) for _ in range(depth)])
+        return cls([choose_space(site, dice.among(usual), kinds, for_sinks, may_compute_step) for _ in range(depth)])
 
     @property
     def trips(self) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -20,20 +21,25 @@ class Traits:
     is_mergeable: bool
 
     @classmethod
-    def choose(cls, site: Site, varying: str = "0", may_wait: bool = True, may_merge: bool = True) -> Traits:
-        """`varying` is a number that differs from one task of the construct to the next."""
+    def choose(cls, site: Site, varying: str = "0", barred: Collection[str] = ()) -> Traits:
+        """`varying` is a number that differs from one task of the construct to the next. `barred` names clauses."""
         dice = site.dice
-        is_undeferred, is_final = dice.chance(0.12) and may_wait, dice.chance(0.08)
-        is_mergeable = site.may("mergeable", 0.08) and may_merge
+        is_undeferred = dice.chance(0.12) and "if" not in barred
+        is_final = dice.chance(0.08) and "final" not in barred
+        is_mergeable = dice.chance(0.08) and "mergeable" not in barred
         priority = dice.pick(str(dice.between(0, 4)), f"{varying} % 5", varying)
         clauses = [
             f"if({site.truth(not is_undeferred)})" * (dice.chance(0.1) or is_undeferred),
-            f"final({site.truth(is_final)})" * (dice.chance(0.05) or is_final),
+            f"final({site.truth(is_final)})" * ((dice.chance(0.05) or is_final) and "final" not in barred),
             "mergeable" * is_mergeable,
-            site.sometimes(0.15, "untied", "untied"),
+            site.sometimes(0.15, "untied", "untied") * ("untied" not in barred),
             site.sometimes(0.3, f"priority(`int32({priority})`)", "priority"),
         ]
         return cls(clauses, is_undeferred, is_final, is_mergeable)
+
+
+def barred_beside_detach(site: Site) -> list[str]:
+    return ["mergeable", *["final"] * (not site.has("final_beside_detach"))]
 
 
 @PARTS.add(4)
@@ -65,10 +71,11 @@ def tree(site: Site) -> None:
 
 @PARTS.add(5, lambda site: site.has("taskloop"))
 def taskloop(site: Site) -> None:
-    dice, nest, item = site.dice, Nest.choose(site, 0 if site.has("taskloop_collapse") else 1), site.variable("k")
+    nest = Nest.choose(site, int(not site.has("taskloop_collapse")), may_compute_step=site.has("taskloop_computed_step"))
+    dice, item = site.dice, site.variable("k")
     # A task's copy of `owner` becomes its first iteration, which tells the tasks apart.
     items, owner = site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"), site.variable("y", value="-1")
-    traits, sharing, nogroup = Traits.choose(site, may_merge=False), Sharing(site, site), dice.chance(0.25)
+    traits, sharing, nogroup = Traits.choose(site, barred=["mergeable"]), Sharing(site, site), dice.chance(0.25)
     if not nogroup and site.has("taskloop_reduction"):
         sharing.reduce(0.35, arrays="array_task_reduction")
     if site.may("taskloop_lastprivate", 0.3):
@@ -108,7 +115,7 @@ def take_part(site: Site, reductions: list[Reduction], depth: int, is_final: boo
     """Writes tasks that add to some of the reductions, and may make more that do."""
     dice, done = site.dice, site.variable("n")
     reductions = [reduction for reduction in reductions if dice.chance(0.7)] or reductions[:1]
-    traits, count = Traits.choose(site, may_merge=False), site.batch(200 if depth == 0 else 3)
+    traits, count = Traits.choose(site, barred=["mergeable"]), site.batch(200 if depth == 0 else 3)
     clauses = [*traits.clauses, *(reduction.clause("in_reduction") for reduction in reductions)]
     loop, is_taskloop = site.count(done, count), site.may("taskloop_in_reduction", 0.25)
     outer, inner = (site.construct("taskloop", *clauses), loop) if is_taskloop else (loop, site.construct("task", *clauses))

@@ -16,7 +16,7 @@ def sections(site: Site, team: Team) -> None:
         sharing.reduce(0.3, "sections_task_reduction")
         if site.dice.chance(0.4):
             sharing.lastprivate(item, count)
-        if site.may("conditional_sections", 0.2):
+        if sharing.may_add("conditional_sections", 0.2):
             sharing.conditional_lastprivate(item, count)
     clauses = [f"private({item})", *sharing.clauses]
     with team.worksharing(site, "sections", *clauses, barrier=bool(sharing.task_reductions)) as checks:
