@@ -2,7 +2,7 @@
 
 A program that fails is kept, with a script that repeats it. The exit status is 1 if any failed, and 2 if none could be
 tried. MONOMP_TEST_GCC, _GXX, _GFORTRAN, _CLANG, _CLANGXX and _FLANG each replace a compiler with a command line, and
-MONOMP_TEST_LINK=monomp links against the library directory. docs/generator.md has more.
+MONOMP_TEST_LINK=monomp links against the library directory. docs/testing.md has more.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ def parse() -> argparse.Namespace:
     add("--limit", type=positive, default=60, metavar="SECONDS", help="for each run; default: %(default)s")
     add("--jobs", type=positive, default=1, metavar="N", help="programs at a time; default: %(default)s")
     add("--reduce", type=positive, metavar="TRIES", help="cut failing programs down, with this many runs for each step")
-    add("--keep", type=Path, default="failed-programs", metavar="DIR", help="where failures go; default: %(default)s")
+    add("--keep", type=Path, default="target/failed-programs", metavar="DIR", help="where failures go; default: %(default)s")
     add("--cache", type=Path, metavar="DIR", help="keep the built programs here, to try them on another build")
     options = parser.parse_args()
     if unknown := set(options.compilers) - set(KNOWN):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from .compilers import Compiler
 
 NEVER = 1000
-GNU, FORTRAN = ("gcc", "gfortran"), ("gfortran", "flang")
+GNU, LLVM, FORTRAN = ("gcc", "gfortran"), ("clang", "flang"), ("gfortran", "flang")
 
 # The families, the first version that is known to be right, and the features.
 COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
@@ -34,6 +34,7 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (GNU, NEVER, "narrow_unsigned_descent narrow_unsigned_sinks unsigned_descending_sinks"),
     # The modifier is accepted and dropped.
     (("clang",), 20, "strict"),
+    (("flang",), NEVER, "strict"),
     # The record of the last iteration is static, and never reset.
     (("clang",), NEVER, "conditional_lastprivate conditional_sections"),
     # The buffer exists only for a combined construct, is overrun by a short loop, and omits the original value.
@@ -41,7 +42,7 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # The chunk is widened, and the loop over it is then left out.
     (GNU, NEVER, "simd_static_1"),
     # The reduction's result is lost, or the other variable is not set.
-    (GNU, 13, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
+    (GNU, NEVER, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
     # The compiler crashes.
     (("clang",), 17, "untied_cancel"),
     # The iteration with the greatest value counts as the last.
@@ -52,13 +53,36 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "own_event discarded_event_of_body"),
     # The compiler's output is rejected by its back end.
     (("flang",), NEVER, "taskloop_computed_step"),
+    # The variable is read before it is set, and written back by the wrong thread.
+    (("flang",), NEVER, "linear"),
+    # Each team runs the whole loop, or the runtime is given no chunk size.
+    (("flang",), NEVER, "composite_schedules"),
 ]
 
 # These apply only with --own-runtime.
 RUNTIME_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # monomp promises more than the specification does.
-    ((*GNU, "clang", "flang"), NEVER, "busy_fork tasks_at_thread_end far_ahead"),
-    (GNU, NEVER, "fork"),
+    (GNU + LLVM, NEVER, "busy_fork tasks_at_thread_end far_ahead"),
+    (GNU + LLVM, NEVER, "fork"),
+    # Both hang or crash when an event is fulfilled after its task's body, above all in a team of one.
+    (GNU + LLVM, NEVER, "foreign_fulfilment late_fulfilment undeferred_detach"),
+    (GNU + LLVM, NEVER, "discarded_event_of_body discarded_event_of_parent"),
+    # libgomp lets a successor start early.
+    (GNU, NEVER, "inoutset all_memory detach"),
+    # Outside a region libgomp misses a taskgroup's cancellation, and lets a task change its parent's ICVs.
+    (GNU, NEVER, "cancel_taskgroup@outside task_icvs@outside"),
+    # libgomp crashes or hangs.
+    (GNU, NEVER, "cancel_parallel"),
+    # So it does when a region starts inside the team that it makes for a construct outside any region.
+    (GNU, NEVER, "orphaned target_task@outside task_reduction@outside taskloop_reduction@outside"),
+    # libomp hangs, because a nonmonotonic loop waits for every thread, or loses iterations after a cancellation.
+    (LLVM, NEVER, "absent_thread cancel_for cancel_sections"),
+    # libomp does not wait for a target task, and hangs on a detached task in a team of one.
+    (LLVM, NEVER, "target_task detach@outside"),
+    # libomp mishandles sets in a wait or an undeferred task, and two kinds of dependence on one address.
+    (LLVM, NEVER, "undeferred_in_set mixed_kinds taskwait_inoutset"),
+    # libomp drops the modifier, and aborts when an untied task is cancelled.
+    (LLVM, NEVER, "monotonic_runtime untied_cancel"),
 ]
 
 

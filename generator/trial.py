@@ -104,7 +104,10 @@ class Trial:
         return [*self.compiler.command, *self.compiler.flags, level, *files, *linking, "-o", "program"]
 
     def environment(self, run: int) -> dict[str, str]:
-        return settings(self.seed, run) | ({"LD_LIBRARY_PATH": str(self.bench.libdir)} if self.bench.libdir else {})
+        if self.bench.libdir:
+            return settings(self.seed, run) | {"LD_LIBRARY_PATH": str(self.bench.libdir)}
+        # The other runtimes' threads would spin for minutes in teams that are larger than the machine.
+        return settings(self.seed, run) | {"OMP_WAIT_POLICY": "passive"}
 
     def build(self, source: str, directory: Path) -> Failure | None:
         oracle, command = self.bench.builds / "oracle.o", self.build_command()

@@ -71,7 +71,7 @@ def cancelled_region(site: Site) -> None:
             site.do(f"await_value({passed}, {SIZE} - 1)" if is_late else "dawdle()")
             site.directive("cancel parallel")
             site.do(NOT_CANCELLED)
-        if child := site.child(context, 0):
+        if site.has("absent_thread") and (child := site.child(context, 0)):
             run_ahead(child, replace(team, absent=canceller, is_doomed=True, is_late=is_late))
         with site.count(team.private(site, "n"), dice.pick(0, 3, 300)):
             with site.construct("task", *Traits.choose(site).clauses, site.sometimes(0.4, "depend(inout: `cell[0]`)")):

@@ -44,19 +44,21 @@ def league(site: Site) -> None:
     in_target = site.may("target_teams", 0.4) or not site.context.outermost
     context = replace(site.context.in_team(MOST_TEAMS), in_target=True, final=site.context.final)
     items, size = site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"), site.variable("c", value="new_counter()")
-    sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50)
+    is_composite = dice.chance(0.5)
+    has_schedules = not is_composite or site.has("composite_schedules")
+    sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50) * has_schedules
     if site.has("teams_reduction"):
         sharing.reduce(0.4, arrays="teams_array_reduction")
     if site.may("distribute_lastprivate", 0.3) and not in_target:
         sharing.lastprivate(item, nest.trips)
     clauses = [site.sometimes(0.8, f"num_teams({dice.between(1, MOST_TEAMS)})"), nest.collapse, f"private({item})"]
     clauses += [site.sometimes(0.6, f"thread_limit({dice.between(1, 4)})"), *sharing.clauses]
-    clauses.append(f"dist_schedule(static{f', {chunk}' * (chunk > 0)})")
-    name, is_composite = "target " * in_target + "teams distribute", dice.chance(0.5)
+    clauses.append(f"dist_schedule(static{f', {chunk}' * (chunk > 0)})" * has_schedules)
+    name = "target " * in_target + "teams distribute"
     if is_composite:
         team, _ = choose_team(site)
         name, context = f"{name} parallel for", context.in_team(team.size)
-        clauses += [*team.clauses, Schedule.choose(site, team).clause]
+        clauses += [*team.clauses, Schedule.choose(site, team).clause * has_schedules]
     with site.construct(name, *clauses), nest.entered(site, item):
         site.do(f"visit_for({items}, {item}, {TEAM})")
         sharing.use()

@@ -38,6 +38,7 @@ class Graph:
     def dependences(self, kinds: list[str], count: int, after: Code, iterator: str = "iterator") -> list[str]:
         """Tells the oracle of the next task's dependences, and returns their clauses."""
         site, dice, clauses = self.site, self.site.dice, []
+        kinds = kinds if site.has("mixed_kinds") else [dice.among(kinds)]
         for _ in range(count):
             kind, first = dice.among(kinds), self.cell()
             last, clause = first, f"depend({kind}: `cell[{first}]`)"
@@ -76,7 +77,8 @@ class Graph:
     def taskwait(self, after: Code) -> None:
         site, nowait = self.site, self.site.may("taskwait_nowait", 0.4)
         site.do(f"{self.task} = plan_task(graph, LINE, 0)")
-        kinds = [kind for kind in self.kinds if kind != "mutexinoutset"] or ["in"]
+        barred = ["mutexinoutset", *["inoutset"] * (not site.has("taskwait_inoutset"))]
+        kinds = [kind for kind in self.kinds if kind not in barred] or ["in"]
         clauses = self.dependences(kinds, site.dice.between(1, 2), after)
         site.do(f"submit({self.task}, 0)")
         site.directive("taskwait", *clauses, "nowait" * nowait)
@@ -100,6 +102,8 @@ class Graph:
         barred = barred_beside_detach(site) if event else []
         if self.is_patient or (event and not site.has("undeferred_detach")):
             barred.append("if")
+        if {"mutexinoutset", "inoutset"} & set(self.kinds) and not site.has("undeferred_in_set"):
+            barred.append("if")
         traits = Traits.choose(site, self.round, barred)
         site.do(f"{task} = plan_task(graph, LINE, {int(traits.is_final)})")
         kinds = self.kinds if not event or site.has("detached_mutex") else ["in", "out"]
@@ -115,7 +119,7 @@ class Graph:
             site.do(f"begin_task({task})", *[f"expect(LINE, {array}[{LAST}], {task})"] * bool(array))
             if event and fulfiller in ("body", "thread"):
                 site.do(f"{'fulfil' if fulfiller == 'body' else 'fulfil_from_thread'}({task}, int64({event}))")
-            if dice.chance(0.2) and not traits.is_mergeable:
+            if site.may("task_icvs", 0.2) and not traits.is_mergeable:
                 site.do(f"change_icvs({dice.between(0, 999)})")
             with site.when(f"{self.round} == {dice.between(0, self.rounds - 1)}"):
                 site.nest(site.context.in_task(traits.is_final), 0.25, share=0.4)

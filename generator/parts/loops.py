@@ -31,7 +31,8 @@ class Schedule:
         if site.may("huge_chunk", 0.05) and kind in on_demand:
             chunk = 2**31 - 1
         may_reorder = kind in on_demand or (kind == "runtime" and site.has("nonmonotonic_runtime"))
-        order = dice.pick("", "", "monotonic", "nonmonotonic" * (may_reorder and not is_ordered))
+        may_insist = kind != "runtime" or site.has("monotonic_runtime")
+        order = dice.pick("", "", "monotonic" * may_insist, "nonmonotonic" * (may_reorder and not is_ordered))
         simd = site.sometimes(0.08, "simd", "simd_static_1" if (kind, chunk) == ("static", 1) else "simd_modifier")
         modifiers = [modifier for modifier in (order, simd) if modifier and kind]
         size = f", `{dice.pick(str(chunk), f'hide({chunk})')}`" * (chunk > 0)
@@ -121,8 +122,6 @@ def doacross(site: Site, team: Team) -> None:
 @TEAM_PARTS.add(1, lambda site: site.has("scan"))
 def scan(site: Site, team: Team) -> None:
     nest, total = Nest.choose(site, 1), team.shared(site, "x", "5")
-    while nest.trips == 0 and not site.has("empty_scan"):
-        nest = Nest.choose(site, 1)
     space, is_inclusive = nest.spaces[0], site.dice.chance(0.5)
     reached = f"({space.iteration} + {int(is_inclusive)})"
     phases = [f"{total} = {total} + {space.iteration} + 1", f"expect(LINE, {total}, 5 + {reached} * ({reached} + 1) // 2)"]

@@ -65,7 +65,7 @@ def combined(site: Site) -> None:
     fill(site, team, site.context.in_team(team.size), WORKSHARING, 1)
 
 
-@PARTS.add(2, lambda site: site.context.outermost)
+@PARTS.add(2, lambda site: site.context.outermost and site.has("orphaned"))
 def orphaned(site: Site) -> None:
     """Outside every region the initial thread is a team of one."""
     site.procedure.is_static = True
@@ -116,7 +116,7 @@ def masked(site: Site, team: Team) -> None:
     team.after.do(f"expect(LINE, value_of({runs}), value_of({members}))")
 
 
-@TEAM_PARTS.add(4)
+@TEAM_PARTS.add(4, lambda site: site.has("absent_thread"))
 def late_thread(site: Site, team: Team) -> None:
     """One thread is held, by a flag or a lock, until the others are past some `nowait` constructs."""
     dice, passed = site.dice, team.shared(site, "c", "new_counter()")
