@@ -44,7 +44,13 @@ def parse() -> argparse.Namespace:
     add("--limit", type=positive, default=60, metavar="SECONDS", help="for each run; default: %(default)s")
     add("--jobs", type=positive, default=1, metavar="N", help="programs at a time; default: %(default)s")
     add("--reduce", type=positive, metavar="TRIES", help="cut failing programs down, with this many runs for each step")
-    add("--keep", type=Path, default="target/failed-programs", metavar="DIR", help="where failures go; default: %(default)s")
+    add(
+        "--keep",
+        type=Path,
+        default="target/failed-programs",
+        metavar="DIR",
+        help="where failures go; default: %(default)s",
+    )
     add("--cache", type=Path, metavar="DIR", help="keep the built programs here, to try them on another build")
     options = parser.parse_args()
     if unknown := set(options.compilers) - set(KNOWN):
@@ -62,7 +68,11 @@ def report(trial: Trial, failure: Failure, options: argparse.Namespace) -> str:
     trial.keep(failure, directory)
     lines, source = failure.details.splitlines()[:8], failure.source.splitlines()
     lines += [source[int(at) - 1].strip() for at in re.findall(r"^line ([1-9]\d*):", failure.details, re.MULTILINE)[:1]]
-    variables = [f"{name}={shlex.quote(os.environ[name])}" for name in (KNOWN[compiler.name][1], "MONOMP_TEST_LINK") if name in os.environ]
+    variables = [
+        f"{name}={shlex.quote(os.environ[name])}"
+        for name in (KNOWN[compiler.name][1], "MONOMP_TEST_LINK")
+        if name in os.environ
+    ]
     runtime = ["--lib-dir", str(trial.bench.libdir)] if trial.bench.libdir else ["--own-runtime"]
     again = ["scripts/generate", compiler.name, "--seeds", str(trial.seed), "--runs", str(options.runs), *runtime]
     lines.append(f"repeat it: {shlex.quote(str(directory / 'repeat'))}")
@@ -82,7 +92,9 @@ def main(options: argparse.Namespace, builds: Path) -> int:
 
     def passes(trial: Trial) -> bool:
         if failure := trial.attempt(range(options.runs)):
-            print(report(trial, trial.reduce(failure, options.reduce) if options.reduce else failure, options), flush=True)
+            print(
+                report(trial, trial.reduce(failure, options.reduce) if options.reduce else failure, options), flush=True
+            )
         return not failure
 
     pool = ThreadPoolExecutor(options.jobs)

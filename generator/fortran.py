@@ -35,7 +35,11 @@ class Fortran(Backend):
 
     def program(self, program: Program) -> Iterator[str]:
         yield from (f"! {program.title}", "module generated", "use omp_lib", "implicit none")
-        yield from ("abstract interface", "    subroutine body_t(x) bind(c); integer(8), value :: x; end", "end interface")
+        yield from (
+            "abstract interface",
+            "    subroutine body_t(x) bind(c); integer(8), value :: x; end",
+            "end interface",
+        )
         yield from ("interface", *indented(oracle_interface()), "end interface")
         yield from (f"integer(8) :: cell(0:{CELLS - 1}), mine", "!$omp threadprivate(mine)", "contains", "")
         for procedure in program.procedures:

@@ -71,7 +71,9 @@ class Bench:
 
     def build_oracle(self) -> None:
         command = [*Compiler.find("gcc").command, "-O1", "-g", "-fPIC", "-r", "-o", "oracle.o"]
-        ending, _, complaint = execute([*command, *map(str, sorted(ORACLE.glob("*.c")))], self.builds, BUILD_LIMIT_S, {})
+        ending, _, complaint = execute(
+            [*command, *map(str, sorted(ORACLE.glob("*.c")))], self.builds, BUILD_LIMIT_S, {}
+        )
         if ending:
             raise Unusable(f"cannot build the oracle: {complaint}")
 
@@ -134,7 +136,9 @@ class Trial:
             if failure := self.build(source, Path(scratch)):
                 return failure
             for run in runs:
-                ending, printed, complaint = execute(["./program"], Path(scratch), self.bench.limit, self.environment(run))
+                ending, printed, complaint = execute(
+                    ["./program"], Path(scratch), self.bench.limit, self.environment(run)
+                )
                 runtime = printed.strip()
                 if not ending and (not runtime or (libdir and Path(runtime).parent != libdir)):
                     ending = f"ran on {runtime}" if runtime else "ended early"

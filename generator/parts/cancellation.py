@@ -99,7 +99,10 @@ def cancelled_taskgroup(site: Site) -> None:
         with site.construct("taskgroup"):
             with site.count(item, count):
                 with site.construct("task", *clauses):
-                    site.do(f"visit({items}, {item})", *[f"fulfil(0, int64({event}))"] * (bool(event) and fulfiller == "body"))
+                    site.do(
+                        f"visit({items}, {item})",
+                        *[f"fulfil(0, int64({event}))"] * (bool(event) and fulfiller == "body"),
+                    )
                     with site.construct("taskgroup") if dice.chance(0.3) else nullcontext(), site.construct("task"):
                         site.do(f"visit({items}, {count} + {item})")
                     cancel(site, "taskgroup", f"{item} == {chosen}")

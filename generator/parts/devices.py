@@ -21,7 +21,12 @@ def target(site: Site) -> None:
     for _ in range(dice.pick(0, 1, 1, 2) if site.has("target_firstprivate_array") else 0):
         # An object with constructors cannot be copied to a device.
         sharing.firstprivate("array")
-    clauses = [site.sometimes(0.5, f"firstprivate({value})", "target_firstprivate"), f"map(tofrom: {result})", *sharing.clauses, "nowait" * nowait]
+    clauses = [
+        site.sometimes(0.5, f"firstprivate({value})", "target_firstprivate"),
+        f"map(tofrom: {result})",
+        *sharing.clauses,
+        "nowait" * nowait,
+    ]
     with site.construct("target", *clauses, site.sometimes(0.2, f"if({site.truth(dice.chance(0.5))})")):
         site.do(f"{result} = {value} + 1", *[f"{value} = 0"] * site.has("target_private_scalar"))
         sharing.use()
@@ -43,7 +48,10 @@ def league(site: Site) -> None:
     dice, nest, item = site.dice, Nest.choose(site), site.variable("k")
     in_target = site.may("target_teams", 0.4) or not site.context.outermost
     context = replace(site.context.in_team(MOST_TEAMS), in_target=True, final=site.context.final)
-    items, size = site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"), site.variable("c", value="new_counter()")
+    items, size = (
+        site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"),
+        site.variable("c", value="new_counter()"),
+    )
     is_composite = dice.chance(0.5)
     has_schedules = not is_composite or site.has("composite_schedules")
     sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50) * has_schedules

@@ -96,9 +96,18 @@ class Graph:
     def explicit_task(self, after: Code) -> None:
         site, dice, task = self.site, self.site.dice, self.task
         # Who fulfils the event. Threads are too dear for a long loop.
-        fulfillers = ["body", *["thread"] * 2 * (self.rounds * site.context.runs < 200 and site.has("foreign_fulfilment"))]
-        fulfiller = dice.among(fulfillers * site.has("own_event") + ["parent", "sibling", "later"] * self.is_patient or [""])
-        event = site.variable("e", "event") if dice.chance(0.4 if self.is_patient else 0.15) and self.may_detach and fulfiller else ""
+        fulfillers = [
+            "body",
+            *["thread"] * 2 * (self.rounds * site.context.runs < 200 and site.has("foreign_fulfilment")),
+        ]
+        fulfiller = dice.among(
+            fulfillers * site.has("own_event") + ["parent", "sibling", "later"] * self.is_patient or [""]
+        )
+        event = (
+            site.variable("e", "event")
+            if dice.chance(0.4 if self.is_patient else 0.15) and self.may_detach and fulfiller
+            else ""
+        )
         barred = barred_beside_detach(site) if event else []
         if self.is_patient or (event and not site.has("undeferred_detach")):
             barred.append("if")

@@ -124,7 +124,10 @@ def scan(site: Site, team: Team) -> None:
     nest, total = Nest.choose(site, 1), team.shared(site, "x", "5")
     space, is_inclusive = nest.spaces[0], site.dice.chance(0.5)
     reached = f"({space.iteration} + {int(is_inclusive)})"
-    phases = [f"{total} = {total} + {space.iteration} + 1", f"expect(LINE, {total}, 5 + {reached} * ({reached} + 1) // 2)"]
+    phases = [
+        f"{total} = {total} + {space.iteration} + 1",
+        f"expect(LINE, {total}, 5 + {reached} * ({reached} + 1) // 2)",
+    ]
     with team.worksharing(site, "for", f"reduction(inscan, +: {total})", barrier=True) as checks:
         with site.under(space.loop):
             with site.under(None):

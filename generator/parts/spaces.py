@@ -75,7 +75,9 @@ class Nest:
     spaces: list[Space]
 
     @classmethod
-    def choose(cls, site: Site, depth: int = 0, most: int = 3000, for_sinks: bool = False, may_compute_step: bool = True) -> Nest:
+    def choose(
+        cls, site: Site, depth: int = 0, most: int = 3000, for_sinks: bool = False, may_compute_step: bool = True
+    ) -> Nest:
         dice = site.dice
         depth = depth or (dice.pick(1, 1, 1, 1, 2, 3) if site.has("collapse") else 1)
         kinds = (SIGNED + UNSIGNED if site.has("c_loops") else SIGNED) + ("int32", "int64")

@@ -55,7 +55,10 @@ def tree(site: Site) -> None:
         below = site.variable("c", value="new_counter()" if wait else "above")
         # Dependences bind only siblings, so every level may name the same cell.
         kinds = ["in", "inout", *["mutexinoutset"] * 2 * site.has("mutexinoutset")]
-        clauses = [*Traits.choose(site, "depth").clauses, site.sometimes(0.4, f"depend({dice.among(kinds)}: `cell[0]`)")]
+        clauses = [
+            *Traits.choose(site, "depth").clauses,
+            site.sometimes(0.4, f"depend({dice.among(kinds)}: `cell[0]`)"),
+        ]
         with site.when("depth > 0"), site.construct("taskgroup") if wait == "taskgroup" else nullcontext():
             with site.count(site.variable("n"), fan), site.construct("task", *clauses):
                 site.do(f"{subtree}({below}, depth - 1)")
@@ -71,7 +74,9 @@ def tree(site: Site) -> None:
 
 @PARTS.add(5, lambda site: site.has("taskloop"))
 def taskloop(site: Site) -> None:
-    nest = Nest.choose(site, int(not site.has("taskloop_collapse")), may_compute_step=site.has("taskloop_computed_step"))
+    nest = Nest.choose(
+        site, int(not site.has("taskloop_collapse")), may_compute_step=site.has("taskloop_computed_step")
+    )
     dice, item = site.dice, site.variable("k")
     # A task's copy of `owner` becomes its first iteration, which tells the tasks apart.
     items, owner = site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"), site.variable("y", value="-1")
@@ -118,7 +123,9 @@ def take_part(site: Site, reductions: list[Reduction], depth: int, is_final: boo
     traits, count = Traits.choose(site, barred=["mergeable"]), site.batch(200 if depth == 0 else 3)
     clauses = [*traits.clauses, *(reduction.clause("in_reduction") for reduction in reductions)]
     loop, is_taskloop = site.count(done, count), site.may("taskloop_in_reduction", 0.25)
-    outer, inner = (site.construct("taskloop", *clauses), loop) if is_taskloop else (loop, site.construct("task", *clauses))
+    outer, inner = (
+        (site.construct("taskloop", *clauses), loop) if is_taskloop else (loop, site.construct("task", *clauses))
+    )
     with outer, inner:
         site.do(*(update for reduction in reductions for update in reduction.updates))
         if depth < 2 and site.may("nested_in_reduction", 0.4):

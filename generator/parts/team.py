@@ -78,7 +78,9 @@ TEAM_PARTS: Catalogue[Callable[[Site, Team], None]] = Catalogue()
 WORKSHARING: Catalogue[Callable[[Site, Team], None]] = Catalogue()
 
 
-def fill(site: Site, team: Team, context: Context, catalogue: Catalogue[Callable[[Site, Team], None]], count: int) -> None:
+def fill(
+    site: Site, team: Team, context: Context, catalogue: Catalogue[Callable[[Site, Team], None]], count: int
+) -> None:
     for left in range(count, 0, -1):
         if child := site.child(context, 1 / left):
             catalogue.choose(child)[1](child, team)
