@@ -10,7 +10,7 @@ from .compilers import Compiler
 NEVER = 1000
 GNU, LLVM, FORTRAN = ("gcc", "gfortran"), ("clang", "flang"), ("gfortran", "flang")
 
-# The families, the first version that is known to be right, and the features.
+# The families, the first version for which the features are generated, and the features.
 COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # Fortran has no unsigned variables, and its loops include their bound.
     (FORTRAN, NEVER, "c_loops"),
@@ -26,6 +26,7 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # The compiler crashes.
     (GNU, NEVER, "target_iterator iterator_beside_inoutset"),
     (("gfortran",), NEVER, "array_task_reduction"),
+    (("clang",), 17, "untied_cancel"),
     # The copy shares the original's elements.
     (("gfortran",), 13, "target_firstprivate_array"),
     # The runtime is given other addresses than those in the iterator's range.
@@ -43,8 +44,6 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (GNU, NEVER, "simd_static_1"),
     # The reduction's result is lost, or the other variable is not set.
     (GNU, NEVER, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
-    # The compiler crashes.
-    (("clang",), 17, "untied_cancel"),
     # The iteration with the greatest value counts as the last.
     (GNU, NEVER, "falling_conditional"),
     # A `target` region on the host works on the original variables.
@@ -62,8 +61,7 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
 # These apply only with --own-runtime.
 RUNTIME_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     # monomp promises more than the specification does.
-    (GNU + LLVM, NEVER, "busy_fork tasks_at_thread_end far_ahead"),
-    (GNU + LLVM, NEVER, "fork"),
+    (GNU + LLVM, NEVER, "fork busy_fork tasks_at_thread_end far_ahead"),
     # Both hang or crash when an event is fulfilled after its task's body, above all in a team of one.
     (GNU + LLVM, NEVER, "foreign_fulfilment late_fulfilment undeferred_detach"),
     (GNU + LLVM, NEVER, "discarded_event_of_body discarded_event_of_parent"),
@@ -71,9 +69,9 @@ RUNTIME_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (GNU, NEVER, "inoutset all_memory detach"),
     # Outside a region libgomp misses a taskgroup's cancellation, and lets a task change its parent's ICVs.
     (GNU, NEVER, "cancel_taskgroup@outside task_icvs@outside"),
-    # libgomp crashes or hangs.
+    # libgomp sometimes hangs at the end of a cancelled region.
     (GNU, NEVER, "cancel_parallel"),
-    # So it does when a region starts inside the team that it makes for a construct outside any region.
+    # libgomp crashes when a region starts inside the team that it makes for a construct outside any region.
     (GNU, NEVER, "orphaned target_task@outside task_reduction@outside taskloop_reduction@outside"),
     # libomp hangs, because a nonmonotonic loop waits for every thread, or loses iterations after a cancellation.
     (LLVM, NEVER, "absent_thread cancel_for cancel_sections"),

@@ -127,7 +127,8 @@ class Trial:
             errors = re.findall(r"^.*(?:error|Running pass|ld:|undefined).*$", complaint, re.MULTILINE)
             return Failure("did not build", "\n".join(errors) or complaint, source)
         if self.bench.keeps_builds:
-            shutil.copy(directory / "program", cached.with_suffix(".partial")).rename(cached)
+            shutil.copy(directory / "program", cached.with_suffix(".partial"))
+            cached.with_suffix(".partial").rename(cached)
         return None
 
     def attempt(self, runs: Sequence[int]) -> Failure | None:

@@ -74,7 +74,8 @@ def cancelled_region(site: Site) -> None:
         if site.has("absent_thread") and (child := site.child(context, 0)):
             run_ahead(child, replace(team, absent=canceller, is_doomed=True, is_late=is_late))
         with site.count(team.private(site, "n"), dice.pick(0, 3, 300)):
-            with site.construct("task", *Traits.choose(site).clauses, site.sometimes(0.4, "depend(inout: `cell[0]`)")):
+            clauses = [*Traits.choose(site).clauses, site.sometimes(0.4, "depend(inout: `cell[0]`)")]
+            with site.construct("task", *clauses):
                 site.do("dawdle()")
         site.do(f"add({passed}, 1)")
         site.directive("barrier")
@@ -89,7 +90,7 @@ def cancelled_taskgroup(site: Site) -> None:
     # A discarded task cannot fulfil its event, and it is complete whether or not its parent does.
     fulfiller = dice.pick("", "", "body", "parent") if site.has("detach") and not site.context.final else ""
     event = site.variable("e", "event") if fulfiller and site.has(f"discarded_event_of_{fulfiller}") else ""
-    kinds = ["in", "inout", *["mutexinoutset"] * site.has("mutexinoutset")]
+    kinds = ["in", "inout", "mutexinoutset"]
     barred = ["if", *barred_beside_detach(site)] * bool(event) + ["untied"] * (not site.has("untied_cancel"))
     clauses = [*Traits.choose(site, item, barred).clauses, f"detach({event})" * bool(event)]
     clauses.append(site.sometimes(0.4, f"depend({dice.among(kinds)}: `cell[{dice.between(0, 2)}]`)"))

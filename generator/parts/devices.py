@@ -14,7 +14,7 @@ TEAM, TEAMS = "int64(omp_get_team_num())", "int64(omp_get_num_teams())"
 MOST_TEAMS = 4
 
 
-@PARTS.add(3, lambda site: site.has("target") and not site.context.in_target)
+@PARTS.add(3, lambda site: not site.context.in_target)
 def target(site: Site) -> None:
     dice, sharing, nowait = site.dice, Sharing(site, site), site.may("target_task", 0.4)
     value, result = site.variable("x", value="hide(7)"), site.variable("x", value="0")
@@ -37,16 +37,13 @@ def target(site: Site) -> None:
 
 
 def is_league_allowed(site: Site) -> bool:
-    context = site.context
-    if context.in_target or context.threads * MOST_TEAMS > 20:
-        return False
-    return site.has("host_teams") if context.outermost else site.has("nested_target_teams")
+    return not site.context.in_target and site.context.threads * MOST_TEAMS <= 20
 
 
 @PARTS.add(4, is_league_allowed)
 def league(site: Site) -> None:
     dice, nest, item = site.dice, Nest.choose(site), site.variable("k")
-    in_target = site.may("target_teams", 0.4) or not site.context.outermost
+    in_target = dice.chance(0.4) or not site.context.outermost
     context = replace(site.context.in_team(MOST_TEAMS), in_target=True, final=site.context.final)
     items, size = (
         site.variable("w", value=f"new_loop(LINE, {nest.trips}, 1)"),
@@ -55,8 +52,7 @@ def league(site: Site) -> None:
     is_composite = dice.chance(0.5)
     has_schedules = not is_composite or site.has("composite_schedules")
     sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50) * has_schedules
-    if site.has("teams_reduction"):
-        sharing.reduce(0.4, arrays="teams_array_reduction")
+    sharing.reduce(0.4)
     if site.may("distribute_lastprivate", 0.3) and not in_target:
         sharing.lastprivate(item, nest.trips)
     clauses = [site.sometimes(0.8, f"num_teams({dice.between(1, MOST_TEAMS)})"), nest.collapse, f"private({item})"]

@@ -38,7 +38,7 @@ def exclusion(site: Site, team: Team) -> None:
     task = site.construct("task", "default(shared)", f"private({seen})", f"firstprivate({done})")
     with site.count(done, rounds), task if in_tasks else nullcontext(), holding(site, team, kind):
         site.do(f"{seen} = {count}", f"add({entries}, 1)", "dawdle()")
-        if in_tasks and site.may("wait_while_holding", 0.5):
+        if in_tasks and dice.chance(0.5):
             # This deadlocks unless a thread with a suspended tied task starts only that task's descendants.
             with site.construct("task"):
                 site.do("dawdle()")

@@ -71,7 +71,7 @@ class Graph:
         else:
             self.explicit_task(after)
         site.statements.extend(after.statements)
-        if site.may("taskyield", 0.05) or (dice.chance(0.03) and not self.is_patient):
+        if dice.chance(0.05) or (dice.chance(0.03) and not self.is_patient):
             site.directive("taskyield" if self.is_patient or dice.chance(0.6) else "taskwait")
 
     def taskwait(self, after: Code) -> None:
@@ -115,8 +115,7 @@ class Graph:
             barred.append("if")
         traits = Traits.choose(site, self.round, barred)
         site.do(f"{task} = plan_task(graph, LINE, {int(traits.is_final)})")
-        kinds = self.kinds if not event or site.has("detached_mutex") else ["in", "out"]
-        clauses = [*traits.clauses, *self.dependences(kinds, dice.pick(0, 1, 1, 1, 2, 2, 4), after)]
+        clauses = [*traits.clauses, *self.dependences(self.kinds, dice.pick(0, 1, 1, 1, 2, 2, 4), after)]
         site.do(f"submit({task}, {2 if event else 1})")
         # The parent changes its array at once, so the task must have copied it by then.
         array = site.array() if dice.chance(0.15) and not traits.is_mergeable else ""
@@ -140,7 +139,7 @@ class Graph:
 
 def define_graph(site: Site, may_detach: bool = True) -> str:
     dice, context = site.dice, site.context
-    kinds = [kind for kind in KINDS if kind in ("in", "out", "inout") or site.has(kind)]
+    kinds = [kind for kind in KINDS if kind != "inoutset" or site.has(kind)]
     kinds = [dice.among(kinds) for _ in range(dice.pick(2, 3, 12))]
     may_detach = may_detach and site.has("detach") and not context.final
     is_patient = site.may("late_fulfilment", 0.25) and may_detach

@@ -28,12 +28,12 @@ class Schedule:
         on_demand = ("dynamic", "dynamic", "guided")
         kind = dice.among(on_demand if is_ordered and team.absent else (*KINDS, *on_demand, "static", "runtime", ""))
         chunk = dice.pick(0, 0, 1, 1, 2, 3, 7, 50, 5000) if kind in ("static", *on_demand) else 0
-        if site.may("huge_chunk", 0.05) and kind in on_demand:
+        if dice.chance(0.05) and kind in on_demand:
             chunk = 2**31 - 1
         may_reorder = kind in on_demand or (kind == "runtime" and site.has("nonmonotonic_runtime"))
         may_insist = kind != "runtime" or site.has("monotonic_runtime")
         order = dice.pick("", "", "monotonic" * may_insist, "nonmonotonic" * (may_reorder and not is_ordered))
-        simd = site.sometimes(0.08, "simd", "simd_static_1" if (kind, chunk) == ("static", 1) else "simd_modifier")
+        simd = site.sometimes(0.08, "simd", "simd_static_1" if (kind, chunk) == ("static", 1) else "")
         modifiers = [modifier for modifier in (order, simd) if modifier and kind]
         size = f", `{dice.pick(str(chunk), f'hide({chunk})')}`" * (chunk > 0)
         clause = f"schedule({', '.join(modifiers)}{': ' * bool(modifiers)}{kind}{size})" * bool(kind)
@@ -69,7 +69,7 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
 @WORKSHARING.add(8)
 def loop(site: Site, team: Team) -> None:
     dice, nest, item = site.dice, Nest.choose(site), site.variable("k")
-    is_ordered = dice.chance(0.25) and team.may_order(site)
+    is_ordered = dice.chance(0.25)
     schedule, items = Schedule.choose(site, team, is_ordered), team.items(site, nest.trips)
     sharing = choose_sharing(site, team, nest, item)
     clauses = [schedule.clause, "ordered" * is_ordered, nest.collapse, f"private({item})", *sharing.clauses]
@@ -93,12 +93,10 @@ def loop(site: Site, team: Team) -> None:
 @TEAM_PARTS.add(3, lambda site: site.has("doacross"))
 @WORKSHARING.add(3, lambda site: site.has("doacross"))
 def doacross(site: Site, team: Team) -> None:
-    if not team.may_order(site):
-        return loop(site, team)
     dice, item = site.dice, site.variable("k")
     nest = Nest.choose(site, dice.pick(1, 1, 2, 2, 3), most=500, for_sinks=True)
     depth = len(nest.spaces)
-    collapsed = dice.between(1, depth) if site.has("doacross_collapse") else 1
+    collapsed = dice.between(1, depth)
     schedule, items = Schedule.choose(site, team, is_ordered=True), team.items(site, nest.trips)
     clauses = [schedule.clause, f"ordered({depth})", f"collapse({collapsed})" * (collapsed > 1), f"private({item})"]
     sinks = {tuple(dice.pick(0, 0, 1, 1, 2, -1) for _ in nest.spaces) for _ in range(dice.between(1, 3))}

@@ -106,11 +106,11 @@ def barriers(site: Site, team: Team) -> None:
 
 @TEAM_PARTS.add(1)
 def masked(site: Site, team: Team) -> None:
-    chosen = site.dice.between(0, 2) if site.has("masked") else 0
+    chosen = site.dice.between(0, 2)
     runs, members = team.shared(site, "c", "new_counter()"), team.shared(site, "c", "new_counter()")
     with site.when(f"{THREAD} == {chosen}"):
         site.do(f"add({members}, 1)")
-    with site.construct("masked", f"filter({chosen})") if site.has("masked") else site.construct("master"):
+    with site.construct("masked", f"filter({chosen})"):
         site.do(f"add({runs}, 1)", f"expect(LINE, {THREAD}, {chosen})")
         site.nest(site.context, 0.7)
     team.after.do(f"expect(LINE, value_of({runs}), value_of({members}))")

@@ -79,10 +79,8 @@ class Nest:
         cls, site: Site, depth: int = 0, most: int = 3000, for_sinks: bool = False, may_compute_step: bool = True
     ) -> Nest:
         dice = site.dice
-        depth = depth or (dice.pick(1, 1, 1, 1, 2, 3) if site.has("collapse") else 1)
+        depth = depth or dice.pick(1, 1, 1, 1, 2, 3)
         kinds = (SIGNED + UNSIGNED if site.has("c_loops") else SIGNED) + ("int32", "int64")
-        if not site.has("narrow_collapse") and depth > 1:
-            kinds = tuple(kind for kind in kinds if kind.endswith(("32", "64")))
         if not site.has("narrow_unsigned_sinks") and for_sinks:
             kinds = tuple(kind for kind in kinds if kind not in UNSIGNED[:3])
         usual = [0, 1, 2, 3, 5, 8, 13, 17, 33, 64, 100, site.batch(most)] if depth == 1 else [0, *[1, 2, 3, 4, 7] * 3]

@@ -32,8 +32,8 @@ class Traits:
             f"if({site.truth(not is_undeferred)})" * (dice.chance(0.1) or is_undeferred),
             f"final({site.truth(is_final)})" * ((dice.chance(0.05) or is_final) and "final" not in barred),
             "mergeable" * is_mergeable,
-            site.sometimes(0.15, "untied", "untied") * ("untied" not in barred),
-            site.sometimes(0.3, f"priority(`int32({priority})`)", "priority"),
+            site.sometimes(0.15, "untied") * ("untied" not in barred),
+            site.sometimes(0.3, f"priority(`int32({priority})`)"),
         ]
         return cls(clauses, is_undeferred, is_final, is_mergeable)
 
@@ -54,7 +54,7 @@ def tree(site: Site) -> None:
         # Without a wait at each level, tasks outlive their parents and all count in one place.
         below = site.variable("c", value="new_counter()" if wait else "above")
         # Dependences bind only siblings, so every level may name the same cell.
-        kinds = ["in", "inout", *["mutexinoutset"] * 2 * site.has("mutexinoutset")]
+        kinds = ["in", "inout", "mutexinoutset", "mutexinoutset"]
         clauses = [
             *Traits.choose(site, "depth").clauses,
             site.sometimes(0.4, f"depend({dice.among(kinds)}: `cell[0]`)"),
@@ -72,7 +72,7 @@ def tree(site: Site) -> None:
     site.do(f"expect(LINE, value_of({nodes}), {sum(fan**level for level in range(depth + 1))})")
 
 
-@PARTS.add(5, lambda site: site.has("taskloop"))
+@PARTS.add(5)
 def taskloop(site: Site) -> None:
     nest = Nest.choose(
         site, int(not site.has("taskloop_collapse")), may_compute_step=site.has("taskloop_computed_step")
@@ -83,7 +83,7 @@ def taskloop(site: Site) -> None:
     traits, sharing, nogroup = Traits.choose(site, barred=["mergeable"]), Sharing(site, site), dice.chance(0.25)
     if not nogroup and site.has("taskloop_reduction"):
         sharing.reduce(0.35, arrays="array_task_reduction")
-    if site.may("taskloop_lastprivate", 0.3):
+    if dice.chance(0.3):
         sharing.lastprivate(item, nest.trips)
     if dice.chance(0.3):
         sharing.firstprivate()
@@ -122,15 +122,15 @@ def take_part(site: Site, reductions: list[Reduction], depth: int, is_final: boo
     reductions = [reduction for reduction in reductions if dice.chance(0.7)] or reductions[:1]
     traits, count = Traits.choose(site, barred=["mergeable"]), site.batch(200 if depth == 0 else 3)
     clauses = [*traits.clauses, *(reduction.clause("in_reduction") for reduction in reductions)]
-    loop, is_taskloop = site.count(done, count), site.may("taskloop_in_reduction", 0.25)
+    loop, is_taskloop = site.count(done, count), dice.chance(0.25)
     outer, inner = (
         (site.construct("taskloop", *clauses), loop) if is_taskloop else (loop, site.construct("task", *clauses))
     )
     with outer, inner:
         site.do(*(update for reduction in reductions for update in reduction.updates))
-        if depth < 2 and site.may("nested_in_reduction", 0.4):
+        if depth < 2 and dice.chance(0.4):
             # An inner group that reduces the same variable reduces into this task's copy.
-            again = [reduction.clause("task_reduction") for reduction in reductions if site.may("reduced_again", 0.5)]
+            again = [reduction.clause("task_reduction") for reduction in reductions if dice.chance(0.5)]
             with site.construct("taskgroup", *again) if dice.chance(0.5) else nullcontext():
                 take_part(site, reductions, depth + 1, is_final or traits.is_final)
         elif depth == 0:

@@ -35,9 +35,6 @@ class Team:
         """Whether a part may use a barrier, or a clause that could need one."""
         return not self.absent and self.rounds == 1
 
-    def may_order(self, site: Site) -> bool:
-        return not self.is_doomed or site.has("order_in_cancelled_region")
-
     def shared(self, site: Site, stem: str, value: str) -> str:
         name = site.variable(stem)
         self.before.do(f"{name} = {value}")
