@@ -59,8 +59,8 @@ class Sharing:
         self.before.do(f"{name} = {value}")
         return name
 
-    def reduce(self, probability: float, with_tasks: str = "", arrays: str = "array_reduction") -> None:
-        """`with_tasks` and `arrays` name the features that let the construct take the `task` modifier, and arrays."""
+    def reduce(self, probability: float, with_tasks: str = "", arrays: str = "") -> None:
+        """`with_tasks` names the feature that allows the `task` modifier, and `arrays` any that arrays need."""
         modifier = "task" if self.site.may(with_tasks, 0.3) and with_tasks else ""
         while len(self.clauses) < 6 and self.site.dice.chance(probability):
             reduction = Reduction.choose(self.site, self.before, "array_task_reduction" if modifier else arrays)
