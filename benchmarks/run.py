@@ -14,6 +14,7 @@ from pathlib import Path
 
 import constructs
 import footprint
+import growth
 import profiler
 import real_work
 import sharing
@@ -33,7 +34,7 @@ BENCHMARKS: dict[str, Callable[[Harness], None]] = {
     "profiling": profiler.profiling,
     "advice": profiler.advice,
 }
-ONLY_BY_NAME = {"simulated_quota": sharing.simulated_quota}
+ONLY_BY_NAME = {"growth": growth.growth, "simulated_quota": sharing.simulated_quota}
 
 
 def main() -> int:
