@@ -5,7 +5,7 @@ use crate::settings::text::joined;
 use alloc::string::String;
 use std::{env, fs};
 
-const START: &str = "<!-- Generated from src/settings/table by `UPDATE_DOCS=1 cargo test --lib manual`. -->\n";
+const START: &str = "<!-- Generated from src/settings/table by `MONOMP_TEST_UPDATE=1 cargo test --lib manual`. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
 
 fn row(variable: &Variable) -> String {
@@ -28,9 +28,9 @@ fn the_page_is_up_to_date() {
         format!("\n### {title}\n\n| Variable | Sets | Values | Default | Loses to |\n|---|---|---|---|---|\n{rows}")
     });
     let wanted = format!("{before}{START}{}\n{END}{after}", tables.collect::<String>());
-    if env::var_os("UPDATE_DOCS").is_some() {
+    if env::var_os("MONOMP_TEST_UPDATE").is_some() {
         fs::write(path, wanted).unwrap();
     } else {
-        assert!(page == wanted, "docs/settings.md is stale: run `UPDATE_DOCS=1 cargo test --lib manual`");
+        assert!(page == wanted, "docs/settings.md is stale: run `MONOMP_TEST_UPDATE=1 cargo test --lib manual`");
     }
 }

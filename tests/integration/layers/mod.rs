@@ -7,10 +7,29 @@ mod modules;
 mod rules;
 
 use crate::common;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 /// Each row of a table is a layer. A top-level module may use only the rows below its own.
 const PROGRAM: &[&str] =
     &["adopt bench doctor install libdir manual profile run", "launch", "runtime", "binary", "files", "terminal names"];
+
+const LIBRARY: &[&str] = &[
+    "abi lang",
+    "process python",
+    "profile device",
+    "region",
+    "construct",
+    "lock memory threadprivate",
+    "team",
+    "task workshare",
+    "affinity icv",
+    "config",
+    "sync places schedule",
+    "settings events dialect report",
+    "sys",
+    "hash",
+];
 
 /// `cyclic` names the modules whose children are exempt from the rule against cycles.
 #[track_caller]
@@ -22,6 +41,40 @@ fn assert_layered(root: &str, layers: &[&str], cyclic: &[&str]) {
 #[test]
 fn the_programs_imports_go_one_way() {
     assert_layered("src/bin/monomp/main.rs", PROGRAM, &[]);
+}
+
+/// A thread, its frames and its team point at each other, and so do a task, its node and its queues.
+#[test]
+fn the_librarys_imports_go_one_way() {
+    assert_layered("src/lib.rs", LIBRARY, &["task", "team"]);
+}
+
+/// Each file below a directory, by its path from there, with its text.
+fn sources(directory: &Path) -> Vec<(PathBuf, String)> {
+    let entries = fs::read_dir(directory).unwrap().map(Result::unwrap);
+    let below = |entry: fs::DirEntry| match fs::read_to_string(entry.path()) {
+        Ok(text) => vec![(entry.file_name().into(), text)],
+        Err(_) => sources(&entry.path())
+            .into_iter()
+            .map(|(file, text)| (Path::new(&entry.file_name()).join(file), text))
+            .collect(),
+    };
+    entries.filter(|entry| entry.path().extension().is_none_or(|kind| kind == "rs")).flat_map(below).collect()
+}
+
+#[test]
+fn only_sys_knows_the_system_and_the_abis_reach_into_no_thread() {
+    let library = modules::Crate::read(&common::root().join("src/lib.rs"));
+    let outside_sys = library.modules.iter().filter(|(module, _)| module.first().is_none_or(|top| top != "sys"));
+    for (module, contents) in outside_sys {
+        assert!(contents.paths.iter().all(|path| path[0] != "libc"), "{} uses libc", module.join("::"));
+    }
+    for (file, text) in sources(&common::root().join("src")) {
+        let is_in = |directories: &[&str]| directories.iter().any(|name| file.iter().any(|part| part == *name));
+        let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+        assert!(is_in(&["sys", "bin", "audit", "tests"]) || !has(&["\"/proc/", "\"/sys/"]), "{file:?}");
+        assert!(is_in(&["bin"]) || !is_in(&["abi"]) || !has(&[".frame", ".tasks"]), "{file:?}");
+    }
 }
 
 /// The faults of a crate that is written in one file.
