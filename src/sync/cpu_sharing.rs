@@ -1,4 +1,4 @@
-//! What a thread has learnt about who else wants its CPU. Pure: the caller brings the clock, in nanoseconds.
+//! Who else wants a thread's CPU, guessed from its yields. Pure, in nanoseconds. The numbers fit two CPUs.
 #![forbid(unsafe_code)]
 
 use core::mem::replace;

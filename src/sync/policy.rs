@@ -1,4 +1,4 @@
-//! What a waiting thread does next. Pure: the caller brings the clock. Times are in nanoseconds.
+//! What a waiting thread does next. Pure: the caller brings the clock, in nanoseconds. The numbers fit two CPUs.
 #![forbid(unsafe_code)]
 
 use super::cpu_sharing::CpuSharing;

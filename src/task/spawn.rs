@@ -1,4 +1,4 @@
-//! Making a task, and deciding whether it waits in a queue or runs at once.
+//! Making a task, and deciding whether it waits in a queue or runs at once. The limits were tuned on two CPUs.
 
 use super::blocks::{Origin, RESERVE};
 use super::{Code, Flags, NewTask, Scheduler, Task};

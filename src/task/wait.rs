@@ -5,7 +5,7 @@ use crate::events::WaitKind;
 use crate::sys::clock;
 use core::cell::Cell;
 
-/// Queues tried in one look, so that a look stays short in a large team.
+/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as is the next.
 const VICTIMS_PER_LOOK: u32 = 4;
 
 /// A thread that never sleeps must still find a task that is buried in a queue.
