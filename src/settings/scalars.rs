@@ -29,8 +29,7 @@ pub fn boolean(text: &str) -> Option<bool> {
 
 /// A whole number. `4.0` counts, since that is how a script prints half of 8.
 pub fn whole(text: &str) -> Option<u64> {
-    let millionths = Cursor::whole(text, Cursor::millionths)?;
-    millionths.is_multiple_of(1_000_000).then_some((millionths / 1_000_000) as u64)
+    Cursor::whole(text, Cursor::decimal).and_then(|(whole, millionths)| (millionths == 0).then_some(whole))
 }
 
 pub fn count(text: &str, low: u32, high: u32) -> Option<u32> {
@@ -50,8 +49,10 @@ pub fn per_level<T>(text: &str, item: fn(&str) -> Option<T>) -> Option<Vec<T>> {
 
 /// A number times the unit that follows it, rounded up. It saturates.
 fn scaled(text: &str, unit: impl FnOnce(&str) -> Option<u64>) -> Option<u64> {
-    let (millionths, suffix) = Cursor::whole(text, |cursor| Some((cursor.millionths()?, cursor.word())))?;
-    Some(millionths.saturating_mul(unit(suffix)?.into()).div_ceil(1_000_000).try_into().unwrap_or(u64::MAX))
+    let ((whole, millionths), unit) = Cursor::whole(text, |cursor| Some((cursor.decimal()?, unit(cursor.word())?)))?;
+    // In two parts, which cannot overflow. Valgrind reports a 128-bit division here as a use of unset memory.
+    let fraction = unit / 1_000_000 * millionths + (unit % 1_000_000 * millionths).div_ceil(1_000_000);
+    Some(whole.saturating_mul(unit).saturating_add(fraction))
 }
 
 /// A size in bytes. `bare` is the unit of a number that has none.

@@ -95,16 +95,14 @@ impl<'a> Cursor<'a> {
         u32::try_from(self.number()?).ok().filter(|number| (low..=high).contains(number))
     }
 
-    /// A number with an optional sign and fraction, in millionths.
-    pub fn millionths(&mut self) -> Option<u128> {
+    /// A number with an optional sign and fraction: its whole part, and its millionths.
+    pub fn decimal(&mut self) -> Option<(u64, u64)> {
         self.eat('+');
-        let mut total = u128::from(self.number()?) * 1_000_000;
+        let (whole, mut digits) = (self.number()?, "");
         if let Some(rest) = self.0.strip_prefix('.') {
-            let digits;
             (digits, self.0) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            let weights = [100_000, 10_000, 1_000, 100, 10, 1];
-            total += digits.bytes().zip(weights).map(|(digit, weight)| u128::from(digit - b'0') * weight).sum::<u128>();
         }
-        Some(total)
+        let weights = [100_000, 10_000, 1_000, 100, 10, 1];
+        Some((whole, digits.bytes().zip(weights).map(|(digit, weight)| u64::from(digit - b'0') * weight).sum()))
     }
 }
