@@ -1,7 +1,7 @@
 //! Loops and sections. A `_start` call begins the construct and fetches the first chunk; bounds are half-open.
 //! The `ull` names count in unsigned 64 bits, and are told their direction.
 
-use super::reductions;
+use super::{CBool, reductions};
 use crate::dialect::Dialect::Gnu;
 use crate::process::{current_member, current_thread};
 use crate::schedule::{Method, Plan, Space};
@@ -14,8 +14,8 @@ pub fn signed(from: c_long, to: c_long, step: c_long, plan: Plan) -> Loop {
     Loop { space: Space::half_open(from, to, step as u64, step >= 0), end: to as u64, plan }
 }
 
-fn unsigned(up: bool, from: u64, to: u64, step: u64, plan: Plan) -> Loop {
-    Loop { space: Space::half_open(from, to, step, up), end: to, plan }
+fn unsigned(up: CBool, from: u64, to: u64, step: u64, plan: Plan) -> Loop {
+    Loop { space: Space::half_open(from, to, step, up.get()), end: to, plan }
 }
 
 /// Sections are numbered from 1.
@@ -110,7 +110,7 @@ macro_rules! starts {
                 start(signed(from, to, step, $plan), first, end)
             }
             fn $($ull @$ull_version)|+ (
-                up: bool, from: u64, to: u64, step: u64, $($chunk: u64,)? first: *mut u64, end: *mut u64
+                up: CBool, from: u64, to: u64, step: u64, $($chunk: u64,)? first: *mut u64, end: *mut u64
             ) -> bool {
                 start(unsigned(up, from, to, step, $plan), first, end)
             }
@@ -154,7 +154,7 @@ macro_rules! general_starts {
                 start(signed(from, to, step, decode(schedule, chunk.max(0) as u64).ordered($ordered)), first, end)
             }
             fn $ull @"GOMP_5.0" (
-                up: bool, from: u64, to: u64, step: u64, schedule: c_long, chunk: u64,
+                up: CBool, from: u64, to: u64, step: u64, schedule: c_long, chunk: u64,
                 first: *mut u64, end: *mut u64, record: *mut usize, memory: *mut *mut u8
             ) -> bool {
                 share_extras(record, memory);

@@ -93,12 +93,12 @@ export! {
     }
     fn GOMP_taskgroup_reduction_unregister @"GOMP_5.0" (record: *mut usize) { release(record) }
 
-    fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: bool) {
+    fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: super::CBool) {
         let member = current_member();
         if let Reductions::Record(record) = member.scheduler().end_group() {
             release(record);
         }
-        if !cancelled {
+        if !cancelled.get() {
             member.barrier();
         }
     }

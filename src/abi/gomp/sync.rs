@@ -40,9 +40,9 @@ export! {
     fn GOMP_atomic_start @"GOMP_1.0" () { ATOMIC.acquire(current_thread) }
     fn GOMP_atomic_end @"GOMP_1.0" () { ATOMIC.release() }
 
-    fn GOMP_cancel @"GOMP_4.0" (which: c_int, condition: bool) -> bool {
+    fn GOMP_cancel @"GOMP_4.0" (which: c_int, condition: super::CBool) -> bool {
         let member = current_member();
-        if condition { member.cancel(construct(which)) } else { member.is_cancelled(construct(which)) }
+        if condition.get() { member.cancel(construct(which)) } else { member.is_cancelled(construct(which)) }
     }
     fn GOMP_cancellation_point @"GOMP_4.0" (which: c_int) -> bool { current_member().is_cancelled(construct(which)) }
 

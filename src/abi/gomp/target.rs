@@ -1,7 +1,7 @@
 //! `target` and `teams`. With no device, host memory is the only memory: maps do nothing, and what is left is
 //! copying firstprivate data and keeping the order that dependences ask for.
 
-use super::Outlined;
+use super::{CBool, Outlined};
 use crate::abi::depend::gnu::start_after;
 use crate::dialect::Dialect::Gnu;
 use crate::process::{current_member, current_thread};
@@ -151,8 +151,8 @@ export! {
         region::run_teams(current_thread(), &RegionStart::with_data(body, data, Gnu), Teams { count, thread_limit })
     }
     /// The caller runs the body for as long as this says true.
-    fn GOMP_teams4 @"GOMP_5.1" (fewest: u32, most: u32, thread_limit: u32, first: bool) -> bool {
-        Teams { count: if fewest != 0 { fewest } else { most }, thread_limit }.step(current_member(), first)
+    fn GOMP_teams4 @"GOMP_5.1" (fewest: u32, most: u32, thread_limit: u32, first: CBool) -> bool {
+        Teams { count: if fewest != 0 { fewest } else { most }, thread_limit }.step(current_member(), first.get())
     }
     /// The caller runs the body once.
     fn GOMP_teams @"GOMP_4.0" (_count: u32, thread_limit: u32) { Teams { count: 1, thread_limit }.step(current_member(), true); }

@@ -1,6 +1,6 @@
 //! Tasks, task groups and taskloop.
 
-use super::{Outlined, reductions};
+use super::{CBool, Outlined, reductions};
 use crate::abi::depend::gnu::{self, start_after};
 use crate::process::current_member;
 use crate::schedule::{Grain, Space};
@@ -78,11 +78,11 @@ unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, sp
 export! {
     /// Older compilers pass fewer arguments, so the last three mean something only under their flags.
     fn GOMP_task @"GOMP_2.0" (
-        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: bool, flags: u32,
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: CBool, flags: u32,
         dependences: *const usize, priority: c_int, event: *mut EventHandle
     ) {
         let scheduler = current_member().scheduler();
-        let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition);
+        let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition.get());
         if flags & PRIORITY != 0 {
             task.set_priority(priority);
         }
