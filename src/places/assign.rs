@@ -1,17 +1,6 @@
 //! Which place and partition each thread of a team gets. Every thread works out its own, from the same inputs.
 
-use super::{Placement, Places};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Policy {
-    Primary,
-    Close,
-    Spread,
-    /// The vendors' rule: thread k takes place k, and the list starts again when it runs out.
-    InTurn,
-    /// As few threads on a core as possible, with neighbouring numbers on the same core.
-    Balanced,
-}
+use super::{Placement, Places, Policy};
 
 impl Places {
     /// The placement of thread `number` of `size`, whose primary had `outer`. The primary never moves.

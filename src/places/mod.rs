@@ -11,7 +11,6 @@ mod subset;
 mod tests;
 mod topology;
 
-pub use assign::Policy;
 pub use list::Places;
 pub use machine::{Machine, Shortfall, default_team};
 
@@ -26,4 +25,15 @@ pub struct Placement {
     pub taken: u32,
     /// In GCC's code, an enclosing region's `proc_bind` clause, which libgomp hands down to nested regions.
     pub handed_down: Option<crate::settings::ProcBind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    Primary,
+    Close,
+    Spread,
+    /// The vendors' rule: thread k takes place k, and the list starts again when it runs out.
+    InTurn,
+    /// As few threads on a core as possible, with neighbouring numbers on the same core.
+    Balanced,
 }

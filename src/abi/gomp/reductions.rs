@@ -1,6 +1,7 @@
 //! Task reductions. GCC describes them in a record, initialises and combines the copies itself, and asks the
 //! runtime only for an array with one zeroed row per thread.
 
+use super::CBool;
 use crate::process::{current_member, current_thread};
 use crate::task::Reductions;
 use crate::team::Member;
@@ -93,7 +94,7 @@ export! {
     }
     fn GOMP_taskgroup_reduction_unregister @"GOMP_5.0" (record: *mut usize) { release(record) }
 
-    fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: super::CBool) {
+    fn GOMP_workshare_task_reduction_unregister @"GOMP_5.0" (cancelled: CBool) {
         let member = current_member();
         if let Reductions::Record(record) = member.scheduler().end_group() {
             release(record);

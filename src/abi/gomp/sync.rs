@@ -1,5 +1,6 @@
 //! Barriers, single, critical, atomic, cancellation and the error directive.
 
+use super::CBool;
 use crate::lock::{ATOMIC, Critical, UNNAMED_CRITICAL};
 use crate::process::{current_member, current_thread};
 use crate::team::Construct;
@@ -40,7 +41,7 @@ export! {
     fn GOMP_atomic_start @"GOMP_1.0" () { ATOMIC.acquire(current_thread) }
     fn GOMP_atomic_end @"GOMP_1.0" () { ATOMIC.release() }
 
-    fn GOMP_cancel @"GOMP_4.0" (which: c_int, condition: super::CBool) -> bool {
+    fn GOMP_cancel @"GOMP_4.0" (which: c_int, condition: CBool) -> bool {
         let member = current_member();
         if condition.get() { member.cancel(construct(which)) } else { member.is_cancelled(construct(which)) }
     }
