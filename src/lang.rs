@@ -7,9 +7,7 @@ static HEAP: Malloc = Malloc;
 
 #[panic_handler]
 fn panic(cause: &core::panic::PanicInfo) -> ! {
-    match cause.location() {
-        Some(place) => crate::report::say(format_args!("cannot continue: {} ({place})", cause.message())),
-        None => crate::report::say(format_args!("cannot continue: {}", cause.message())),
-    }
+    let place = cause.location().unwrap_or(core::panic::Location::caller());
+    crate::report::say(format_args!("cannot continue: {} ({place})", cause.message()));
     process::abort()
 }

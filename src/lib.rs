@@ -6,7 +6,8 @@
 #![cfg_attr(test, allow(dead_code, reason = "a test build exports nothing, so no entry point is live"))]
 
 extern crate alloc;
-#[cfg(any(test, panic = "unwind"))]
+// Built beside the program, whose crates turn on `std` in ours. The copy that users get is built without `cli`.
+#[cfg(any(test, panic = "unwind", feature = "cli"))]
 #[cfg_attr(test, macro_use)]
 extern crate std;
 
@@ -24,7 +25,7 @@ mod dialect;
 mod events;
 mod hash;
 mod icv;
-#[cfg(not(any(test, panic = "unwind")))]
+#[cfg(not(any(test, panic = "unwind", feature = "cli")))]
 mod lang;
 mod lock;
 mod memory;

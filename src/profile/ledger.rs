@@ -99,14 +99,9 @@ pub struct Ledger {
 impl Ledger {
     pub fn open(store: &'static Store, sites: &'static Sites, id: u32, timeline: bool) -> Option<Self> {
         let mut pen = Pen { store, id, chunk: Chunk::empty(Use::Totals) };
-        Some(Self {
-            thread: pen.append(&[])?,
-            pen,
-            timeline: timeline.then(|| Chunk::empty(Use::Timeline)),
-            sites,
-            by_address: Index(HashTable::new()),
-            by_id: Index(HashTable::new()),
-        })
+        let (by_address, by_id) = (Index(HashTable::new()), Index(HashTable::new()));
+        let timeline = timeline.then(|| Chunk::empty(Use::Timeline));
+        Some(Self { thread: pen.append(&[])?, pen, timeline, sites, by_address, by_id })
     }
 
     pub fn has_timeline(&self) -> bool {

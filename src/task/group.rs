@@ -8,8 +8,9 @@ use core::ptr::null;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// The reductions that a group's tasks take part in.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Reductions {
+    #[default]
     None,
     /// A record of GCC's, which lays out the private copies itself.
     Record(*mut usize),
@@ -20,6 +21,7 @@ pub enum Reductions {
 /// looking outwards, which they need not do again until this changes.
 static CANCELLATIONS: AtomicU64 = AtomicU64::new(0);
 
+#[derive(Default)]
 pub struct Group {
     outer: *const Group,
     /// The nearest group outside this one that has reductions.
@@ -49,19 +51,9 @@ impl Group {
     fn new(outer: *const Group, owner: *const Task, is_explicit: bool, reductions: Reductions, origin: Origin) -> Self {
         // SAFETY: a group ends after those inside it.
         let outer_reducing = unsafe { outer.as_ref() }.and_then(|outer| outer.reducing().next());
-        Self {
-            outer,
-            outer_reducing: outer_reducing.map_or(null(), |group| group),
-            owner,
-            is_explicit,
-            cancelled: AtomicBool::new(false),
-            checked: AtomicU64::new(u64::MAX),
-            inner: AtomicU32::new(0),
-            reductions: Published::new(reductions),
-            members: Cell::new(0),
-            members_done: AtomicU64::new(0),
-            origin,
-        }
+        let outer_reducing = outer_reducing.map_or(null(), |group| group);
+        let (checked, reductions) = (AtomicU64::new(u64::MAX), Published::new(reductions));
+        Self { outer, outer_reducing, owner, is_explicit, checked, reductions, origin, ..Self::default() }
     }
 
     /// This group and those outside it, as far as they have reductions.

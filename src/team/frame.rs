@@ -100,14 +100,6 @@ impl Frame {
         self.nesting.get().level == 0 && self.contention_group().league.get().concurrent
     }
 
-    /// The number of this thread's ancestor at a level, and the size of its team.
-    pub fn ancestor(&self, level: u32) -> Option<(u32, u32)> {
-        // SAFETY: frames are never freed, and what is read here stays put while a region is open inside that frame's.
-        let chain = core::iter::successors(Some(self), |frame| unsafe { frame.nesting.get().parent.as_ref() });
-        let frame = chain.take_while(|frame| frame.nesting.get().level >= level).last()?;
-        Some((frame.position.number.get(), frame.position.size.get()))
-    }
-
     /// The nesting of a region that this frame's thread starts.
     pub fn nesting_inside(&self, size: u32) -> Nesting {
         let Nesting { contention_group, level, active_level, .. } = self.nesting.get();
@@ -179,8 +171,12 @@ impl Member {
         self.frame.contention_group().league.get()
     }
 
+    /// The number of this thread's ancestor at a level, and the size of its team.
     pub fn ancestor(self, level: u32) -> Option<(u32, u32)> {
-        self.frame.ancestor(level)
+        // SAFETY: frames are never freed, and what is read here stays put while a region is open inside that frame's.
+        let chain = core::iter::successors(Some(self.frame), |frame| unsafe { frame.nesting.get().parent.as_ref() });
+        let frame = chain.take_while(|frame| frame.nesting.get().level >= level).last()?;
+        Some((frame.position.number.get(), frame.position.size.get()))
     }
 
     pub fn number(self) -> u32 {

@@ -6,13 +6,14 @@ use core::{mem::transmute, ptr::with_exposed_provenance};
 
 const INLINE: usize = 5;
 
-/// A region's outlined function and its arguments.
+/// A region's outlined function, its arguments and its number.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Body {
     function: usize,
     /// If there are more than fit, their address and count.
     words: [usize; INLINE],
+    region: u64,
 }
 
 /// How a `Body` is called.
@@ -35,12 +36,7 @@ pub struct RegionStart {
     convention: Convention,
     pub dialect: Dialect,
     body: Body,
-    region: Unaligned,
 }
-
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Unaligned(u64);
 
 const _: () = assert!(size_of::<crate::sync::Mailbox<RegionStart>>() == 64);
 
@@ -48,7 +44,7 @@ impl RegionStart {
     pub const EXIT: Self = Self::new(Convention::Nothing, Dialect::Gnu, 0, [0; INLINE]);
 
     const fn new(convention: Convention, dialect: Dialect, function: usize, words: [usize; INLINE]) -> Self {
-        Self { size: 1, convention, dialect, body: Body { function, words }, region: Unaligned(0) }
+        Self { size: 1, convention, dialect, body: Body { function, words, region: 0 } }
     }
 
     pub fn with_data(function: unsafe extern "C" fn(*mut u8), data: *mut u8, dialect: Dialect) -> Self {
@@ -74,11 +70,11 @@ impl RegionStart {
     }
 
     pub fn for_region(self, region: u64, size: u32) -> Self {
-        Self { size: size as u16, region: Unaligned(region), ..self }
+        Self { size: size as u16, body: Body { region, ..self.body }, ..self }
     }
 
     pub fn region(&self) -> u64 {
-        self.region.0
+        self.body.region
     }
 
     pub fn site(&self) -> usize {
@@ -98,7 +94,7 @@ impl RegionStart {
     /// The function takes the arguments that the message was made with, and they are still valid.
     pub unsafe fn call(&self, mut id: u32, mut number: u32) {
         type Inline = unsafe extern "C" fn(*mut u32, *mut u32, usize, usize, usize, usize, usize);
-        let Body { function, words: [a, b, c, d, e] } = self.body;
+        let Body { function, words: [a, b, c, d, e], .. } = self.body;
         let (code, data) = (with_exposed_provenance::<()>(function), with_exposed_provenance::<u8>(a));
         // SAFETY: by the contract above. A C function ignores arguments beyond its own.
         unsafe {

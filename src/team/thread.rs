@@ -198,14 +198,14 @@ impl Thread {
         self.frame.get().placement.set(placement);
     }
 
-    pub fn position(&self) -> Position {
+    pub fn position(&'static self) -> Position {
         let (frame, level) = (self.frame.get(), self.nesting().level);
         let league = frame.contention_group().league.get();
         Position {
             level,
             number: frame.position.number.get(),
             size: frame.position.size.get(),
-            ancestor: frame.ancestor(level.saturating_sub(1)).map_or(0, |(number, _)| number),
+            ancestor: self.member().ancestor(level.saturating_sub(1)).map_or(0, |(number, _)| number),
             team_number: league.number,
             team_count: league.count,
             dialect: frame.dialect.get(),

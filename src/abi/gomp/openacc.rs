@@ -1,7 +1,7 @@
 //! OpenACC on a machine with no accelerator. The host is the one device: it shares the program's memory, so data needs
 //! no moving, and it runs each region at once on the calling thread, so no queue ever holds work.
 
-use crate::abi::export::strings::pointer_to;
+use crate::abi::export::strings::{pointer_to, to_fortran};
 use crate::sys::heap;
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::ptr::null_mut;
@@ -104,11 +104,9 @@ export! {
     }
 
     fn acc_get_property_string_h_ @"OACC_2.6"(
-        number: c_int, kind: c_int, property: c_int, result: *mut u8, length: usize
+        number: c_int, kind: c_int, property: c_int, result: *mut c_char, length: usize
     ) {
-        let text = property_text(number, kind, property).unwrap_or_default().to_bytes();
-        result.write_bytes(b' ', length);
-        result.copy_from(text.as_ptr(), text.len().min(length));
+        to_fortran(property_text(number, kind, property).unwrap_or_default().to_bytes(), result, length);
     }
 
     fn acc_malloc @"OACC_2.0"(size: usize) -> *mut c_void { if size == 0 { null_mut() } else { heap::malloc(size) } }

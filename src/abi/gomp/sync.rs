@@ -1,10 +1,11 @@
 //! Barriers, single, critical, atomic, cancellation and the error directive.
 
 use super::CBool;
+use crate::abi::export::strings::{from_c, from_fortran};
 use crate::lock::{ATOMIC, Critical, UNNAMED_CRITICAL};
 use crate::process::{current_member, current_thread};
 use crate::team::Construct;
-use core::ffi::{CStr, c_char, c_int};
+use core::ffi::{c_char, c_int};
 
 fn construct(which: c_int) -> Construct {
     match which {
@@ -17,13 +18,7 @@ fn construct(which: c_int) -> Construct {
 /// A length of -1 means that the text is terminated.
 unsafe fn text(message: *const c_char, length: usize) -> &'static [u8] {
     // SAFETY: GCC passes null or a message, which outlasts the call that uses this.
-    unsafe {
-        match length {
-            _ if message.is_null() => &[],
-            usize::MAX => CStr::from_ptr(message).to_bytes(),
-            _ => core::slice::from_raw_parts(message.cast(), length),
-        }
-    }
+    unsafe { if length == usize::MAX { from_c(message) } else { from_fortran(message, length) } }
 }
 
 export! {

@@ -1,11 +1,12 @@
 //! Barriers, single, masked, critical, reductions, locks, cancellation and the error directive.
 
 use super::{Id, LocationPtr, SEVERITY_WARNING};
+use crate::abi::export::strings::from_c;
 use crate::construct::{Combine, Contribution};
 use crate::lock::{Critical, Holder, OmpLock, OmpNestLock};
 use crate::process::{current_member, current_thread};
 use crate::team::Construct;
-use core::ffi::{CStr, c_char, c_int};
+use core::ffi::{c_char, c_int};
 use core::sync::atomic::{Ordering::SeqCst, fence};
 
 /// In a location's flags: the compiler has also generated the reduction with atomic operations.
@@ -98,8 +99,7 @@ export! {
     fn kmp_get_cancellation_status(kind: c_int) -> c_int as fortran { current_member().is_cancelled(construct(kind)).into() }
 
     fn __kmpc_error(_at: LocationPtr, severity: c_int, message: *const c_char) {
-        let text = if message.is_null() { &[] } else { CStr::from_ptr(message).to_bytes() };
-        crate::report::directive(text, severity != SEVERITY_WARNING)
+        crate::report::directive(from_c(message), severity != SEVERITY_WARNING)
     }
 
     fn __kmpc_init_lock | __kmpc_init_lock_with_hint (_at: LocationPtr, _id: Id, lock: *mut OmpLock) { lock.write(OmpLock::default()) }

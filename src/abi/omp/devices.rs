@@ -1,7 +1,7 @@
 //! Device numbers and names.
 
 use crate::abi::export::narrow;
-use crate::abi::export::strings::{pointer_to, to_gfortran};
+use crate::abi::export::strings::{from_c, from_fortran, pointer_to, to_gfortran};
 use crate::device::{self, HOST, INITIAL_DEVICE};
 use crate::process::current_thread;
 use core::ffi::{CStr, c_char, c_int};
@@ -30,20 +30,8 @@ pub fn uid_of(device: c_int) -> Option<&'static CStr> {
     is_host(device).then_some(HOST_UID)
 }
 
-/// # Safety
-/// `uid` is null or terminated.
-unsafe fn from_c_uid(uid: *const c_char, invalid: c_int) -> c_int {
-    // SAFETY: the caller's promise.
-    if !uid.is_null() && unsafe { CStr::from_ptr(uid) } == HOST_UID { INITIAL_DEVICE } else { invalid }
-}
-
-/// # Safety
-/// `uid` holds `length` bytes.
-unsafe fn from_fortran_uid(uid: *const u8, length: usize, invalid: c_int) -> c_int {
-    // SAFETY: the caller's promise.
-    let is_host =
-        length > 0 && unsafe { core::slice::from_raw_parts(uid, length) }.trim_ascii_end() == HOST_UID.to_bytes();
-    if is_host { INITIAL_DEVICE } else { invalid }
+fn device_of(uid: &[u8], invalid: c_int) -> c_int {
+    if uid == HOST_UID.to_bytes() { INITIAL_DEVICE } else { invalid }
 }
 
 export! {
@@ -74,15 +62,17 @@ export! {
 
 // The vendors differ on the invalid device's number, and on how Fortran gets a string. Only the version tells.
 export_function!([("omp_get_device_from_uid", ["GOMP_6.0"])], fn(uid: *const c_char) -> c_int {
-    from_c_uid(uid, GNU_INVALID_DEVICE)
+    device_of(from_c(uid), GNU_INVALID_DEVICE)
 });
 export_function!([("omp_get_device_from_uid", ["OMP_6.0" "VERSION"])], default "@", missing "",
-    fn(uid: *const c_char) -> c_int { from_c_uid(uid, LLVM_INVALID_DEVICE) });
-export_function!([("omp_get_device_from_uid_", ["GOMP_6.0"])], fn(uid: *const u8, length: usize) -> c_int {
-    from_fortran_uid(uid, length, GNU_INVALID_DEVICE)
+    fn(uid: *const c_char) -> c_int { device_of(from_c(uid), LLVM_INVALID_DEVICE) });
+export_function!([("omp_get_device_from_uid_", ["GOMP_6.0"])], fn(uid: *const c_char, length: usize) -> c_int {
+    device_of(from_fortran(uid, length).trim_ascii_end(), GNU_INVALID_DEVICE)
 });
 export_function!([("omp_get_device_from_uid_", ["OMP_6.0" "VERSION"])], default "@", missing "",
-    fn(uid: *const u8, length: u32) -> c_int { from_fortran_uid(uid, length as usize, LLVM_INVALID_DEVICE) });
+fn(uid: *const c_char, length: u32) -> c_int {
+    device_of(from_fortran(uid, length as usize).trim_ascii_end(), LLVM_INVALID_DEVICE)
+});
 export_function!([("omp_get_uid_from_device_", ["GOMP_6.0"])],
     fn(start: &mut *const c_char, length: &mut usize, device: c_int) { to_gfortran(uid_of(device), start, length) });
 export_function!([("omp_get_uid_from_device_", ["OMP_6.0" "VERSION"])], default "@", missing "",

@@ -137,12 +137,9 @@ impl Row {
     }
 
     pub fn slots(&self) -> &'static [AtomicPtr<c_void>] {
-        if self.slots.is_null() {
-            &[]
-        } else {
-            // SAFETY: `export_symbol!` reserved that many zeroed words there.
-            unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) }
-        }
+        // SAFETY: `export_symbol!` reserved that many zeroed words there.
+        let slots = || unsafe { core::slice::from_raw_parts(self.slots, self.versions().count()) };
+        if self.slots.is_null() { &[] } else { slots() }
     }
 }
 

@@ -79,7 +79,7 @@ pub fn exit_without_destructors(status: i32) -> ! {
     unsafe { libc::_exit(status) }
 }
 
-#[cfg(not(any(test, panic = "unwind")))]
+#[cfg(not(any(test, panic = "unwind", feature = "cli")))]
 pub fn abort() -> ! {
     // The precompiled `core` and `alloc` name these two symbols, but a panic aborts, so nothing reaches them.
     mod no_unwinding {
