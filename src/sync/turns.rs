@@ -111,8 +111,14 @@ mod tests {
     #[test]
     fn moves_that_do_not_last_become_rare() {
         let mut turns = Turns::default();
-        let times = (1..=1000).map(|window| window * WINDOW);
-        assert_eq!(times.filter_map(|now| turns.may_move(now).then(|| turns.moved(now))).count(), 21);
+        let mut moves = 0;
+        for now in (1..=1000).map(|window| window * WINDOW) {
+            if turns.may_move(now) {
+                turns.moved(now);
+                moves += 1;
+            }
+        }
+        assert_eq!(moves, 21);
         turns.moved(10_000 * WINDOW);
         assert!(turns.may_move(10_001 * WINDOW));
     }
