@@ -104,7 +104,8 @@ impl Reentrant {
 pub struct OmpLock(RawLock);
 
 impl OmpLock {
-    const STAMP: u32 = 2;
+    /// The word of a lock that is set, while no thread sleeps on it. That of a free one is 0.
+    pub const STAMP: u32 = 2;
 
     pub fn set(&self, caller: impl Caller) {
         if !self.test() {

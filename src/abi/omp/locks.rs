@@ -8,8 +8,6 @@ export! {
     /// A hint changes nothing.
     fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0"
         | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::default()) }
-    fn omp_set_lock @"OMP_3.0" @"OMP_1.0" | omp_set_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).set(current_thread) }
-    fn omp_unset_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) { (*lock).unset() }
     fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) -> c_int {
         (*lock).test().into()
     }
@@ -24,6 +22,22 @@ export! {
     fn omp_destroy_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_lock_ @"OMP_3.0" @"OMP_1.0"
         | omp_destroy_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_nest_lock_ @"OMP_3.0" @"OMP_1.0" () {}
 }
+
+/// A routine whose stub deals with a lock that nobody else wants, by changing its word `$from` one value `$to` another.
+macro_rules! hot_routine {
+    ($name:literal, $from:expr => $to:expr, |$lock:ident| $body:expr) => {
+        export_code!(
+            [($name, ["OMP_3.0" "OMP_1.0" "VERSION"]), (concat!($name, "_"), ["OMP_3.0" "OMP_1.0" "VERSION"])],
+            default "@@", missing "",
+            shortcut($crate::sys::stub::return_if_exchanged!(), from = const $from, to = const $to,),
+            entry,
+            extern "C" fn entry($lock: &OmpLock) { $body }
+        );
+    };
+}
+
+hot_routine!("omp_set_lock", 0 => OmpLock::STAMP, |lock| lock.set(current_thread));
+hot_routine!("omp_unset_lock", OmpLock::STAMP => 0, |lock| lock.unset());
 
 /// The two routines that must know who holds a nestable lock, which only their symbol version says.
 macro_rules! by_holder {

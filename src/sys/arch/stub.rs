@@ -48,4 +48,20 @@ macro_rules! return_local {
     };
 }
 
-pub(crate) use {jump, receive_slot, return_local};
+/// Returns if the stub's slot is empty, and the 32-bit word that the first argument points to changes from `{from}` to
+/// `{to}`. Otherwise it falls through. On x86-64 the jump to the routine's body would add a quarter to such a call.
+#[cfg(target_arch = "x86_64")]
+macro_rules! return_if_exchanged {
+    () => {
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, {from}\nmov r11d, {to}\nlock cmpxchg [rdi], r11d\njne 3f\nret\n3:\n"
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! return_if_exchanged {
+    () => {
+        "// {from} {to}\n"
+    };
+}
+
+pub(crate) use {jump, receive_slot, return_if_exchanged, return_local};
