@@ -21,7 +21,8 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "all_memory iterator target_iterator depobj taskwait_depend doacross scope"),
     (("flang",), NEVER, "conditional_lastprivate conditional_sections target_firstprivate_array"),
     (("flang",), NEVER, "task_reduction taskloop_reduction parallel_task_reduction loop_task_reduction"),
-    (("flang",), NEVER, "sections_task_reduction nonmonotonic_runtime final_beside_detach"),
+    (("flang",), NEVER, "sections_task_reduction cancellable_sections_task_reduction"),
+    (("flang",), NEVER, "nonmonotonic_runtime final_beside_detach"),
     (("flang",), NEVER, "target_firstprivate distribute_lastprivate scan taskloop_collapse"),
     # The compiler crashes.
     (GNU, NEVER, "target_iterator iterator_beside_inoutset"),
@@ -42,8 +43,12 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("clang",), NEVER, "scan"),
     # The chunk is widened, and the loop over it is then left out.
     (GNU, NEVER, "simd_static_1"),
-    # The reduction's result is lost, or the other variable is not set.
-    (GNU, NEVER, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
+    # The bounds of a static chunk are computed in the loop variable's type, and overflow it.
+    (GNU, NEVER, "narrow_static_chunk"),
+    # The reduction's result is lost.
+    (GNU, NEVER, "cancellable_sections_task_reduction"),
+    # The linear variable is not set.
+    (GNU, NEVER, "linear_beside_task_reduction"),
     # The iteration with the greatest value counts as the last.
     (GNU, NEVER, "falling_conditional"),
     # A `target` region on the host works on the original variables.

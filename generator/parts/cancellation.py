@@ -29,7 +29,8 @@ def cancel(site: Site, construct: str, condition: str) -> None:
 
 @TEAM_PARTS.add(2, lambda site: site.has("cancel_for"))
 def cancelled_loop(site: Site, team: Team) -> None:
-    nest, item, schedule = Nest.choose(site), site.variable("k"), Schedule.choose(site, team)
+    nest, item = Nest.choose(site), site.variable("k")
+    schedule = Schedule.choose(site, team, nest)
     items, chosen = team.items(site, nest.trips), site.dice.between(0, nest.trips)
     with team.worksharing(site, "for", schedule.clause, nest.collapse, f"private({item})", barrier=True) as checks:
         with nest.entered(site, item):
@@ -61,7 +62,7 @@ def cancelled_region(site: Site) -> None:
     site.context = site.context.times(rounds)
     with site.count(site.variable("n"), rounds), parallel(site) as team:
         context = site.context.in_team(team.size)
-        fill(site, team, context, TEAM_PARTS, dice.between(0, 2))
+        fill(site, replace(team, is_cancellable=True), context, TEAM_PARTS, dice.between(0, 2))
         # The parts so far must have ended, checks and all, before anything can be cut short.
         settled, passed = (team.shared(site, "c", "new_counter()") for _ in range(2))
         site.directive("barrier")

@@ -69,10 +69,6 @@ class Sharing:
             self.checks += reduction.checks
             self.task_reductions += [reduction] * bool(modifier)
 
-    def may_add(self, feature: str, probability: float) -> bool:
-        is_barred = bool(self.task_reductions) and not self.site.has(f"{feature}_beside_task_reduction")
-        return self.site.may(feature, probability) and not is_barred
-
     def firstprivate(self, kind: str = "object") -> None:
         """The body marks its copy of an array, which the original must not show."""
         if array := self.site.array(kind):

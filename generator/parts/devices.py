@@ -51,7 +51,7 @@ def league(site: Site) -> None:
     )
     is_composite = dice.chance(0.5)
     has_schedules = not is_composite or site.has("composite_schedules")
-    sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50) * has_schedules
+    sharing, chunk = Sharing(site, site), dice.pick(0, 0, 1, 3, 50) * (has_schedules and nest.takes_static_chunks(site))
     sharing.reduce(0.4)
     if site.may("distribute_lastprivate", 0.3) and not in_target:
         sharing.lastprivate(item, nest.trips)
@@ -62,7 +62,7 @@ def league(site: Site) -> None:
     if is_composite:
         team, _ = choose_team(site)
         name, context = f"{name} parallel for", context.in_team(team.size)
-        clauses += [*team.clauses, Schedule.choose(site, team).clause * has_schedules]
+        clauses += [*team.clauses, Schedule.choose(site, team, nest).clause * has_schedules]
     with site.construct(name, *clauses), nest.entered(site, item):
         site.do(f"visit_for({items}, {item}, {TEAM})")
         sharing.use()

@@ -22,12 +22,14 @@ class Schedule:
     clause: str
 
     @classmethod
-    def choose(cls, site: Site, team: Team, is_ordered: bool = False) -> Schedule:
+    def choose(cls, site: Site, team: Team, nest: Nest, is_ordered: bool = False) -> Schedule:
         dice = site.dice
         # In an ordered loop, the others would wait for iterations that are dealt to an absent thread.
         on_demand = ("dynamic", "dynamic", "guided")
         kind = dice.among(on_demand if is_ordered and team.absent else (*KINDS, *on_demand, "static", "runtime", ""))
         chunk = dice.pick(0, 0, 1, 1, 2, 3, 7, 50, 5000) if kind in ("static", *on_demand) else 0
+        if kind == "static" and not nest.takes_static_chunks(site):
+            chunk = 0
         if dice.chance(0.05) and kind in on_demand:
             chunk = 2**31 - 1
         may_reorder = kind in on_demand or (kind == "runtime" and site.has("nonmonotonic_runtime"))
@@ -54,11 +56,12 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
         if dice.chance(0.3):
             sharing.lastprivate(item, nest.trips)
         is_rising = all(space.step > 0 for space in nest.spaces)
-        if sharing.may_add("conditional_lastprivate", 0.15) and (is_rising or site.has("falling_conditional")):
+        if site.may("conditional_lastprivate", 0.15) and (is_rising or site.has("falling_conditional")):
             sharing.conditional_lastprivate(item, nest.trips)
         if dice.chance(0.1):
             sharing.last_loop_variable(nest)
-        if sharing.may_add("linear", 0.1) and len(nest.spaces) == 1:
+        may_be_linear = not sharing.task_reductions or site.has("linear_beside_task_reduction")
+        if site.may("linear", 0.1) and may_be_linear and len(nest.spaces) == 1:
             sharing.linear(item, nest.trips)
         if dice.chance(0.1):
             sharing.firstprivate()
@@ -70,7 +73,7 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
 def loop(site: Site, team: Team) -> None:
     dice, nest, item = site.dice, Nest.choose(site), site.variable("k")
     is_ordered = dice.chance(0.25)
-    schedule, items = Schedule.choose(site, team, is_ordered), team.items(site, nest.trips)
+    schedule, items = Schedule.choose(site, team, nest, is_ordered), team.items(site, nest.trips)
     sharing = choose_sharing(site, team, nest, item)
     clauses = [schedule.clause, "ordered" * is_ordered, nest.collapse, f"private({item})", *sharing.clauses]
     with team.worksharing(site, "for", *clauses, barrier=bool(sharing.task_reductions)) as checks:
@@ -97,7 +100,7 @@ def doacross(site: Site, team: Team) -> None:
     nest = Nest.choose(site, dice.pick(1, 1, 2, 2, 3), most=500, for_sinks=True)
     depth = len(nest.spaces)
     collapsed = dice.between(1, depth)
-    schedule, items = Schedule.choose(site, team, is_ordered=True), team.items(site, nest.trips)
+    schedule, items = Schedule.choose(site, team, nest, is_ordered=True), team.items(site, nest.trips)
     clauses = [schedule.clause, f"ordered({depth})", f"collapse({collapsed})" * (collapsed > 1), f"private({item})"]
     sinks = {tuple(dice.pick(0, 0, 1, 1, 2, -1) for _ in nest.spaces) for _ in range(dice.between(1, 3))}
     earlier = sorted(sink for sink in sinks if sink > (0,) * depth) or [(1,) * depth]

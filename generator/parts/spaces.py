@@ -23,6 +23,7 @@ class Space:
     first: int
     step: int
     trips: int
+    bits: int
 
     @property
     def iteration(self) -> str:
@@ -67,7 +68,7 @@ def choose_space(site: Site, trips: int, kinds: tuple[str, ...], for_sinks: bool
     is_plain = for_sinks or not may_compute_step or relation == "!=" or bits < 32 or (stride == 1 and dice.chance(0.7))
     spelt_stride = str(stride) if is_plain else spell(stride)
     loop = Loop(site.variable("i", kind), spell(first), relation, spell(bound), sign < 0, spelt_stride)
-    return Space(loop, first, sign * stride, trips)
+    return Space(loop, first, sign * stride, trips, bits)
 
 
 @dataclass
@@ -93,6 +94,9 @@ class Nest:
     @property
     def collapse(self) -> str:
         return f"collapse({len(self.spaces)})" * (len(self.spaces) > 1)
+
+    def takes_static_chunks(self, site: Site) -> bool:
+        return any(space.bits >= 32 for space in self.spaces) or site.has("narrow_static_chunk")
 
     @contextmanager
     def entered(self, site: Site, item: str) -> Iterator[None]:

@@ -24,7 +24,9 @@ class Team:
     absent: str = ""
     # It is sure to stay away until they have all gone past.
     is_late: bool = False
-    # The region may be cancelled, so work may be left undone.
+    # The region has a `cancel parallel` construct further on.
+    is_cancellable: bool = False
+    # The region may have been cancelled, so work may be left undone.
     is_doomed: bool = False
     # The parts are inside a loop of this many rounds, with this variable.
     rounds: int = 1

@@ -13,10 +13,10 @@ def sections(site: Site, team: Team) -> None:
     count, item, sharing = site.dice.pick(1, 2, 3, 5), site.variable("k"), Sharing(site, team.before)
     items = team.items(site, count)
     if team.may_wait:
-        sharing.reduce(0.3, "sections_task_reduction")
+        sharing.reduce(0.3, "cancellable_" * team.is_cancellable + "sections_task_reduction")
         if site.dice.chance(0.4):
             sharing.lastprivate(item, count)
-        if sharing.may_add("conditional_sections", 0.2):
+        if site.may("conditional_sections", 0.2):
             sharing.conditional_lastprivate(item, count)
     clauses = [f"private({item})", *sharing.clauses]
     with team.worksharing(site, "sections", *clauses, barrier=bool(sharing.task_reductions)) as checks:
