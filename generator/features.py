@@ -49,8 +49,8 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (GNU, NEVER, "cancellable_sections_task_reduction"),
     # The linear variable is not set.
     (GNU, NEVER, "linear_beside_task_reduction"),
-    # The iteration with the greatest value counts as the last.
-    (GNU, NEVER, "falling_conditional"),
+    # The iteration with the greatest unsigned value counts as the last.
+    (GNU, NEVER, "conditional_in_any_loop"),
     # A `target` region on the host works on the original variables.
     (("flang",), NEVER, "target_private_scalar target_task"),
     # A task's copy of its event is made before the event exists.
@@ -61,6 +61,8 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "linear"),
     # Each team runs the whole loop, or the runtime is given no chunk size.
     (("flang",), NEVER, "composite_schedules"),
+    # An empty loop reaches the runtime with a trip count of billions.
+    (("clang",), NEVER, "empty_grainsize empty_doacross_nest"),
 ]
 
 # These apply only with --own-runtime.

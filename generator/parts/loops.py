@@ -55,8 +55,8 @@ def choose_sharing(site: Site, team: Team, nest: Nest, item: str) -> Sharing:
         sharing.reduce(0.35, "loop_task_reduction")
         if dice.chance(0.3):
             sharing.lastprivate(item, nest.trips)
-        is_rising = all(space.step > 0 for space in nest.spaces)
-        if site.may("conditional_lastprivate", 0.15) and (is_rising or site.has("falling_conditional")):
+        rises_from_zero = all(space.step > 0 and space.first >= 0 for space in nest.spaces)
+        if site.may("conditional_lastprivate", 0.15) and (rises_from_zero or site.has("conditional_in_any_loop")):
             sharing.conditional_lastprivate(item, nest.trips)
         if dice.chance(0.1):
             sharing.last_loop_variable(nest)
@@ -99,6 +99,8 @@ def doacross(site: Site, team: Team) -> None:
     dice, item = site.dice, site.variable("k")
     nest = Nest.choose(site, dice.pick(1, 1, 2, 2, 3), most=500, for_sinks=True)
     depth = len(nest.spaces)
+    if nest.trips == 0 and depth > 1 and not site.has("empty_doacross_nest"):
+        return loop(site, team)
     collapsed = dice.between(1, depth)
     schedule, items = Schedule.choose(site, team, nest, is_ordered=True), team.items(site, nest.trips)
     clauses = [schedule.clause, f"ordered({depth})", f"collapse({collapsed})" * (collapsed > 1), f"private({item})"]

@@ -93,6 +93,8 @@ def taskloop(site: Site) -> None:
         ("grainsize", f"expect_grainsize({items}, {amount}, {int(strict)})"),
         ("num_tasks", f"expect_num_tasks({items}, {amount})"),
     )
+    if nest.trips == 0 and size == "grainsize" and not site.has("empty_grainsize"):
+        size = check = ""
     clauses = [f"{size}({'strict: ' * strict}{amount})" * bool(size), nest.collapse, "nogroup" * nogroup]
     clauses += [f"private({item})", f"firstprivate({owner})", *traits.clauses, *sharing.clauses]
     with site.construct("taskloop", *clauses), nest.entered(site, item):
