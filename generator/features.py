@@ -88,6 +88,10 @@ RUNTIME_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (LLVM, NEVER, "undeferred_in_set mixed_kinds taskwait_inoutset"),
     # libomp drops the modifier, and aborts when an untied task is cancelled.
     (LLVM, NEVER, "monotonic_runtime untied_cancel"),
+    # libomp 16 fails its own assertions.
+    (("clang",), 17, "detach untied"),
+    # libomp hangs in flang's regions that can be cancelled.
+    (("flang",), NEVER, "cancel_parallel"),
 ]
 
 

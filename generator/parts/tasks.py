@@ -32,7 +32,7 @@ class Traits:
             f"if({site.truth(not is_undeferred)})" * (dice.chance(0.1) or is_undeferred),
             f"final({site.truth(is_final)})" * ((dice.chance(0.05) or is_final) and "final" not in barred),
             "mergeable" * is_mergeable,
-            site.sometimes(0.15, "untied") * ("untied" not in barred),
+            site.sometimes(0.15, "untied", "untied") * ("untied" not in barred),
             site.sometimes(0.3, f"priority(`int32({priority})`)"),
         ]
         return cls(clauses, is_undeferred, is_final, is_mergeable)
