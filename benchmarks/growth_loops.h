@@ -13,10 +13,16 @@ LOOP(guided, schedule(guided))
 LOOP(automatic, schedule(auto))
 LOOP(runtime, schedule(runtime))
 
+/* Otherwise one thread may run a short dynamic loop alone, and never hand a turn over. */
+static void let_team_arrive(long iteration) {
+    if (iteration == 0) usleep(30000);
+}
+
 #define ORDERED(name, clauses)                                                                                         \
     static void name(long count) {                                                                                     \
         PRAGMA(omp parallel for ordered clauses)                                                                       \
         for (long i = 0; i < count; i++) {                                                                             \
+            let_team_arrive(i);                                                                                        \
             PRAGMA(omp ordered)                                                                                        \
             work();                                                                                                    \
         }                                                                                                              \
@@ -30,6 +36,7 @@ ORDERED(ordered_growing_team, schedule(static, 1) num_threads(1 + count / 200))
     static void name(long count) {                                                                                     \
         PRAGMA(omp parallel for ordered(1) clauses)                                                                    \
         for (long i = 0; i < count; i++) {                                                                             \
+            let_team_arrive(i);                                                                                        \
             PRAGMA(omp ordered depend(sink : i - 1))                                                                   \
             work();                                                                                                    \
             PRAGMA(omp ordered depend(source))                                                                         \
