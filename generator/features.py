@@ -63,6 +63,8 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "composite_schedules"),
     # An empty loop reaches the runtime with a trip count of billions.
     (("clang",), NEVER, "empty_grainsize empty_doacross_nest"),
+    # The program crashes, on any runtime.
+    (GNU, NEVER, "empty_scan"),
 ]
 
 # These apply only with --own-runtime.

@@ -125,6 +125,8 @@ def doacross(site: Site, team: Team) -> None:
 @TEAM_PARTS.add(1, lambda site: site.has("scan"))
 def scan(site: Site, team: Team) -> None:
     nest, total = Nest.choose(site, 1), team.shared(site, "x", "5")
+    while nest.trips == 0 and not site.has("empty_scan"):
+        nest = Nest.choose(site, 1)
     space, is_inclusive = nest.spaces[0], site.dice.chance(0.5)
     reached = f"({space.iteration} + {int(is_inclusive)})"
     phases = [
