@@ -21,7 +21,8 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "all_memory iterator target_iterator depobj taskwait_depend doacross scope"),
     (("flang",), NEVER, "conditional_lastprivate conditional_sections target_firstprivate_array"),
     (("flang",), NEVER, "task_reduction taskloop_reduction parallel_task_reduction loop_task_reduction"),
-    (("flang",), NEVER, "sections_task_reduction nonmonotonic_runtime final_beside_detach"),
+    (("flang",), NEVER, "sections_task_reduction cancellable_sections_task_reduction"),
+    (("flang",), NEVER, "nonmonotonic_runtime final_beside_detach"),
     (("flang",), NEVER, "target_firstprivate distribute_lastprivate scan taskloop_collapse"),
     # The compiler crashes.
     (GNU, NEVER, "target_iterator iterator_beside_inoutset"),
@@ -42,10 +43,14 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("clang",), NEVER, "scan"),
     # The chunk is widened, and the loop over it is then left out.
     (GNU, NEVER, "simd_static_1"),
-    # The reduction's result is lost, or the other variable is not set.
-    (GNU, NEVER, "conditional_sections_beside_task_reduction linear_beside_task_reduction"),
-    # The iteration with the greatest value counts as the last.
-    (GNU, NEVER, "falling_conditional"),
+    # The bounds of a static chunk are computed in the loop variable's type, and overflow it.
+    (GNU, NEVER, "narrow_static_chunk"),
+    # The reduction's result is lost.
+    (GNU, NEVER, "cancellable_sections_task_reduction"),
+    # The linear variable is not set.
+    (GNU, NEVER, "linear_beside_task_reduction"),
+    # The iteration with the greatest unsigned value counts as the last.
+    (GNU, NEVER, "conditional_in_any_loop"),
     # A `target` region on the host works on the original variables.
     (("flang",), NEVER, "target_private_scalar target_task"),
     # A task's copy of its event is made before the event exists.
@@ -56,6 +61,10 @@ COMPILER_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (("flang",), NEVER, "linear"),
     # Each team runs the whole loop, or the runtime is given no chunk size.
     (("flang",), NEVER, "composite_schedules"),
+    # An empty loop reaches the runtime with a trip count of billions.
+    (("clang",), NEVER, "empty_grainsize empty_doacross_nest"),
+    # The program crashes, on any runtime.
+    (GNU, NEVER, "empty_scan"),
 ]
 
 # These apply only with --own-runtime.
@@ -81,6 +90,10 @@ RUNTIME_LACKS: list[tuple[tuple[str, ...], int, str]] = [
     (LLVM, NEVER, "undeferred_in_set mixed_kinds taskwait_inoutset"),
     # libomp drops the modifier, and aborts when an untied task is cancelled.
     (LLVM, NEVER, "monotonic_runtime untied_cancel"),
+    # libomp 16 fails its own assertions.
+    (("clang",), 17, "detach untied"),
+    # libomp hangs in flang's regions that can be cancelled.
+    (("flang",), NEVER, "cancel_parallel"),
 ]
 
 
