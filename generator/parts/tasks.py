@@ -32,7 +32,7 @@ class Traits:
             f"if({site.truth(not is_undeferred)})" * (dice.chance(0.1) or is_undeferred),
             f"final({site.truth(is_final)})" * ((dice.chance(0.05) or is_final) and "final" not in barred),
             "mergeable" * is_mergeable,
-            site.sometimes(0.15, "untied") * ("untied" not in barred),
+            site.sometimes(0.15, "untied", "untied") * ("untied" not in barred),
             site.sometimes(0.3, f"priority(`int32({priority})`)"),
         ]
         return cls(clauses, is_undeferred, is_final, is_mergeable)
@@ -93,6 +93,8 @@ def taskloop(site: Site) -> None:
         ("grainsize", f"expect_grainsize({items}, {amount}, {int(strict)})"),
         ("num_tasks", f"expect_num_tasks({items}, {amount})"),
     )
+    if nest.trips == 0 and size == "grainsize" and not site.has("empty_grainsize"):
+        size = check = ""
     clauses = [f"{size}({'strict: ' * strict}{amount})" * bool(size), nest.collapse, "nogroup" * nogroup]
     clauses += [f"private({item})", f"firstprivate({owner})", *traits.clauses, *sharing.clauses]
     with site.construct("taskloop", *clauses), nest.entered(site, item):
