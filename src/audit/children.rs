@@ -29,7 +29,8 @@ pub unsafe fn change_for(target: Target, arguments: List, environment: Environme
     // SAFETY: by the contract above.
     let mut words = unsafe { text::entries(arguments) }.map(CStr::to_bytes);
     let is_listing = words.next().zip(words.next()).is_some_and(|(name, first)| names::lists_libraries(name, first));
-    // The loader complains of each file that it cannot open: after a change of user or of root, or once the cache is gone.
+    // The loader complains of each file that it cannot open: after a change of user or of root, or once the cache is
+    // gone.
     if is_listing || environment.asks_for_listing() || !sys::permits(preload, sys::MAY_READ) {
         return Some(Change::Leave);
     }

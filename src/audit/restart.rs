@@ -97,7 +97,8 @@ impl Startup {
         }
     }
 
-    /// The environment that the program was given. An ancestor's spent entries are left out, so that they do not pile up.
+    /// The environment that the program was given. An ancestor's spent entries are left out, so that they do not pile
+    /// up.
     fn given(&self) -> impl Iterator<Item = &CStr> {
         let given = self.environment.entries().take_while(|entry| !entry.to_bytes().starts_with(MARKER));
         given.filter(|entry| !entry.to_bytes().starts_with(SPENT))

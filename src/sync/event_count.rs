@@ -7,7 +7,8 @@ use crate::sys::futex;
 use alloc::boxed::Box;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 
-/// Each thread waits for one key at most, so with this many buckets for each, a notification seldom wakes a second thread.
+/// Each thread waits for one key at most, so with this many buckets for each, a notification seldom wakes a second
+/// thread.
 const BUCKETS_PER_THREAD: usize = 4;
 /// A bucket's `awaited` holds one of these, or the one key that its sleepers wait for.
 const EMPTY: u64 = 0;

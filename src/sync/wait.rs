@@ -10,7 +10,8 @@ use core::cell::Cell;
 use core::hint::spin_loop;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Looks before the clock is first read: by `spin_briefly`, and then by `until`. Most waits in a busy team end within these.
+/// Looks before the clock is first read: by `spin_briefly`, and then by `until`. Most waits in a busy team end within
+/// these.
 const BRIEF_LOOKS: u32 = 96;
 const QUICK_LOOKS: u32 = 48;
 const LOOKS_PER_CLOCK: u32 = 24;

@@ -11,7 +11,8 @@ use core::sync::atomic::Ordering::SeqCst;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-/// With this many unfinished children a producer runs some itself, and with the second number it waits. Both are guesses.
+/// With this many unfinished children a producer runs some itself, and with the second number it waits. Both are
+/// guesses.
 const MANY_CHILDREN: i64 = 2048;
 const MOST_CHILDREN: i64 = 16_384;
 /// A producer looks at the shared count of its children only this often.

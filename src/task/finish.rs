@@ -10,12 +10,12 @@
 //! | `children` | the task's thread | Counted children that it has made. |
 //! | `children_done` | each such child | Those that have completed. `taskwait` waits until the two are equal. |
 //! | `subtrees` | the task's thread | Subtrees that it has counted. |
-//! | `live_subtrees` | whoever ends one | While the task runs, minus those that have ended. On completion the task adds `subtrees`, which leaves those that are alive. |
+//! | `live_subtrees` | whoever ends one | Minus those that have ended, until the task completes and adds `subtrees`. |
 //!
 //! *Exactly one thread frees a task.* Until the task adds `subtrees`, `live_subtrees` is at most 0, so no subtraction
 //! finds 1. From then on `subtrees` is fixed and the count only falls. So one update makes it 0: the task's addition if
-//! every subtree had ended, or else the last subtraction. Its maker frees the task. A subtree reads all that it needs of
-//! its parent before it subtracts, so nobody else is left. An implicit task never adds, so it is never freed.
+//! every subtree had ended, or else the last subtraction. Its maker frees the task. A subtree reads all that it needs
+//! of its parent before it subtracts, so nobody else is left. An implicit task never adds, so it is never freed.
 //!
 //! *A count of 1 allows a splice.* It is positive only once the parent has completed, and then it is the number of live
 //! subtrees. If a child that has not begun sees 1, the subtree is its own: no other thread has a way to the parent, and

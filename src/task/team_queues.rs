@@ -2,12 +2,12 @@
 //!
 //! # Why no task is left with every taker asleep
 //!
-//! A sleeper announces itself in its parker, raises `someone_sleeps`, fences and searches every queue. A producer queues
-//! its task, fences and reads the flag. So the sleeper finds the task, or the producer finds the flag up, unless another
-//! producer has lowered it since. That one lowers it, fences and only then scans the parkers, so it sees each sleeper
-//! whose flag it erased. It wakes all that take only their own descendants, and one that takes any task. If there was
-//! such a one it raises the flag again, for the rest. A producer that read the flag in between woke nobody, so every
-//! thread that wakes looks for queued tasks, and notifies in its turn: see `pass_on_wake`.
+//! A sleeper announces itself in its parker, raises `someone_sleeps`, fences and searches every queue. A producer
+//! queues its task, fences and reads the flag. So the sleeper finds the task, or the producer finds the flag up, unless
+//! another producer has lowered it since. That one lowers it, fences and only then scans the parkers, so it sees each
+//! sleeper whose flag it erased. It wakes all that take only their own descendants, and one that takes any task. If
+//! there was such a one it raises the flag again, for the rest. A producer that read the flag in between woke nobody,
+//! so every thread that wakes looks for queued tasks, and notifies in its turn: see `pass_on_wake`.
 
 use super::costs::TaskCosts;
 use super::exclusion::Exclusions;
