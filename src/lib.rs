@@ -25,7 +25,6 @@ mod dialect;
 mod events;
 mod hash;
 mod icv;
-#[cfg(not(any(test, panic = "unwind", feature = "cli")))]
 mod lang;
 mod lock;
 mod memory;

@@ -122,9 +122,9 @@ impl Chunk {
         let words = store.grow(self.purpose)?;
         if matches!(self.purpose, Use::Timeline) && !self.whole.is_empty() {
             // Finished spans are not touched again. The file keeps them; the process need not.
-            store.file.page_out(self.whole);
+            store.file.set_resident(self.whole, false);
         }
-        store.file.page_in(words);
+        store.file.set_resident(words, true);
         (self.whole, self.free) = (words, words);
         Some(())
     }

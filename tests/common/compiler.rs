@@ -113,8 +113,8 @@ impl Compiler {
 
     /// Like `build_to`, into a cache; returns the file's path. Copy the file before changing it.
     ///
-    /// It is built again when the compiler, the flags, the source, a header beside the source, or a file in
-    /// `c_tests/*.h` or `include/` changes.
+    /// It is built again when the compiler, the flags, the source or its path, a header beside the source, or a file
+    /// in `c_tests/*.h` or `include/` changes.
     #[track_caller]
     pub fn build(self, source: &Path, flags: &[impl AsRef<OsStr>]) -> PathBuf {
         static SHARED_HEADERS: LazyLock<u64> = LazyLock::new(|| {
@@ -125,7 +125,7 @@ impl Compiler {
         let text = fs::read(&source).unwrap_or_else(|error| panic!("cannot read {}: {error}", source.display()));
         let headers = (*SHARED_HEADERS, contents(source.parent().expect("a file has a parent"), is_header));
         let installed: Option<SystemTime> = fs::metadata(self.path()).and_then(|file| file.modified()).ok();
-        let key = digest(&(self.path(), self.words(), installed, &flags, text, headers));
+        let key = digest(&(self.path(), self.words(), installed, &flags, &source, text, headers));
 
         let stem = source.file_stem().expect("a source has a name").display();
         let suffix = if flags.contains(&OsStr::new("-shared")) { ".so" } else { "" };

@@ -6,7 +6,6 @@ pub use libc::{calloc, free, malloc, memalign, realloc};
 #[link(name = "c")]
 unsafe extern "C" {}
 
-#[allow(dead_code, reason = "a build with `std` has its allocator")]
 pub struct Malloc;
 
 const MALLOC_ALIGNMENT: usize = 16;

@@ -97,17 +97,10 @@ impl MappedFile {
         unsafe { libc::mmap(self.start, self.capacity, ACCESS, flags, -1, 0) };
     }
 
-    /// Faults a part of the mapping in, in one call. An old kernel refuses, and faults its pages one by one.
-    pub fn page_in<T>(&self, part: &[T]) {
-        self.advise(part, libc::MADV_POPULATE_WRITE);
-    }
-
-    pub fn page_out<T>(&self, part: &[T]) {
-        self.advise(part, libc::MADV_DONTNEED);
-    }
-
-    fn advise<T>(&self, part: &[T], advice: c_int) {
-        debug_assert!(part.as_ptr().addr().wrapping_sub(self.start.addr()) < self.capacity);
+    /// Faults a part of the mapping in, in one call, or lets its pages go. An old kernel refuses the first.
+    pub fn set_resident<T>(&self, part: &[T], is_resident: bool) {
+        debug_assert!(part.as_ptr().addr().wrapping_sub(self.start.addr()) + size_of_val(part) <= self.capacity);
+        let advice = if is_resident { libc::MADV_POPULATE_WRITE } else { libc::MADV_DONTNEED };
         // SAFETY: the part lies in the mapping, whose contents are the file's.
         unsafe { libc::madvise(part.as_ptr().cast_mut().cast(), size_of_val(part), advice) };
     }
