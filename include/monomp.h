@@ -13,7 +13,7 @@ const char *monomp_version(void);
 
 /* Caps default teams and omp_get_max_threads for every thread of the process. 0 lifts the cap.
  * A lower cap holds at once. A higher one reaches the calling thread and new threads at once, and any other thread at
- * its next safe point. */
+ * its next safe point. Set from Python, a lower cap waits for Python's threads too. */
 void monomp_set_max_threads(int count);
 
 /* Declares that the calling thread is between library calls, so that its teams may grow. Inside a region it does

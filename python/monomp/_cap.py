@@ -51,7 +51,7 @@ def max_threads(limit: int | None) -> Iterator[None]:
     """Cap default teams and `omp_get_max_threads` at `limit`, on every thread of the process, inside the block.
 
     None lifts the cap. A region with an explicit `num_threads` keeps its size. Of the blocks that are open, the one
-    entered last holds. Afterwards, each other thread grows back once its current native call has returned.
+    entered last holds. Each other thread shrinks, and grows back, once its current native call has returned.
     """
     if limit is not None and operator.index(limit) < 1:
         raise ValueError(f"the limit must be at least 1, or None for no cap, not {limit}")

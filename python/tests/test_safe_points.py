@@ -1,4 +1,4 @@
-"""After a cap is lifted, each thread grows back between native calls, and not inside one. Any CPython can run these."""
+"""Each thread follows the cap between native calls, and not inside one. Any CPython can run these."""
 
 import os
 import subprocess
@@ -86,6 +86,38 @@ class SafePoints(unittest.TestCase):
                 seen.append(max_threads())
             beside_a_cap(work)
             assert seen == [2, b"x", None, 2, 6], seen
+        """)
+
+    def test_a_native_call_keeps_its_size_when_a_cap_is_set(self):
+        self.python("""
+            import functools, operator, os
+            reader, writer = os.pipe()
+            def work():
+                wait = functools.partial(os.read, reader, 1)
+                seen.extend(map(operator.methodcaller("__call__"), [max_threads, wait, max_threads]))
+                seen.append(max_threads())
+            thread = threading.Thread(target=work)
+            thread.start()
+            while not seen: time.sleep(0.01)
+            with monomp.max_threads(2):
+                os.write(writer, b"x")
+                thread.join()
+            assert seen == [6, b"x", 6, 2], seen
+        """)
+
+    def test_the_cap_changes_while_workers_enter_and_leave_python(self):
+        self.python("""
+            body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
+            end = time.monotonic() + 2
+            def work():
+                while time.monotonic() < end: libc.GOMP_parallel(body, None, 4, 0)
+                seen.append("done")
+            sys.setswitchinterval(1e-5)
+            thread = threading.Thread(target=work)
+            thread.start()
+            while thread.is_alive():
+                with monomp.max_threads(2): pass
+            assert seen == ["done"], seen
         """)
 
     def test_a_tracer_and_a_profiler_miss_nothing(self):

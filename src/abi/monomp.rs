@@ -17,11 +17,7 @@ export! {
     }
 
     /// 0 or less lifts the cap.
-    fn monomp_set_max_threads(cap: c_int) {
-        if size::set_cap(cap.max(0) as u32) {
-            python::request_safe_points();
-        }
-    }
+    fn monomp_set_max_threads(cap: c_int) { python::set_cap(cap.max(0) as u32) }
     fn monomp_safe_point() { size::safe_point() }
     fn monomp_get_max_threads() -> c_int { c_int::try_from(size::cap()).unwrap_or(0) }
 

@@ -8,18 +8,18 @@ mod api;
 mod monitoring;
 mod tracing;
 
+use crate::region::size;
 use api::Api;
 
-/// Has each other thread of the interpreter pass a safe point as soon as it can. It does nothing unless the calling
-/// thread holds the interpreter's lock: waiting for that here could deadlock.
-pub fn request_safe_points() {
-    let Some(api) = Api::get().filter(|api| api.holds_lock()) else { return };
+/// Sets the cap, and has each other thread of the interpreter pass a safe point as soon as it can. They are asked only
+/// if the calling thread holds the interpreter's lock: waiting for that here could deadlock.
+pub fn set_cap(cap: u32) {
+    static IS_PYTHONS: fn() -> bool = || Api::get().is_some_and(|api| !(api.PyGILState_GetThisThreadState)().is_null());
+    static NEVER: fn() -> bool = || false;
+    let Some(api) = Api::get().filter(|api| api.holds_lock() && api.minor_version() >= 9) else {
+        return size::set_cap(cap, &NEVER);
+    };
+    size::set_cap(cap, &IS_PYTHONS);
     // SAFETY: the calling thread holds the lock.
-    unsafe {
-        match api.minor_version() {
-            ..9 => {}
-            9..12 => tracing::request(api),
-            12.. => monitoring::request(api),
-        }
-    }
+    unsafe { if api.minor_version() < 12 { tracing::request(api) } else { monitoring::request(api) } }
 }

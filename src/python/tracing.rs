@@ -4,9 +4,10 @@
 
 use super::api::{Api, Object, ThreadState};
 use crate::region::size;
-use crate::sys::modules;
+use crate::sys::{self, modules};
 use alloc::vec::Vec;
 use core::ffi::c_int;
+use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 type Trace = unsafe extern "C" fn(Object, Object, c_int, Object) -> c_int;
 
@@ -36,6 +37,24 @@ fn slot(api: &Api, thread: ThreadState) -> *mut Option<Trace> {
     thread.wrapping_byte_add(if api.minor_version() == 11 { 72 } else { 64 }).cast()
 }
 
+/// The head of the interpreter's list of threads. A native thread that calls into Python 3.11 puts its state there
+/// first and fills it in afterwards, all without the interpreter's lock, so this waits until it has.
+///
+/// # Safety
+/// The caller holds the lock of a Python from 3.9 to 3.11.
+unsafe fn newest_thread(api: &Api) -> ThreadState {
+    /// The place of `cframe`, which is set after the other fields that matter here.
+    const C_FRAME: usize = 56;
+    // SAFETY: by the contract above. The list holds the caller's own state at least, and loses none meanwhile.
+    unsafe {
+        let thread = (api.PyInterpreterState_ThreadHead)((api.PyInterpreterState_Get)());
+        while api.minor_version() == 11 && AtomicUsize::from_ptr(thread.byte_add(C_FRAME).cast()).load(SeqCst) == 0 {
+            sys::thread::yield_now();
+        }
+        thread
+    }
+}
+
 /// # Safety
 /// The caller holds the lock of a Python from 3.9 to 3.11.
 pub unsafe fn request(api: &Api) {
@@ -46,9 +65,8 @@ pub unsafe fn request(api: &Api) {
         let set_trace =
             core::mem::transmute::<usize, unsafe extern "C" fn(ThreadState, Trace, Object) -> c_int>(set_trace);
         let threads = || {
-            let first = (api.PyInterpreterState_ThreadHead)((api.PyInterpreterState_Get)());
             let some = |thread: ThreadState| (!thread.is_null()).then_some(thread);
-            core::iter::successors(some(first), move |&thread| some((api.PyThreadState_Next)(thread)))
+            core::iter::successors(Some(newest_thread(api)), move |&thread| some((api.PyThreadState_Next)(thread)))
         };
         let is_asked = |thread| (*slot(api, thread)).is_some_and(|found| core::ptr::fn_addr_eq(found, trace as Trace));
         let mut all: Vec<ThreadState> = threads().collect();

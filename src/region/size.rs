@@ -1,35 +1,45 @@
 //! How many threads a region gets.
 //!
-//! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a lower cap holds at once,
-//! but a thread's teams grow again only at a *safe point*, where it is known to be between calls.
+//! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a thread's teams grow only
+//! at a *safe point*, where it is known to be between calls. Some also divide their work alike in two regions, so a
+//! thread that is about to report a safe point shrinks there too. For any other, a lower cap holds at once.
 
 use super::{dynamic, known_libraries};
 use crate::config;
 use crate::icv::Icvs;
 use crate::settings::{MAX_THREADS, NO_LIMIT};
+use crate::sync::AtomicRef;
+use crate::sys::clock;
 use crate::team::{Bounds, ContentionGroup, Frame, Thread};
-use core::sync::atomic::{AtomicU32, Ordering::*};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// Until the program sets the cap, MONOMP_MAX_THREADS does.
 const UNSET: u32 = 0;
-/// Relaxed: a number that guards no other data.
 static CAP: AtomicU32 = AtomicU32::new(UNSET);
 
-/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use. Returns whether it may have risen.
-pub fn set_cap(cap: u32) -> bool {
-    let cap = if cap == 0 { u32::MAX } else { cap };
-    let before = CAP.swap(cap, Relaxed);
+/// When the cap last changed, on the coarse clock but never twice the same.
+static CHANGED_AT: AtomicU64 = AtomicU64::new(0);
+/// Says whether the calling thread has been asked for a safe point since then.
+static WILL_REPORT: AtomicRef<fn() -> bool> = AtomicRef::new();
+/// The report may never come, so a lower cap waits only this long for it.
+const REPORT_PATIENCE_NS: u64 = 5_000_000_000;
+
+/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use. `will_report` tells which threads
+/// the caller is about to ask for a safe point.
+pub fn set_cap(cap: u32, will_report: &'static fn() -> bool) {
+    WILL_REPORT.set(will_report);
+    let _ = CHANGED_AT.fetch_update(SeqCst, SeqCst, |before| Some(clock::coarse_now().max(before + 1)));
+    CAP.store(if cap == 0 { u32::MAX } else { cap }, SeqCst);
     if let Some(thread) = Thread::if_known() {
         release_cap(thread);
         // Inside a library's limit, the size that it saved has yet to be written back.
         thread.capped_answer.update(|answer| answer.filter(|&(_, icv)| icv != thread.icvs().num_threads));
     }
-    cap > before
 }
 
 /// `u32::MAX` if there is none.
 pub fn cap() -> u32 {
-    match CAP.load(Relaxed) {
+    match CAP.load(SeqCst) {
         UNSET => config::get().settings.max_threads.wrapping_sub(1).saturating_add(1),
         cap => cap,
     }
@@ -37,6 +47,7 @@ pub fn cap() -> u32 {
 
 fn release_cap(thread: &Thread) {
     thread.bounds.update(|bounds| Bounds { cap: u32::MAX, ..bounds });
+    thread.cap_change_seen.set(CHANGED_AT.load(SeqCst));
 }
 
 /// Declares that the calling thread is between library calls. Inside a region it is not.
@@ -54,6 +65,14 @@ pub(super) fn bounds(thread: &Thread) -> Bounds {
 
 #[cold]
 fn tighten_bounds(thread: &Thread) -> Bounds {
+    let changed_at = CHANGED_AT.load(SeqCst);
+    if thread.bounds.get().default_team != 0
+        && thread.cap_change_seen.get() != changed_at
+        && clock::coarse_now() < changed_at + REPORT_PATIENCE_NS
+        && WILL_REPORT.get().is_some_and(|will_report| will_report())
+    {
+        return thread.bounds.get();
+    }
     thread.bounds.update(|Bounds { default_team, cap: before }| Bounds {
         default_team: if default_team == 0 { config::get().callers_default_team() } else { default_team },
         cap: before.min(cap()),

@@ -42,6 +42,8 @@ pub struct Thread {
     pub clauses: Cell<Clauses>,
     pub rare_clauses: Cell<RareClauses>,
     pub bounds: Cell<Bounds>,
+    /// The time of the last change of the cap before its last safe point.
+    pub cap_change_seen: Cell<u64>,
     /// The last answer of `omp_get_max_threads` that the cap decided, and the ICV that it stood in for.
     pub capped_answer: Cell<Option<(u32, u32)>>,
     /// The start and length of code that `region::known_libraries` has lately had no concern with.
@@ -74,6 +76,7 @@ impl Thread {
             clauses: Cell::default(),
             rare_clauses: Cell::default(),
             bounds: Cell::new(Bounds::UNKNOWN),
+            cap_change_seen: Cell::new(0),
             capped_answer: Cell::new(None),
             ordinary_code: Cell::default(),
             is_ending: Cell::new(false),
