@@ -17,11 +17,22 @@ const char *monomp_version(void);
 void monomp_set_max_threads(int count);
 
 /* Declares that the calling thread is between library calls, so that its teams may grow. Inside a region it does
- * nothing. A thread's own call to set a size or the cap is a safe point too. */
+ * nothing. For the cap, a thread's own call to set a size or the cap is a safe point too.
+ * Under balancing, a thread that has called this changes its teams and omp_get_max_threads here, and nowhere else. */
 void monomp_safe_point(void);
 
 /* The cap, or 0 when there is none. */
 int monomp_get_max_threads(void);
+
+/* Turns balancing on, as MONOMP_BALANCE does. Another thread that has already used OpenMP joins at its next safe point.
+ * Returns 0, or -1 after a message that says why it cannot. */
+int monomp_balance(void);
+
+/* The same if MONOMP_BALANCE is true, for a program that has yet to use OpenMP. Returns 0. */
+int monomp_balance_if_set(void);
+
+/* The CPUs that balancing allots to the calling thread now, or 0 if it has no share. */
+int monomp_get_share(void);
 
 /* Describes, as JSON, the settings that `environment` gives on this machine. `environment` is a null-terminated array
  * of "NAME=value" strings, or NULL for this process's own settings. Like snprintf, it writes at most `size` bytes, the

@@ -16,6 +16,7 @@ macro_rules! library {
 
 library! {
     affinity "../src/affinity/mod.rs"
+    balance "../src/balance/mod.rs"
     config "../src/config/mod.rs"
     construct "../src/construct/mod.rs"
     dialect "../src/dialect.rs"
@@ -25,6 +26,7 @@ library! {
     lock "../src/lock.rs"
     places "../src/places/mod.rs"
     process "../src/process.rs"
+    python "../src/python/mod.rs"
     real_sys "../src/sys/mod.rs"
     region "../src/region/mod.rs"
     schedule "../src/schedule/mod.rs"

@@ -18,6 +18,7 @@ mod sys;
 
 mod abi;
 mod affinity;
+mod balance;
 mod config;
 mod construct;
 mod device;

@@ -4,7 +4,7 @@ use crate::icv::Icvs;
 use crate::sync::wait;
 use crate::sys::{self, errno::Errno, modules, tls};
 use crate::team::{Member, Thread, pool};
-use crate::{config, lock, profile, region, threadprivate};
+use crate::{balance, config, lock, profile, region, threadprivate};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -109,9 +109,17 @@ extern "C" fn find_or_set_up() -> &'static Thread {
             sys::process::at_exit(at_exit);
             Errno::preserved(|| profile::start_from_settings(settings));
         }
+        if settings.balance {
+            region::size::listen_to_python();
+            Errno::preserved(|| balance::start(settings));
+        }
         thread.attach(Icvs::initial(settings));
         if !thread.is_ending.get() {
             pool::count_caller();
+        }
+        if balance::is_on() {
+            // This joins the thread, even if none of its regions will need its bounds.
+            region::size::bounds(thread);
         }
         thread
     })
@@ -133,6 +141,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
         return watch_for_end(thread);
     }
     let used = Thread::if_known().is_some();
+    balance::leave(&thread.caller);
     // After pthread_exit inside a region its workers may still be running, and a late event would touch its state.
     if used && !(thread.is_in_initial_task() && finish_tasks(thread)) {
         return;
@@ -140,6 +149,23 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
     threadprivate::end_thread(thread.id);
     thread.detach();
     pool::recycle_caller(thread, used && !thread.is_ending.get());
+}
+
+/// Turns balancing on, or with `if_set` does so only if the settings ask for it. False if it cannot be had.
+pub fn start_balancing(if_set: bool) -> bool {
+    load();
+    let settings = config::preview();
+    if_set && !settings.balance || region::share::start(&settings)
+}
+
+/// `monomp_safe_point`, which is not a first use.
+pub fn declare_safe_point() {
+    let thread = Thread::quickly().unwrap_or_else(|| identify());
+    if thread.is_outside_regions() {
+        thread.declares_safe_points.set(true);
+        region::share::keep_teams_steady(thread);
+        region::size::safe_point();
+    }
 }
 
 /// `omp_pause_resource`. Idle workers sleep by themselves, so only a hard pause has threads to end.

@@ -1,9 +1,9 @@
 //! monomp's own routines, declared in monomp.h.
 
 use super::export::strings::to_c;
-use crate::region::size;
+use crate::region::{share, size};
 use crate::sys::errno::Errno;
-use crate::{config, profile, python};
+use crate::{config, process, profile};
 use core::ffi::{CStr, c_char, c_int};
 
 fn status(action: impl FnOnce() -> Result<(), Errno>) -> c_int {
@@ -17,9 +17,17 @@ export! {
     }
 
     /// 0 or less lifts the cap.
-    fn monomp_set_max_threads(cap: c_int) { python::set_cap(cap.max(0) as u32) }
-    fn monomp_safe_point() { size::safe_point() }
+    fn monomp_set_max_threads(cap: c_int) { size::set_cap(cap.max(0) as u32) }
+    fn monomp_safe_point() { process::declare_safe_point() }
     fn monomp_get_max_threads() -> c_int { c_int::try_from(size::cap()).unwrap_or(0) }
+
+    fn monomp_balance() -> c_int { if process::start_balancing(false) { 0 } else { -1 } }
+    /// The launcher has Python make this call, and Python takes any result but 0 for an exception.
+    fn monomp_balance_if_set() -> c_int {
+        process::start_balancing(true);
+        0
+    }
+    fn monomp_get_share() -> c_int { share::of_this_thread().unwrap_or(0) as c_int }
 
     /// The paths mean what MONOMP_PROFILE and MONOMP_TRACE do, and either may be null. Returns 0 or an errno.
     fn monomp_profile_start(profile_path: *const c_char, trace_path: *const c_char) -> c_int {

@@ -77,7 +77,7 @@ unsafe extern "C" fn la_objopen(object: &'static Module, namespace: c_long, _coo
     if let Some(startup) = &mut state.startup {
         startup.opened(object);
     }
-    state.auditor.opened(object);
+    state.auditor.opened(object, state.startup.is_none());
     0
 }
 

@@ -15,6 +15,7 @@ mod kernel;
 mod lang;
 #[allow(dead_code, reason = "the program uses the rest")]
 mod names;
+mod openblas;
 mod restart;
 mod sys;
 mod text;
@@ -37,6 +38,7 @@ struct Auditor {
     path_stubs_used: usize,
     /// Whether glibc is older than 2.35.
     is_old_loader: bool,
+    balancing: openblas::Trigger,
 }
 
 impl Auditor {
@@ -47,11 +49,13 @@ impl Auditor {
             has_loaded_monomp: false,
             path_stubs_used: 0,
             is_old_loader: false,
+            balancing: openblas::Trigger::new(),
         }
     }
 
     fn start(&mut self, environment: Environment) {
         self.root.set(&[environment.root().filter(|_| !environment.asks_for_listing()).unwrap_or_default()]);
+        self.balancing.start(environment);
     }
 
     fn offered(&mut self, version: c_uint) {
@@ -98,7 +102,8 @@ impl Auditor {
             && self.answer.set(&[directory, b"libmkl_gnu_thread", suffix]).is_some_and(is_missing)
     }
 
-    fn opened(&mut self, module: &Module) {
+    fn opened(&mut self, module: &Module, is_running: bool) {
+        self.balancing.opened(module, is_running);
         self.has_loaded_monomp |= names::split_path(module.path().to_bytes()).1 == names::FILE_NAME.as_bytes();
     }
 }

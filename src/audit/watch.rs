@@ -59,7 +59,7 @@ impl Auditor {
         None
     }
 
-    fn opened(&mut self, object: &Module) {
+    fn opened(&mut self, object: &Module, _is_running: bool) {
         let (path, name) = match (object.path().to_bytes(), self.name.bytes()) {
             (b"", _) => (self.program.bytes(), &b""[..]),
             (path, b"") => (path, path),

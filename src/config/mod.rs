@@ -47,6 +47,12 @@ pub fn get() -> &'static Config {
     CURRENT.get().unwrap_or_else(first_use)
 }
 
+/// The settings in force, or else as they would be. This is not a first use, and prints nothing.
+pub fn preview() -> Settings {
+    let read = || Errno::preserved(|| Reading::new(Settings::default(), &environment::own()).settings);
+    CURRENT.get().or(INHERITED.get()).map_or_else(read, |config| config.settings.clone())
+}
+
 /// Runs in the library's constructor, or at first use if another's constructor gets there before. It opens no file.
 pub fn note_load() {
     static NOTED: AtomicBool = AtomicBool::new(false);

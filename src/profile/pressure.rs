@@ -54,7 +54,7 @@ struct Reading {
 
 impl Reading {
     fn take() -> Option<Self> {
-        let (running, queued) = usage::of_thread()?;
+        let (running, queued) = usage::of_thread(0)?;
         Some(Self { thread: thread::id(), time: clock::now(), running, queued })
     }
 }

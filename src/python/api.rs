@@ -11,9 +11,19 @@ pub type ThreadState = *mut c_void;
 #[repr(C)]
 pub struct Method {
     pub name: *const c_char,
-    pub function: unsafe extern "C" fn(Object, Object) -> Object,
-    pub flags: c_int,
-    pub documentation: *const c_char,
+    function: unsafe extern "C" fn(Object, Object) -> Object,
+    flags: c_int,
+    documentation: *const c_char,
+}
+
+impl Method {
+    pub const fn without_arguments(
+        name: &'static CStr,
+        function: unsafe extern "C" fn(Object, Object) -> Object,
+    ) -> Self {
+        const METH_NOARGS: c_int = 4;
+        Self { name: name.as_ptr(), function, flags: METH_NOARGS, documentation: core::ptr::null() }
+    }
 }
 
 // SAFETY: the pointers are to constants.
@@ -53,7 +63,13 @@ api! {
     PyCFunction_NewEx: unsafe extern "C" fn(*const Method, Object, Object) -> Object,
     Py_BuildValue: unsafe extern "C" fn(*const c_char, ...) -> Object,
     PyDict_GetItemString: unsafe extern "C" fn(Object, *const c_char) -> Object,
-    PyObject_CallNoArgs: unsafe extern "C" fn(Object) -> Object,
+    PyObject_CallFunction: unsafe extern "C" fn(Object, *const c_char, ...) -> Object,
+    PyLong_AsLongLong: unsafe extern "C" fn(Object) -> i64,
+    PyGILState_Ensure: unsafe extern "C" fn() -> c_int,
+    PyGILState_Release: unsafe extern "C" fn(c_int),
+    PyEval_SaveThread: unsafe extern "C" fn() -> ThreadState,
+    PyEval_RestoreThread: unsafe extern "C" fn(ThreadState),
+    Py_AtExit: unsafe extern "C" fn(extern "C" fn()) -> c_int,
     PyErr_WriteUnraisable: unsafe extern "C" fn(Object),
     Py_DecRef: unsafe extern "C" fn(Object),
 }
@@ -62,6 +78,15 @@ impl Api {
     pub fn get() -> Option<&'static Self> {
         static FOUND: AtomicRef<Api> = AtomicRef::new();
         FOUND.get().or_else(|| Self::find().map(|api| FOUND.get_or_make(|| api)))
+    }
+
+    /// A result for a `Method`.
+    ///
+    /// # Safety
+    /// The caller holds the interpreter's lock.
+    pub unsafe fn integer(value: c_int) -> Object {
+        // SAFETY: by the contract above.
+        Self::get().map_or(core::ptr::null_mut(), |api| unsafe { (api.Py_BuildValue)(c"i".as_ptr(), value) })
     }
 
     /// `PyGILState_Check` would not do: it always says yes once there has been a second interpreter.

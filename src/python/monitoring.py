@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-    def safe_point() -> None:
-        """The library supplies this."""
+    def safe_point() -> int:
+        """The library supplies this. It gives 0 in a callback from a library that uses OpenMP."""
 
 
 monitoring: Any = sys.monitoring  # type: ignore[attr-defined, unused-ignore]
@@ -40,7 +40,7 @@ def stack(frame: FrameType | None) -> list[CodeType]:
     return codes
 
 
-def request() -> None:
+def request(_: int) -> int:
     frames = sys._current_frames()
     del frames[_thread.get_ident()]
     for thread in set(awaited) - set(frames):
@@ -49,14 +49,17 @@ def request() -> None:
         codes = stack(frame)
         awaited[thread] = (len(codes), codes[:FRAMES_WATCHED])
     watch()
+    return 0
 
 
 def moved_on(*_: object) -> None:
     thread = _thread.get_ident()
     entry = awaited.get(thread)
-    if entry and len(stack(sys._getframe(1))) <= entry[0]:
-        safe_point()
-        awaited.pop(thread, None)
+    if entry and len(codes := stack(sys._getframe(1))) <= entry[0]:
+        if safe_point() or len(codes) == 1:
+            awaited.pop(thread, None)
+        else:
+            awaited[thread] = (len(codes) - 1, codes[1:][:FRAMES_WATCHED])
         watch()
 
 

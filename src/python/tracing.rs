@@ -3,7 +3,6 @@
 //! A thread's own trace function is called in its place meanwhile, and `sys.gettrace` does not change.
 
 use super::api::{Api, Object, ThreadState};
-use crate::region::size;
 use crate::sys::{self, modules};
 use alloc::vec::Vec;
 use core::ffi::c_int;
@@ -13,12 +12,15 @@ type Trace = unsafe extern "C" fn(Object, Object, c_int, Object) -> c_int;
 
 const CALL: c_int = 0;
 const RETURN: c_int = 3;
+/// Tracing slows a thread, so one that stays in a callback is let go after this many events. It may be asked again.
+const MOST_EVENTS: u32 = 1_000_000;
 
 struct Request {
     thread: ThreadState,
     replaced: Option<Trace>,
     /// The frames that the thread has entered, and not left, since the request.
     depth: u32,
+    events: u32,
 }
 
 /// The interpreter's lock guards this.
@@ -75,7 +77,7 @@ pub unsafe fn request(api: &Api) {
         for thread in all.into_iter().filter(|&thread| thread != (api.PyGILState_GetThisThreadState)()) {
             if threads().any(|live| live == thread) && !is_asked(thread) {
                 let replaced = *slot(api, thread);
-                requests().push(Request { thread, replaced, depth: 0 });
+                requests().push(Request { thread, replaced, depth: 0, events: 0 });
                 match replaced {
                     Some(_) => *slot(api, thread) = Some(trace),
                     None if set_trace(thread, trace, core::ptr::null_mut()) < 0 => (api.PyErr_Clear)(),
@@ -92,19 +94,21 @@ unsafe extern "C" fn trace(object: Object, frame: Object, event: c_int, argument
     unsafe {
         let thread = (api.PyThreadState_Get)();
         let Some(position) = requests().iter().rposition(|request| request.thread == thread) else { return 0 };
-        let Request { replaced, depth, .. } = &mut requests()[position];
+        let Request { replaced, depth, events, .. } = &mut requests()[position];
         let replaced = *replaced;
-        match event {
-            CALL => *depth += 1,
-            RETURN if *depth > 0 => *depth -= 1,
-            _ if *depth > 0 => {}
-            _ => {
-                requests().swap_remove(position);
-                size::safe_point();
-                match replaced {
-                    Some(_) => *slot(api, thread) = replaced,
-                    None => (api.PyEval_SetTrace)(0, core::ptr::null_mut()),
-                }
+        *events += 1;
+        let is_far_enough_out = event != CALL && *depth == 0;
+        *depth = match event {
+            CALL => *depth + 1,
+            RETURN => depth.saturating_sub(1),
+            // Should this be a callback, the frame has to return first.
+            _ => (*depth).max(1),
+        };
+        if is_far_enough_out && super::pass_safe_point() || *events > MOST_EVENTS {
+            requests().swap_remove(position);
+            match replaced {
+                Some(_) => *slot(api, thread) = replaced,
+                None => (api.PyEval_SetTrace)(0, core::ptr::null_mut()),
             }
         }
         replaced.map_or(0, |replaced| replaced(object, frame, event, argument))

@@ -3,15 +3,19 @@
 //! Libraries size buffers by `omp_get_max_threads`, and may ask again in the same call. So a thread's teams grow only
 //! at a *safe point*, where it is known to be between calls. Some also divide their work alike in two regions, so a
 //! thread that is about to report a safe point shrinks there too. For any other, a lower cap holds at once.
+//!
+//! Under balancing, the share that a thread took up at its last safe point acts as a cap of its own.
 
+use super::share::{self, note_wanted};
 use super::{dynamic, known_libraries};
+use crate::balance::{self, Timing, openblas};
 use crate::config;
 use crate::icv::Icvs;
+use crate::python::{self, Setter};
 use crate::settings::{MAX_THREADS, NO_LIMIT};
-use crate::sync::AtomicRef;
-use crate::sys::clock;
+use crate::sys::{clock, errno::Errno};
 use crate::team::{Bounds, ContentionGroup, Frame, Thread};
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// Until the program sets the cap, MONOMP_MAX_THREADS does.
 const UNSET: u32 = 0;
@@ -19,15 +23,19 @@ static CAP: AtomicU32 = AtomicU32::new(UNSET);
 
 /// When the cap last changed, on the coarse clock but never twice the same.
 static CHANGED_AT: AtomicU64 = AtomicU64::new(0);
-/// Says whether the calling thread has been asked for a safe point since then.
-static WILL_REPORT: AtomicRef<fn() -> bool> = AtomicRef::new();
+/// Whether Python's threads have been asked for a safe point since then.
+static HAS_ASKED_PYTHON: AtomicBool = AtomicBool::new(false);
 /// The report may never come, so a lower cap waits only this long for it.
 const REPORT_PATIENCE_NS: u64 = 5_000_000_000;
 
-/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use. `will_report` tells which threads
-/// the caller is about to ask for a safe point.
-pub fn set_cap(cap: u32, will_report: &'static fn() -> bool) {
-    WILL_REPORT.set(will_report);
+pub fn listen_to_python() {
+    python::on_safe_point(&(safe_point as fn()));
+}
+
+/// Caps the default teams of every thread; 0 lifts the cap. This is not a first use.
+pub fn set_cap(cap: u32) {
+    listen_to_python();
+    HAS_ASKED_PYTHON.store(python::can_request(), SeqCst);
     let _ = CHANGED_AT.fetch_update(SeqCst, SeqCst, |before| Some(clock::coarse_now().max(before + 1)));
     CAP.store(if cap == 0 { u32::MAX } else { cap }, SeqCst);
     if let Some(thread) = Thread::if_known() {
@@ -35,6 +43,7 @@ pub fn set_cap(cap: u32, will_report: &'static fn() -> bool) {
         // Inside a library's limit, the size that it saved has yet to be written back.
         thread.capped_answer.update(|answer| answer.filter(|&(_, icv)| icv != thread.icvs().num_threads));
     }
+    python::request();
 }
 
 /// `u32::MAX` if there is none.
@@ -46,38 +55,50 @@ pub fn cap() -> u32 {
 }
 
 fn release_cap(thread: &Thread) {
-    thread.bounds.update(|bounds| Bounds { cap: u32::MAX, ..bounds });
+    // A worker has no share of its own, and keeps its primary's.
+    if thread.is_outside_regions() || !balance::is_on() {
+        thread.bounds.update(|bounds| Bounds { cap: thread.caller.held(), ..bounds });
+    }
     thread.cap_change_seen.set(CHANGED_AT.load(SeqCst));
 }
 
-/// Declares that the calling thread is between library calls. Inside a region it is not.
+/// The calling thread is between library calls, unless it is inside a region.
 pub fn safe_point() {
-    if let Some(thread) = Thread::if_known().filter(|thread| thread.is_outside_regions()) {
+    let Some(thread) = Thread::if_known() else { return share::at_safe_point() };
+    if thread.is_outside_regions() {
+        // A forked child joins when it has looked at its CPUs again.
+        if thread.bounds.get().default_team != 0 {
+            share::join(thread);
+        }
+        share::at_safe_point();
         release_cap(thread);
+        note_wanted(thread);
     }
 }
 
 /// The thread's bounds, brought up to date.
-pub(super) fn bounds(thread: &Thread) -> Bounds {
+pub fn bounds(thread: &'static Thread) -> Bounds {
     let before = thread.bounds.get();
     if before.default_team != 0 && before.cap <= cap() { before } else { tighten_bounds(thread) }
 }
 
 #[cold]
-fn tighten_bounds(thread: &Thread) -> Bounds {
-    let changed_at = CHANGED_AT.load(SeqCst);
-    if thread.bounds.get().default_team != 0
-        && thread.cap_change_seen.get() != changed_at
+fn tighten_bounds(thread: &'static Thread) -> Bounds {
+    let (changed_at, mut bounds) = (CHANGED_AT.load(SeqCst), thread.bounds.get());
+    if bounds.default_team == 0 {
+        bounds.default_team = config::get().callers_default_team();
+        share::join(thread);
+    } else if thread.cap_change_seen.get() != changed_at
         && clock::coarse_now() < changed_at + REPORT_PATIENCE_NS
-        && WILL_REPORT.get().is_some_and(|will_report| will_report())
+        && HAS_ASKED_PYTHON.load(SeqCst)
+        && python::runs_this_thread()
     {
-        return thread.bounds.get();
+        return bounds;
     }
-    thread.bounds.update(|Bounds { default_team, cap: before }| Bounds {
-        default_team: if default_team == 0 { config::get().callers_default_team() } else { default_team },
-        cap: before.min(cap()),
-    });
-    thread.bounds.get()
+    bounds.cap = bounds.cap.min(cap()).min(thread.caller.held());
+    thread.bounds.set(bounds);
+    note_wanted(thread);
+    bounds
 }
 
 fn uncapped(bounds: Bounds, icvs: &Icvs) -> u32 {
@@ -85,32 +106,54 @@ fn uncapped(bounds: Bounds, icvs: &Icvs) -> u32 {
 }
 
 /// The answer to `omp_get_max_threads`, which no default team exceeds before the thread's next safe point.
-pub fn promise(thread: &Thread) -> u32 {
+pub fn promise(thread: &'static Thread) -> u32 {
     let (bounds, icvs) = (bounds(thread), thread.icvs());
     let size = uncapped(bounds, &icvs);
     if size > bounds.cap {
         thread.capped_answer.set(Some((bounds.cap, icvs.num_threads)));
+    } else if thread.capped_answer.get().is_some_and(|(_, hidden)| hidden == icvs.num_threads) && balance::is_on() {
+        // Shares come and go, and the user may later choose any of their values.
+        thread.capped_answer.set(None);
     }
     size.min(bounds.cap)
 }
 
 /// `omp_set_num_threads`. Libraries save the size and write it back, and a cap must not outlive its lifting that way.
 /// So writing the cap puts back the size that it hid, though still under that cap until the next safe point.
-pub fn set_default(thread: &Thread, size: u32) {
+pub fn set_default(thread: &'static Thread, size: u32) {
     let (bounds, icvs) = (bounds(thread), thread.icvs());
+    let (current, is_lower) = (icvs.num_threads, size < uncapped(bounds, &icvs));
     let saved = thread.capped_answer.get().filter(|&(answer, _)| answer == size).map(|(_, hidden)| hidden);
-    // PyTorch writes on each thread what it has read on one.
-    match saved.or((size == bounds.cap && uncapped(bounds, &icvs) > size).then_some(icvs.num_threads)) {
-        Some(hidden) => {
-            thread.change_icvs(|icvs| icvs.num_threads = hidden);
-            thread.bounds.set(Bounds { cap: size, ..bounds });
+    let asks_who = !thread.caller.is(Timing::Never) && !thread.caller.is(Timing::AtEachRegion);
+    let setter =
+        (asks_who && thread.is_outside_regions()).then(|| Errno::preserved(|| python::identify_setter(current)));
+    let hidden = match setter.unwrap_or(Setter::Unknown) {
+        // PyTorch writes on each thread what it has read on one.
+        Setter::Unknown => saved.or((size == bounds.cap && size == cap() && is_lower).then_some(current)),
+        Setter::User => saved.filter(|&hidden| hidden != current),
+        Setter::Limit => {
+            openblas::note_limit(size);
+            None
         }
-        None => {
+        Setter::Restore(before) => {
+            openblas::note_write_back(size, before.is_some());
+            let size = before.unwrap_or(if size <= uncapped(bounds, &icvs) { current } else { size });
             thread.change_icvs(|icvs| icvs.num_threads = size);
-            thread.capped_answer.update(|answer| answer.filter(|&(answer, _)| size < answer));
-            safe_point();
+            thread.capped_answer.set(None);
+            return note_wanted(thread);
+        }
+    };
+    thread.change_icvs(|icvs| icvs.num_threads = hidden.unwrap_or(size));
+    if hidden.is_some() {
+        thread.caller.hold_at_most(size);
+        thread.bounds.update(|bounds| Bounds { cap: size.min(thread.caller.held()), ..bounds });
+    } else {
+        thread.capped_answer.update(|answer| answer.filter(|&(answer, _)| size < answer));
+        if thread.is_outside_regions() {
+            release_cap(thread);
         }
     }
+    note_wanted(thread);
 }
 
 pub(super) fn is_surely_one(thread: &'static Thread, asked: u32) -> bool {
@@ -140,6 +183,9 @@ pub(super) fn choose(thread: &'static Thread, inner: &Frame, icvs: &Icvs, asked:
     if asked == 0 && icvs.dynamic && size > 1 {
         size = size.min(dynamic::join_callers());
         inner.dynamic.set(true);
+    }
+    if asked == 0 && thread.caller.is(Timing::AtEachRegion) {
+        size = size.min(thread.caller.share());
     }
     // A library that plans for the default size, or for one that it set itself, may have been overruled.
     let is_cut =

@@ -95,6 +95,9 @@ pub struct Settings {
     /// The cap on default teams; 0 when unset.
     pub max_threads: u32,
     pub share_workers: bool,
+    pub balance: bool,
+    pub balance_directory: Option<CString>,
+    pub balance_period_ms: u32,
     /// End the program, rather than run on a smaller team, when a thread cannot be created.
     pub strict_threads: bool,
     /// A memory space and its traits, numbered as in omp.h. They take the place of `allocator`.
@@ -150,6 +153,9 @@ impl Default for Settings {
             display_affinity: false,
             max_threads: 0,
             share_workers: false,
+            balance: false,
+            balance_directory: None,
+            balance_period_ms: 50,
             strict_threads: false,
             allocator_traits: None,
             profile: None,

@@ -3,6 +3,7 @@
 use super::heritage::Heritage;
 use super::{Clauses, Frame, LeaguePosition, Member, PrimaryState, RareClauses, RegionStart, Team};
 use crate::affinity::{Binding, Position};
+use crate::balance::Caller;
 use crate::events::Event;
 use crate::icv::Icvs;
 use crate::places::Placement;
@@ -46,6 +47,10 @@ pub struct Thread {
     pub cap_change_seen: Cell<u64>,
     /// The last answer of `omp_get_max_threads` that the cap decided, and the ICV that it stood in for.
     pub capped_answer: Cell<Option<(u32, u32)>>,
+    /// An application thread's part in balancing.
+    pub caller: Caller,
+    /// Whether it has called `monomp_safe_point`.
+    pub declares_safe_points: Cell<bool>,
     /// The start and length of code that `region::known_libraries` has lately had no concern with.
     pub ordinary_code: Cell<[(usize, usize); 4]>,
     /// Set up again by a destructor, after the runtime's own. It may never hear of its end, so it keeps no workers.
@@ -78,6 +83,8 @@ impl Thread {
             bounds: Cell::new(Bounds::UNKNOWN),
             cap_change_seen: Cell::new(0),
             capped_answer: Cell::new(None),
+            caller: Caller::new(),
+            declares_safe_points: Cell::new(false),
             ordinary_code: Cell::default(),
             is_ending: Cell::new(false),
             id,
@@ -120,6 +127,7 @@ impl Thread {
     pub fn detach(&self) {
         self.set_frame(self.root);
         self.binding.forget();
+        self.declares_safe_points.set(false);
         self.heritage.set(None);
         let locals = tls::locals();
         locals.thread.set(core::ptr::null());

@@ -1,7 +1,7 @@
 //! Team sizes, nesting, teams, tasks, time and pausing.
 
 use crate::process::{current_member, current_thread};
-use crate::region::size;
+use crate::region::{share, size};
 use crate::settings::MAX_ACTIVE_LEVELS;
 use crate::sys::{clock, tls};
 use crate::task::{EventHandle, Flags};
@@ -75,7 +75,10 @@ export! {
     fn omp_get_max_threads @"OMP_1.0" () -> c_int as fortran { size::promise(current_thread()) as c_int }
     fn omp_get_thread_limit @"OMP_3.0" () -> c_int as fortran { current_thread().icvs().thread_limit as c_int }
     fn omp_set_dynamic @"OMP_1.0" | ompc_set_dynamic (on: c_int) as fortran, fortran8 {
-        current_thread().change_icvs(|icvs| icvs.dynamic = on != 0)
+        current_thread().change_icvs(|icvs| icvs.dynamic = on != 0);
+        if on == 0 {
+            share::keep_teams_steady(current_thread());
+        }
     }
     fn omp_get_dynamic @"OMP_1.0" () -> c_int as fortran { current_thread().icvs().dynamic.into() }
 

@@ -19,6 +19,7 @@ mod profile;
 mod run;
 mod runtime;
 mod terminal;
+mod top;
 
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
@@ -34,6 +35,7 @@ enum Cli {
     Adopt(adopt::Adopt),
     Restore(adopt::Restore),
     Profile(profile::Profile),
+    Top(top::Top),
     Bench(bench::Bench),
     Install(install::Install),
     Uninstall(install::Uninstall),
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Cli::Adopt(command) => command.execute(),
         Cli::Restore(command) => command.execute(),
         Cli::Profile(command) => command.execute(),
+        Cli::Top(command) => command.execute(),
         Cli::Bench(command) => command.execute(),
         Cli::Install(command) => command.execute(),
         Cli::Uninstall(command) => command.execute(),

@@ -27,6 +27,9 @@ pub struct Run {
     /// Put monomp's routines in every process's global scope, for plug-ins that were linked without a runtime
     #[arg(long)]
     preload: bool,
+    /// Divide the CPUs with your other jobs that ask for it, and among busy threads; this sets MONOMP_BALANCE
+    #[arg(long)]
+    balance: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -43,7 +46,9 @@ impl Run {
         let name = &self.command[0];
         let program = Program::find(name);
         let only_lists = self.command.get(1).is_some_and(|first| lists_libraries(name.as_bytes(), first.as_bytes()));
-        for (variable, value) in if only_lists { Vec::new() } else { launch::prepare(program.as_ref(), method)? } {
+        let mut variables = if only_lists { Vec::new() } else { launch::prepare(program.as_ref(), method)? };
+        variables.extend(self.balance.then(|| ("MONOMP_BALANCE", "true".into())));
+        for (variable, value) in variables {
             // SAFETY: this program has started no thread.
             unsafe { std::env::set_var(variable, value) };
         }

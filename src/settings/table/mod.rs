@@ -32,8 +32,9 @@ pub enum Parser {
 }
 
 /// The variables under the headings of docs/settings.md.
-pub static SECTIONS: [(&str, &[Variable]); 7] = [
+pub static SECTIONS: [(&str, &[Variable]); 8] = [
     ("Teams", teams::TEAMS),
+    ("Balancing", teams::BALANCING),
     ("Placement", placement::PLACEMENT),
     ("Nesting", teams::NESTING),
     ("Waiting", waiting::WAITING),
@@ -81,3 +82,7 @@ const _: () = {
     assert!(MAX_THREADS == 32_768 && MAX_PLACES == 32_768 && MAX_CPUS == 32_768);
     assert!(MAX_ACTIVE_LEVELS == 255 && MAX_STACK == 1 << 40);
 };
+
+fn show_file(name: &Option<CString>) -> Option<String> {
+    Some(name.as_ref()?.to_string_lossy().into_owned())
+}

@@ -1,8 +1,8 @@
 //! The rows for constructs, reports and tools.
 
-use super::{Parser::File, Parser::Words, Variable, show_number, show_switch, switch};
+use super::{Parser::File, Parser::Words, Variable, show_file, show_number, show_switch, switch};
 use crate::settings::{DisplayEnv, NO_LIMIT, TargetOffload, allocator, scalars};
-use alloc::{ffi::CString, string::String};
+use alloc::string::String;
 
 const OFFLOAD: [(&str, TargetOffload); 3] = [
     ("default", TargetOffload::Default),
@@ -19,10 +19,6 @@ const NO_EFFECT: Variable = Variable {
     parse: Words(|_, _| Some(())),
     show: |_| None,
 };
-
-fn show_file(name: &Option<CString>) -> Option<String> {
-    Some(name.as_ref()?.to_string_lossy().into_owned())
-}
 
 fn show_enabled(on: bool) -> Option<String> {
     Some(if on { "enabled" } else { "disabled" }.into())

@@ -1,6 +1,7 @@
 //! The rows for team sizes and nesting.
 
-use super::{Parser::Words, Variable, show_if_set, show_number, show_switch, switch};
+use super::Parser::{File, Words};
+use super::{Variable, show_file, show_if_set, show_number, show_switch, switch};
 use crate::settings::text::joined;
 use crate::settings::{MAX_ACTIVE_LEVELS, MAX_THREADS, NO_LIMIT, Settings, scalars};
 
@@ -81,6 +82,28 @@ pub const TEAMS: &[Variable] = &[
     },
     switch!("MONOMP_SHARE_WORKERS", share_workers, "whether an idle application thread's workers may serve others"),
     switch!("MONOMP_STRICT_THREADS", strict_threads, "whether a thread that cannot be created ends the program"),
+];
+
+pub const BALANCING: &[Variable] = &[
+    switch!("MONOMP_BALANCE", balance, "whether busy jobs and threads divide the CPUs among themselves"),
+    Variable {
+        name: "MONOMP_BALANCE_DIR",
+        sets: "the private directory through which jobs find each other",
+        expects: "a directory's name",
+        default: "`/dev/shm/monomp-UID`",
+        loses_to: &[],
+        parse: File(|name, settings| settings.balance_directory = Some(name)),
+        show: |settings| show_file(&settings.balance_directory),
+    },
+    Variable {
+        name: "MONOMP_BALANCE_PERIOD",
+        sets: "the milliseconds between two looks at the machine",
+        expects: "a number from 1 to 1000",
+        default: "50",
+        loses_to: &[],
+        parse: Words(|text, settings| scalars::count(text, 1, 1000).map(|period| settings.balance_period_ms = period)),
+        show: |settings| show_number(settings.balance_period_ms),
+    },
 ];
 
 pub const NESTING: &[Variable] = &[

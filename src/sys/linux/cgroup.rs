@@ -48,6 +48,15 @@ pub fn periods(read: Reader, directory: &str) -> Option<[u64; 2]> {
     Some([count("nr_periods ")?, count("nr_throttled ")?])
 }
 
+/// The CPU time that a group has used, in nanoseconds.
+pub fn usage(read: Reader, directory: &str) -> Option<u64> {
+    let text = read(&format!("{directory}/cpu.stat"))?;
+    match text.lines().find_map(|line| line.strip_prefix("usage_usec ")) {
+        Some(microseconds) => microseconds.parse::<u64>().ok()?.checked_mul(1000),
+        None => read(&format!("{directory}/cpuacct.usage"))?.trim().parse().ok(),
+    }
+}
+
 /// The hierarchy that holds the CPU controller, and our path in it, which is empty at the top.
 fn own_group(groups: &str) -> Option<(Version, &str)> {
     let rows = groups.lines().filter_map(|line| line.split_once(':')?.1.split_once(':'));

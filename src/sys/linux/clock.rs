@@ -42,6 +42,21 @@ pub fn thread_cpu_time() -> u64 {
     ask(libc::clock_gettime, libc::CLOCK_THREAD_CPUTIME_ID)
 }
 
+/// CPU time used by any process, or `None` if it has ended.
+pub fn cpu_time_of_process(process: u32) -> Option<u64> {
+    cpu_time_of(process, 2)
+}
+
+/// Likewise for a thread of this process.
+pub fn cpu_time_of_thread(thread: i32) -> Option<u64> {
+    cpu_time_of(thread as u32, 6)
+}
+
+/// The kernel makes a clock's number from the id and three bits that give its kind.
+fn cpu_time_of(id: u32, kind: u32) -> Option<u64> {
+    Some(ask(libc::clock_gettime, (!id << 3 | kind) as libc::clockid_t)).filter(|&time| time != 0 && id < 1 << 28)
+}
+
 /// Sleeps for about this long; a signal may cut it short.
 pub fn nap(nanoseconds: u64) {
     // SAFETY: the remainder may be null.

@@ -23,7 +23,7 @@ pub struct Symbol {
     _visibility: u8,
     section: u16,
     pub value: usize,
-    _size: usize,
+    size: usize,
 }
 
 impl Symbol {
@@ -147,6 +147,20 @@ impl Module {
 
     pub fn address_of(&self, name: &[u8]) -> Option<usize> {
         self.export(name).map(|symbol| self.base.wrapping_add(symbol.value))
+    }
+
+    /// Whether the address lies in the export of that name.
+    pub fn is_inside(&self, name: &[u8], address: usize) -> bool {
+        self.export(name).is_some_and(|symbol| address.wrapping_sub(self.base.wrapping_add(symbol.value)) < symbol.size)
+    }
+
+    /// Whether it needs a symbol whose name starts with one of these.
+    pub fn imports_any(&self, prefixes: &[&[u8]]) -> bool {
+        let strings = self.table(DT_STRTAB).unwrap_or(0);
+        self.symbols().filter(|symbol| symbol.section == 0).any(|symbol| {
+            let name = self.text(strings.wrapping_add(symbol.name as usize));
+            prefixes.iter().any(|prefix| name.clone().take(prefix.len()).eq(prefix.iter().copied()))
+        })
     }
 
     /// The program and its libraries, in the order of loading.

@@ -11,7 +11,11 @@ pub fn read(path: &str) -> Option<String> {
     }
     let path = CString::new(path).ok()?;
     // SAFETY: the path is terminated.
-    let file = unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) };
+    read_and_close(unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) }, usize::MAX)
+}
+
+/// Takes what `open` returned. `None` if the file is longer than `limit`.
+pub(super) fn read_and_close(file: c_int, limit: usize) -> Option<String> {
     if file < 0 {
         return None;
     }
@@ -19,6 +23,7 @@ pub fn read(path: &str) -> Option<String> {
     let complete = loop {
         // SAFETY: the block has room for the count given.
         match unsafe { libc::read(file, block.as_mut_ptr().cast(), block.len()) } {
+            _ if bytes.len() > limit => break false,
             0 => break true,
             count @ 1.. => bytes.extend_from_slice(&block[..count as usize]),
             _ if Errno::last().0 == libc::EINTR => {}
@@ -62,6 +67,16 @@ pub fn is_directory(path: &CStr) -> Result<bool, Errno> {
     };
     let is_usable = !path.is_empty() && [0, libc::S_IFREG, libc::S_IFDIR].contains(&kind);
     is_usable.then_some(kind == libc::S_IFDIR).ok_or(Errno::INVALID)
+}
+
+/// The number that tells a file from the others of its file system, or 0.
+pub fn inode(path: &str) -> u64 {
+    // SAFETY: the path is terminated, and the status is plain data that stays zero if there is no such file.
+    unsafe {
+        let mut status: libc::stat = core::mem::zeroed();
+        libc::stat(CString::new(path).unwrap_or_default().as_ptr(), &mut status);
+        status.st_ino
+    }
 }
 
 pub fn absolute(path: &[u8]) -> Result<Vec<u8>, Errno> {

@@ -13,6 +13,11 @@ pub fn parent_id() -> u32 {
     unsafe { libc::getppid() as u32 }
 }
 
+/// Alike for the processes that know each other by the same ids.
+pub fn id_namespace() -> u64 {
+    file::inode("/proc/self/ns/pid")
+}
+
 /// The command's arguments, each ended by a zero byte.
 pub fn arguments() -> String {
     file::read("/proc/self/cmdline").unwrap_or_default()

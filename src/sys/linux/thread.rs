@@ -103,6 +103,16 @@ pub fn spawn(
     if error == 0 { Ok(handle) } else { Err(Errno(error)) }
 }
 
+/// Starts a detached thread of the runtime's own, which takes none of the program's signals.
+pub fn start_helper(main: extern "C" fn(*mut c_void) -> *mut c_void) -> Result<(), Errno> {
+    const STACK: usize = 1 << 20;
+    let mask = super::signals::block_shared();
+    let outcome = spawn(main, core::ptr::null_mut(), STACK);
+    super::signals::set(mask);
+    // SAFETY: the thread is new, and its handle goes no further.
+    outcome.map(|thread| unsafe { detach(thread) })
+}
+
 /// What a new thread inherits from its creator, and cannot always be given afterwards.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Scheduling {

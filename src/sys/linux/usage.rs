@@ -1,28 +1,40 @@
 //! The kernel's accounts of CPU time, in nanoseconds.
 
 use super::file;
+use alloc::{format, vec::Vec};
 
-/// The time that these CPUs, in ascending order, have spent on no job of this machine, and in total.
+/// For each CPU, the time that it has spent on no job of this machine, and in total. Zeros where that is not known.
+pub fn by_cpu() -> Vec<[u64; 2]> {
+    parse_stat(&file::read("/proc/stat").unwrap_or_default())
+}
+
+/// The same, summed over these CPUs.
 pub fn of_cpus(cpus: &[u32]) -> (u64, u64) {
+    let all = by_cpu();
+    cpus.iter().filter_map(|&cpu| all.get(cpu as usize)).fold((0, 0), |sum, times| (sum.0 + times[0], sum.1 + times[1]))
+}
+
+fn parse_stat(text: &str) -> Vec<[u64; 2]> {
     const TICK: u64 = 10_000_000;
-    let (unused, total) = file::read("/proc/stat").map_or((0, 0), |text| parse_stat(&text, cpus));
-    (unused * TICK, total * TICK)
-}
-
-fn parse_stat(text: &str, cpus: &[u32]) -> (u64, u64) {
     const IDLE_IOWAIT_STEAL: [usize; 3] = [3, 4, 7];
-    let rows = text.lines().filter_map(|line| line.strip_prefix("cpu")?.split_once(' '));
-    let ours = rows.filter(|(cpu, _)| cpu.parse().is_ok_and(|cpu| cpus.binary_search(&cpu).is_ok()));
-    let fields = ours.flat_map(|(_, row)| row.split_ascii_whitespace().take(8).enumerate());
-    fields.fold((0, 0), |(unused, total), (column, ticks)| {
-        let ticks = ticks.parse().unwrap_or(0);
-        (unused + if IDLE_IOWAIT_STEAL.contains(&column) { ticks } else { 0 }, total + ticks)
-    })
+    let mut cpus = Vec::new();
+    for (cpu, row) in text.lines().filter_map(|line| line.strip_prefix("cpu")?.split_once(' ')) {
+        let Ok(cpu @ ..0x1_0000) = cpu.parse::<u64>() else { continue };
+        cpus.resize(cpus.len().max(cpu as usize + 1), [0; 2]);
+        let [unused, total] = &mut cpus[cpu as usize];
+        for (column, ticks) in row.split_ascii_whitespace().take(8).enumerate() {
+            let time = TICK * ticks.parse().unwrap_or(0);
+            *unused += if IDLE_IOWAIT_STEAL.contains(&column) { time } else { 0 };
+            *total += time;
+        }
+    }
+    cpus
 }
 
-/// The time that the calling thread has spent on a CPU, and ready to run but waiting for one.
-pub fn of_thread() -> Option<(u64, u64)> {
-    let text = file::read("/proc/thread-self/schedstat")?;
+/// The time that a thread of this process has spent on a CPU, and ready to run but waiting for one. 0 means the caller.
+pub fn of_thread(thread: i32) -> Option<(u64, u64)> {
+    let path = if thread == 0 { "/proc/thread-self".into() } else { format!("/proc/self/task/{thread}") };
+    let text = file::read(&(path + "/schedstat"))?;
     let mut fields = text.split(' ').map(|field| field.parse().ok());
     Some((fields.next()??, fields.next()??))
 }
@@ -30,8 +42,9 @@ pub fn of_thread() -> Option<(u64, u64)> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn counts_only_the_cpus_in_the_mask() {
-        let text = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 1 0 2 30 4 0 0 5 7 0\ncpu1 1 1 1 1 1 1 1 1\ncpu12 0 0 0 100 0 0 0 0\nintr 5";
-        assert_eq!(super::parse_stat(text, &[0, 12]), (139, 142));
+    fn each_cpu_has_its_own_times() {
+        let text = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 1 0 2 30 4 0 0 5 7 0\ncpu2 0 0 0 100 0 0 0 0\nintr 5";
+        let expected = [[39, 42], [0, 0], [100, 100]].map(|ticks| ticks.map(|ticks| ticks * 10_000_000));
+        assert_eq!(super::parse_stat(text), expected);
     }
 }

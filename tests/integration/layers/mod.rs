@@ -11,20 +11,26 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each row of a table is a layer. A top-level module may use only the rows below its own.
-const PROGRAM: &[&str] =
-    &["adopt bench doctor install libdir manual profile run", "launch", "runtime", "binary", "files", "terminal names"];
+const PROGRAM: &[&str] = &[
+    "adopt bench doctor install libdir manual profile run top",
+    "launch",
+    "runtime",
+    "binary",
+    "files",
+    "terminal names",
+];
 
 const LIBRARY: &[&str] = &[
     "abi lang",
-    "process python",
+    "process",
     "profile device",
     "region",
     "construct",
     "lock memory threadprivate",
     "team",
     "task workshare",
-    "affinity icv",
-    "config",
+    "affinity balance icv",
+    "config python",
     "sync places schedule",
     "settings events dialect report",
     "sys",

@@ -1,0 +1,46 @@
+//! What keeps shares from flapping. Loads are in thousandths of a CPU, and time is in periods.
+#![forbid(unsafe_code)]
+
+/// A share grows only after there has been room for this long. It shrinks at once, since crowding costs more than an
+/// idle CPU.
+const GROWTH_DELAY: u8 = 4;
+/// A caller that has been idle this long cannot flap, so it follows at once and starts its next work at the right size.
+const AT_REST: u8 = 10;
+
+/// The whole CPUs that a load stands for. It must exceed `before` by `rise`, or fall short by `fall`, to change that.
+pub fn whole_cpus(before: u32, load: i64, rise: i64, fall: i64) -> u32 {
+    let (held, rounded) = (1000 * i64::from(before), |load: i64| (load.max(0) / 1000) as u32);
+    match load {
+        _ if load >= held + rise => rounded(load + 1000 - rise),
+        _ if load < held - fall => rounded(load + fall),
+        _ => before,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Damper {
+    pub share: u32,
+    /// How long there has been room to grow, and the least that there was.
+    room_for: u8,
+    least_room: u32,
+    idle_for: u8,
+}
+
+impl Damper {
+    pub fn new(share: u32) -> Self {
+        Self { share, room_for: 0, least_room: 0, idle_for: AT_REST }
+    }
+
+    pub fn follow(&mut self, proposal: u32, is_busy: bool) {
+        self.idle_for = if is_busy { 0 } else { self.idle_for.saturating_add(1) };
+        self.least_room = if self.room_for == 0 { proposal } else { self.least_room.min(proposal) };
+        self.room_for += 1;
+        if proposal <= self.share || self.idle_for >= AT_REST {
+            (self.share, self.room_for) = (proposal, 0);
+        } else if self.room_for == GROWTH_DELAY {
+            // While the room is still growing, the share follows it a period behind.
+            (self.share, self.least_room) = (self.least_room, proposal);
+            self.room_for = if proposal > self.share { GROWTH_DELAY - 1 } else { 0 };
+        }
+    }
+}
