@@ -13,7 +13,7 @@ fn status(action: impl FnOnce() -> Result<(), Errno>) -> c_int {
 export! {
     fn monomp_version() -> *const c_char { concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast() }
     fn monomp_describe(environment: *const *const c_char, buffer: *mut c_char, size: usize) -> usize {
-        to_c(config::describe(environment).as_bytes(), buffer, size)
+        to_c(config::describe(environment, size::cap).as_bytes(), buffer, size)
     }
 
     /// 0 or less lifts the cap.

@@ -8,6 +8,8 @@ use core::ffi::{CStr, c_char};
 
 /// The variables that libgomp would have read when the library was loaded, each ended by a zero byte.
 static AT_LOAD: AtomicRef<Vec<u8>> = AtomicRef::new();
+/// The variables at first use, in the same form.
+static AT_FIRST_USE: AtomicRef<Vec<u8>> = AtomicRef::new();
 
 /// Programs set a variable around the loading of a library, since libgomp reads it then, and take it away again.
 /// That is not so when monomp was loaded ahead of the libraries that use it, which Python's hooks announce.
@@ -15,21 +17,48 @@ pub fn note_load() {
     if environment::get(c"_MONOMP_LOADED_AHEAD").is_some() || environment::preloads("libgomp-monomp") {
         return;
     }
-    let read = own().into_iter().filter(|entry| entry.name.starts_with(b"OMP_") || entry.name.starts_with(b"GOMP_"));
-    let text: Vec<u8> = read.flat_map(|entry| [entry.name, b"=", entry.value, b"\0"]).flatten().copied().collect();
-    if !text.is_empty() {
-        AT_LOAD.get_or_make(|| text);
+    let mut read = present();
+    read.retain(|entry| entry.name.starts_with(b"OMP_") || entry.name.starts_with(b"GOMP_"));
+    if !read.is_empty() {
+        keep(&AT_LOAD, &read);
     }
 }
 
-/// This process's entries, and those that it had at load and has since removed. Like the results of `getenv`, they
-/// last until the program changes them.
-pub fn own() -> Vec<Entry<'static>> {
+/// The entries that the settings come from. The first call fixes them.
+pub fn read() -> Vec<Entry<'static>> {
+    keep(&AT_FIRST_USE, &present());
+    with_removed(at_first_use())
+}
+
+/// The entries that were present at first use.
+pub fn at_first_use() -> Vec<Entry<'static>> {
+    kept(&AT_FIRST_USE)
+}
+
+fn keep(place: &AtomicRef<Vec<u8>>, entries: &[Entry]) {
+    let mut text = Vec::new();
+    for entry in entries {
+        [entry.name, b"=", entry.value, b"\0"].iter().for_each(|part| text.extend_from_slice(part));
+    }
+    place.get_or_make(|| text);
+}
+
+fn kept(place: &AtomicRef<Vec<u8>>) -> Vec<Entry<'static>> {
+    place.get().map_or(&[][..], Vec::as_slice).split(|&byte| byte == 0).filter_map(Entry::split).collect()
+}
+
+/// This process's entries. Like the results of `getenv`, they last until the program changes them.
+pub fn present() -> Vec<Entry<'static>> {
     // SAFETY: the list is as `listed` needs it.
-    let (mut entries, at_load) = (unsafe { listed(environment::list()) }, AT_LOAD.get());
+    let mut entries = unsafe { listed(environment::list()) };
     let is_trusted = |name| CString::new(name).is_ok_and(|name| environment::is_trusted(&name));
     entries.retain(|entry| !settings::names_file(entry.name) || is_trusted(entry.name));
-    for old in at_load.into_iter().flat_map(|text| text.split(|&byte| byte == 0)).filter_map(Entry::split) {
+    entries
+}
+
+/// Adds the entries that the process had at load, and that these lack.
+pub fn with_removed(mut entries: Vec<Entry<'static>>) -> Vec<Entry<'static>> {
+    for old in kept(&AT_LOAD) {
         if entries.iter().all(|entry| entry.name != old.name) {
             entries.push(old);
         }

@@ -73,7 +73,7 @@ fn first_use() -> &'static Config {
             let (config, _) = Config::new(parents.settings.clone(), cpus::allowed_to_process(), quota);
             return CURRENT.get_or_make(|| config);
         }
-        let environment = environment::own();
+        let environment = environment::read();
         let reading = Reading::new(Settings::default(), &environment);
         if let Some(original) = shadowed::mask_before_pinning(&reading, &cpus::allowed()) {
             cpus::restore_self(&original);
@@ -153,14 +153,28 @@ pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
 
 /// What an environment comes to on this machine, as JSON. It is not a first use, and prints nothing.
 ///
+/// For this process it gives what is in force. `cap` gives `u32::MAX` for none, and is asked only after first use,
+/// since it may be one.
+///
 /// # Safety
 /// `environment` is null, for this process's, or a null-terminated list of C strings.
-pub unsafe fn describe(environment: *const *const c_char) -> String {
+pub unsafe fn describe(environment: *const *const c_char, cap: fn() -> u32) -> String {
     Errno::preserved(|| {
-        // SAFETY: the caller vouches for the list.
-        let given = (!environment.is_null()).then(|| unsafe { environment::listed(environment) });
-        let entries = given.unwrap_or_else(environment::own);
+        let in_force = CURRENT.get().or(INHERITED.get()).filter(|_| environment.is_null());
+        let (then, now) = in_force.map(|_| (environment::at_first_use(), environment::present())).unwrap_or_default();
+        let entries = match in_force {
+            Some(_) => environment::read(),
+            None if environment.is_null() => environment::with_removed(environment::present()),
+            // SAFETY: the caller vouches for the list.
+            None => unsafe { environment::listed(environment) },
+        };
         let mut reading = Reading::new(Settings::default(), &entries);
+        if let Some(config) = in_force {
+            reading.settings = config.settings.clone();
+            if CURRENT.get().is_some() {
+                reading.settings.max_threads = Some(cap()).filter(|&cap| cap != u32::MAX).unwrap_or(0);
+            }
+        }
         // The caller may be bound to one place by now.
         let mask = CURRENT.get().map(|config| config.mask.clone()).unwrap_or_else(|| {
             shadowed::mask_before_pinning(&reading, &cpus::allowed()).unwrap_or_else(cpus::allowed_to_process)
@@ -169,6 +183,7 @@ pub unsafe fn describe(environment: *const *const c_char) -> String {
         let problems = announce::shortfalls(&reading, &machine);
         let Config { cpus, quota, default_team, settings, .. } = config;
         reading.settings = settings;
-        settings::describe(&reading, &Summary { cpus: cpus.len(), quota, default_team, problems: &problems })
+        let summary = Summary { cpus: cpus.len(), quota, default_team, problems: &problems, then: &then, now: &now };
+        settings::describe(&reading, &summary)
     })
 }

@@ -56,6 +56,43 @@ fn a_description_is_silent_and_no_first_use() {
 }
 
 #[test]
+fn a_description_gives_what_is_in_force() {
+    let source = r#"
+        #include "check.h"
+        #include <dlfcn.h>
+        int main(void) {
+            size_t (*describe)(const char *const *, char *, size_t) = dlsym(RTLD_DEFAULT, "monomp_describe");
+            void (*set_cap)(int) = dlsym(RTLD_DEFAULT, "monomp_set_max_threads");
+            unsetenv("OMP_CANCELLATION");
+            CHECK_EQ(omp_get_max_threads(), 5);
+            setenv("OMP_NUM_THREADS", "2", 1);
+            unsetenv("OMP_DYNAMIC");
+            setenv("OMP_SCHEDULE_ALL", "guided", 1);
+            setenv("KMP_DUPLICATE_LIB_OK", "True", 1);
+            static char own[4096], given[4096];
+            set_cap(3);
+            describe(NULL, own, sizeof own);
+            describe((const char *[]){"OMP_NUM_THREADS=7", NULL}, given, sizeof given);
+            printf("[%s,%s]", own, given);
+        }"#;
+    let program = build(Compiler::Gcc, source, &[]);
+    let variables = [("OMP_NUM_THREADS", "5"), ("OMP_DYNAMIC", "false"), ("OMP_CANCELLATION", "true")];
+    let both = description(common::command(&program).on_monomp().envs(variables));
+    let (own, given) = (&both[0], &both[1]);
+    assert_eq!((&own["max_threads"], &own["default_threads"]), (&json!(3), &json!(3)));
+    let mut problems: Vec<_> = own["problems"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
+    problems.sort_unstable();
+    let wanted = [
+        "OMP_DYNAMIC was removed too late: it was \"false\"",
+        "OMP_NUM_THREADS was changed too late: it was \"5\"",
+        "OMP_SCHEDULE_ALL was set too late: it was unset",
+    ];
+    assert_eq!(problems, wanted.map(|start| format!("{start} when OpenMP was first used, and that still holds")));
+    assert_eq!((&given["max_threads"], &given["default_threads"]), (&Value::Null, &json!(7)));
+    assert_eq!(given["problems"], json!([]));
+}
+
+#[test]
 fn a_cgroup_quota_caps_the_default_team() {
     let in_namespace = |script: &str| {
         let mut command = common::command("unshare");

@@ -15,7 +15,7 @@ pub fn check_environment(environment: &[Entry]) -> String {
     for entry in environment.iter().filter(|entry| !settings::names_file(entry.name)) {
         check_display(*entry);
     }
-    settings::describe(&reading, &Summary { cpus: 2, quota: Some(1500), default_team: 2, problems: &[] })
+    settings::describe(&reading, &Summary { cpus: 2, quota: Some(1500), default_team: 2, ..Summary::default() })
 }
 
 fn check_limits(settings: &Settings) {
