@@ -9,12 +9,23 @@ Import this package before any other, and every library loaded afterwards runs i
 from __future__ import annotations
 
 from . import _library, _takeover
-from ._cap import max_threads
+from ._cap import max_threads, set_max_threads
 from ._info import Info, Setting, info
+from ._pools import Pool
 from ._profile import Profile, profile
 from ._takeover import ImportedTooLateWarning
 
-__all__ = ["ImportedTooLateWarning", "Info", "Profile", "Setting", "info", "max_threads", "profile"]
+__all__ = [
+    "ImportedTooLateWarning",
+    "Info",
+    "Pool",
+    "Profile",
+    "Setting",
+    "info",
+    "max_threads",
+    "profile",
+    "set_max_threads",
+]
 
 _takeover.take_over()
 

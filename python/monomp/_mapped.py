@@ -1,9 +1,10 @@
-"""Lists the OpenMP runtimes that this process has loaded."""
+"""Lists the OpenMP runtimes, and other libraries, that this process has loaded."""
 
 from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 FILE_NAME = "libgomp-monomp.so.0"
@@ -11,7 +12,7 @@ FILE_NAME = "libgomp-monomp.so.0"
 _ENTRY_POINTS = ("GOMP_parallel_start", "__kmpc_fork_call")
 
 # `monomp run` preloads this, which has monomp's own routines and no others.
-_LAUNCHERS_LIBRARY = "/monomp-preload.so"
+LAUNCHERS_LIBRARY = "/monomp-preload.so"
 
 
 class Runtime(NamedTuple):
@@ -51,8 +52,7 @@ def runtimes() -> list[Runtime]:
             continue
         # The search covers the object's dependencies too, so ask who holds the answer.
         owner = _owner(library, _ENTRY_POINTS)
-        # Otherwise whoever opened the object could no longer unload it.
-        ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle))
+        _close(library)
         if owner is None or owner in found:
             continue
         runtime = _reopen(owner) or ctypes.CDLL(None)
@@ -60,11 +60,29 @@ def runtimes() -> list[Runtime]:
     return list(found.values())
 
 
+def definitions(symbols: list[str]) -> Iterator[tuple[str, ctypes.CDLL, str]]:
+    """The file, the object and the symbol, wherever a loaded object itself defines one. It is open until the next."""
+    for name in _loaded_names():
+        library = _reopen(name)
+        if library is None:
+            continue
+        try:
+            for symbol in symbols:
+                owner = _owner(library, (symbol,))
+                if name and owner == name:
+                    yield name, library, symbol
+                # The program has no name in the list, and its handle searches the whole global scope.
+                elif not name and owner is not None and owner not in _loaded_names():
+                    yield "/proc/self/exe", library, symbol
+        finally:
+            _close(library)
+
+
 def monomp_is_in_charge() -> bool:
     """Whether a library that is loaded now gets monomp: from the launcher, or as the global scope's first runtime."""
     scope = ctypes.CDLL(None)
     monomp = _owner(scope, ("monomp_version",))
-    if monomp is not None and monomp.endswith(_LAUNCHERS_LIBRARY):
+    if monomp is not None and monomp.endswith(LAUNCHERS_LIBRARY):
         # This loads the runtime. Its name is known only to the audit library, which a parent may have removed.
         scope.monomp_version()
         return _reopen(FILE_NAME) is not None
@@ -88,6 +106,11 @@ def _reopen(name: str) -> ctypes.CDLL | None:
         return ctypes.CDLL(name or None, os.RTLD_NOLOAD)
     except OSError:
         return None
+
+
+def _close(library: ctypes.CDLL) -> None:
+    """Otherwise whoever opened the object could no longer unload it."""
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle))
 
 
 def _owner(library: ctypes.CDLL, symbols: tuple[str, ...]) -> str | None:

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import _library
+from . import _library, _takeover
 
 _VARIABLES = ("MONOMP_PROFILE", "MONOMP_TRACE")
+_DIRECTORY_PREFIX = "monomp-profile-"
 
 
 class Profile:
@@ -53,8 +54,9 @@ def profile(
     # Without the program there would be no report, so that too is found out first.
     _library.program()
     json_path, trace_path = _writable(json), _writable(trace)
+    _takeover.warn_if_late("profile", 3)
     result, owner = Profile(), os.getpid()
-    directory = Path(tempfile.mkdtemp(prefix="monomp-profile-")).absolute()
+    directory = Path(tempfile.mkdtemp(prefix=_DIRECTORY_PREFIX)).absolute()
     try:
         if not _start(directory, trace_path is not None):
             warnings.warn("monomp is already taking a profile, and this block is part of it", RuntimeWarning, 3)
@@ -72,6 +74,11 @@ def profile(
     finally:
         if os.getpid() == owner:
             shutil.rmtree(directory, ignore_errors=True)
+
+
+def is_own_variable(name: str, value: str) -> bool:
+    """Whether `profile` set this variable, for the children of its block."""
+    return name in _VARIABLES and os.path.basename(value).startswith(_DIRECTORY_PREFIX)
 
 
 def _writable(name: str | os.PathLike[str] | None) -> Path | None:

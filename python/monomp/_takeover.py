@@ -8,9 +8,29 @@ import warnings
 
 from . import _library, _mapped, _stubs
 
+_REMEDY = (
+    "Put `import monomp` before every other import (in a notebook, restart the kernel first), "
+    "or start Python with `monomp run -- python`."
+)
+# The runtimes that kept monomp from taking over.
+_earlier: list[str] = []
+
 
 class ImportedTooLateWarning(RuntimeWarning):
     """Another OpenMP runtime was loaded before `import monomp`."""
+
+
+def lateness() -> str | None:
+    """Why monomp is not in charge, and what to do about it."""
+    if not _earlier:
+        return None
+    return f"monomp was imported too late, and this process runs on {', '.join(_earlier)}. {_REMEDY}"
+
+
+def warn_if_late(function: str, stacklevel: int) -> None:
+    """`stacklevel` counts from the caller."""
+    if reason := lateness():
+        warnings.warn(f"monomp.{function} has no effect here: {reason}", ImportedTooLateWarning, stacklevel + 1)
 
 
 def take_over() -> None:
@@ -30,10 +50,10 @@ def _claim_process() -> None:
         return
     if others := [runtime.path for runtime in _mapped.runtimes() if not runtime.is_monomp]:
         # A library that binds lazily could start a region in its own runtime and meet a barrier in ours, so do nothing.
+        _earlier.extend(others)
         warnings.warn(
             f"monomp was imported too late and has no effect: this process has already loaded {', '.join(others)}. "
-            "Put `import monomp` before every other import (in a notebook, restart the kernel first), "
-            "or start Python with `monomp run -- python`.",
+            + _REMEDY,
             ImportedTooLateWarning,
             stacklevel=4,
         )

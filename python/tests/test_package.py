@@ -93,6 +93,24 @@ class Package(unittest.TestCase):
             assert "monomp" not in run("system")
         """)
 
+    def test_after_a_late_import_the_cap_and_the_profile_say_why_they_do_nothing(self):
+        self.python("""
+            run("hashed")
+            [loaded] = mapped()
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                import monomp
+                with monomp.max_threads(1), monomp.profile(quiet=True):
+                    monomp.set_max_threads(1)
+                monomp.max_threads(1)(len)("")
+            names = [str(warning.message).split()[0] for warning in caught[1:]]
+            assert names == [f"monomp.{it}" for it in ("max_threads", "profile", "set_max_threads", "max_threads")]
+            for warning in caught:
+                assert (warning.category, warning.filename) == (monomp.ImportedTooLateWarning, "<string>"), warning
+                assert loaded in str(warning.message)
+            assert "too late" in monomp.info()["problems"][0]
+        """)
+
     def test_under_the_launcher_no_import_is_late_and_no_copy_is_added(self):
         script = """
             run("hashed")
@@ -154,12 +172,59 @@ class Package(unittest.TestCase):
         """
         self.python(script, OMP_NUM_THREADS="8")
 
+    def test_a_cap_that_is_never_entered_warns_at_its_line(self):
+        self.python("""
+            import monomp
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                monomp.max_threads(1); first = sys._getframe().f_lineno
+                kept = monomp.max_threads(2)
+                assert len(caught) == 1 and "monomp.set_max_threads(2)" in repr(kept)
+                del kept
+            assert [(it.filename, it.lineno) for it in caught] == [("<string>", first), ("<string>", first + 1)]
+            assert caught[0].category is RuntimeWarning and "monomp.set_max_threads(1)" in str(caught[0].message)
+        """)
+
+    def test_a_cap_can_be_stored_or_decorate(self):
+        script = """
+            import monomp
+            stored = monomp.max_threads(3)
+
+            @monomp.max_threads(2)
+            def nested(depth):
+                return nested(depth - 1) if depth else max_threads()
+
+            assert max_threads() == 8
+            with stored as nothing:
+                assert (nothing, max_threads(), nested(2), nested(0), max_threads()) == (None, 3, 2, 2, 3)
+            assert max_threads() == 8 and nested.__name__ == "nested"
+        """
+        self.python(script, OMP_NUM_THREADS="8")
+
+    def test_a_cap_for_good_holds_outside_every_block(self):
+        script = """
+            import concurrent.futures, monomp
+            with concurrent.futures.ThreadPoolExecutor(1) as other:
+                both = lambda: (max_threads(), other.submit(max_threads).result())
+                assert both() == (8, 8)
+                monomp.set_max_threads(3)
+                assert both() == (3, 3)
+                with monomp.max_threads(5):
+                    monomp.set_max_threads(2)
+                    assert both() == (5, 5)
+                assert both() == (2, 2)
+                monomp.set_max_threads(None)
+                assert both() == (8, 8)
+        """
+        self.python(script, OMP_NUM_THREADS="8")
+
     def test_a_bad_cap_is_refused(self):
         script = """
             import monomp, unittest
             for limit, error in [(0, ValueError), (-1, ValueError), (2.5, TypeError), ("2", TypeError)]:
                 with unittest.TestCase().assertRaises(error), monomp.max_threads(limit):
                     pass
+                unittest.TestCase().assertRaises(error, monomp.set_max_threads, limit)
             with monomp.max_threads(2**32 + 1):
                 assert max_threads() == 8
         """
