@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from . import _library, _takeover
 from ._cap import max_threads, set_max_threads
+from ._children import include_children
 from ._info import Info, Setting, info
 from ._pools import Pool
 from ._profile import Profile, profile
@@ -21,6 +22,7 @@ __all__ = [
     "Pool",
     "Profile",
     "Setting",
+    "include_children",
     "info",
     "max_threads",
     "profile",
