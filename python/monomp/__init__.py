@@ -9,6 +9,7 @@ Import this package before any other, and every library loaded afterwards runs i
 from __future__ import annotations
 
 from . import _library, _takeover
+from ._balance import balance
 from ._cap import max_threads, set_max_threads
 from ._children import include_children
 from ._info import Info, Setting, info
@@ -22,6 +23,7 @@ __all__ = [
     "Pool",
     "Profile",
     "Setting",
+    "balance",
     "include_children",
     "info",
     "max_threads",

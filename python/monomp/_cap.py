@@ -24,7 +24,6 @@ class _OpenBlocks:
     def __init__(self) -> None:
         self._caps: dict[object, int] = {}
         self._outside = 0
-        self.has_set_cap = False
         self._renew_lock()
         os.register_at_fork(after_in_child=self._renew_lock)
 
@@ -50,7 +49,6 @@ class _OpenBlocks:
 
     def _apply(self) -> None:
         _library.load_holding_lock().monomp_set_max_threads(next(reversed(self._caps.values()), self._outside))
-        self.has_set_cap = True
 
 
 _blocks = _OpenBlocks()
@@ -59,11 +57,6 @@ _blocks = _OpenBlocks()
 def current() -> int:
     """The cap in force, or 0."""
     return int(_library.load().monomp_get_max_threads())
-
-
-def chosen() -> int | None:
-    """Like `current`, but None until this package has set the cap: only then is asking no first use of the runtime."""
-    return current() if _blocks.has_set_cap else None
 
 
 def _checked(limit: int | None) -> int:

@@ -6,10 +6,8 @@ import ctypes
 import os
 from typing import Any, TypedDict
 
-from . import _cap, _library, _mapped, _pools, _profile, _takeover
+from . import _balance, _library, _mapped, _pools, _profile, _takeover
 from ._pools import Pool
-
-_LARGEST_TEAM = 32768
 
 
 class Setting(TypedDict):
@@ -32,6 +30,7 @@ class Info(TypedDict):
     quota: float | None
     default_threads: int
     max_threads: int | None
+    share: int | None
     settings: list[Setting]
     problems: list[str]
 
@@ -42,12 +41,12 @@ def info() -> Info:
     This is not a use of the runtime: variables such as OMP_NUM_THREADS can still be set afterwards.
     """
     described = _describe()
-    cap = _cap.chosen()
-    if cap is not None and cap != (described["max_threads"] or 0):
-        # Until its first use, the library describes only the cap that a variable gives.
-        entries = [b"MONOMP_MAX_THREADS=%d" % min(cap, _LARGEST_TEAM), *map(b"=".join, os.environb.items())]
-        described.update(max_threads=cap or None, default_threads=_describe(entries)["default_threads"])
-    own = [entry["name"] for entry in described["settings"] if _profile.is_own_variable(entry["name"], entry["value"])]
+    own = [
+        entry["name"]
+        for entry in described["settings"]
+        if _profile.is_own_variable(entry["name"], entry["value"]) or _balance.is_own_variable(entry["name"])
+    ]
+    share = _balance.share()
     problems = [problem for problem in described["problems"] if not problem.startswith(tuple(own))]
     if lateness := _takeover.lateness():
         problems.insert(0, lateness)
@@ -60,25 +59,24 @@ def info() -> Info:
         other_pools=_pools.other_pools(),
         cpus=described["cpus"],
         quota=described["quota"],
-        default_threads=described["default_threads"],
+        default_threads=min(described["default_threads"], share or described["default_threads"]),
         max_threads=described["max_threads"],
+        share=share,
         settings=[entry for entry in described["settings"] if entry["name"] not in own],
         problems=problems,
     )
 
 
-def _describe(entries: list[bytes] | None = None) -> Any:
-    """The library's account of these entries, or else of this process."""
+def _describe() -> Any:
     import json
 
-    environment = None if entries is None else (ctypes.c_char_p * (len(entries) + 1))(*entries, None)
     describe = _library.load()["monomp_describe"]
     describe.argtypes = (ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t)
     describe.restype = ctypes.c_size_t
     size = 4096
     while True:
         buffer = ctypes.create_string_buffer(size)
-        length = describe(environment, buffer, size)
+        length = describe(None, buffer, size)
         if length < size:
             return json.loads(os.fsdecode(buffer.value))
         size = length + 1

@@ -49,7 +49,11 @@ pub fn get() -> &'static Config {
 
 /// The settings in force, or else as they would be. This is not a first use, and prints nothing.
 pub fn preview() -> Settings {
-    let read = || Errno::preserved(|| Reading::new(Settings::default(), &environment::own()).settings);
+    let read = || {
+        Errno::preserved(|| {
+            Reading::new(Settings::default(), &environment::with_removed(environment::present())).settings
+        })
+    };
     CURRENT.get().or(INHERITED.get()).map_or_else(read, |config| config.settings.clone())
 }
 
@@ -159,12 +163,11 @@ pub fn amend<'a>(entries: &'a [Entry<'a>]) -> Reading<'a> {
 
 /// What an environment comes to on this machine, as JSON. It is not a first use, and prints nothing.
 ///
-/// For this process it gives what is in force. `cap` gives `u32::MAX` for none, and is asked only after first use,
-/// since it may be one.
+/// For this process it gives what is in force. `cap` is the one that the program has set, if any: 0 for none.
 ///
 /// # Safety
 /// `environment` is null, for this process's, or a null-terminated list of C strings.
-pub unsafe fn describe(environment: *const *const c_char, cap: fn() -> u32) -> String {
+pub unsafe fn describe(environment: *const *const c_char, cap: Option<u32>) -> String {
     Errno::preserved(|| {
         let in_force = CURRENT.get().or(INHERITED.get()).filter(|_| environment.is_null());
         let (then, now) = in_force.map(|_| (environment::at_first_use(), environment::present())).unwrap_or_default();
@@ -177,9 +180,9 @@ pub unsafe fn describe(environment: *const *const c_char, cap: fn() -> u32) -> S
         let mut reading = Reading::new(Settings::default(), &entries);
         if let Some(config) = in_force {
             reading.settings = config.settings.clone();
-            if CURRENT.get().is_some() {
-                reading.settings.max_threads = Some(cap()).filter(|&cap| cap != u32::MAX).unwrap_or(0);
-            }
+        }
+        if let Some(cap) = cap.filter(|_| environment.is_null()) {
+            reading.settings.max_threads = cap;
         }
         // The caller may be bound to one place by now.
         let mask = CURRENT.get().map(|config| config.mask.clone()).unwrap_or_else(|| {

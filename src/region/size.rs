@@ -46,8 +46,13 @@ pub fn set_cap(cap: u32) {
     python::request();
 }
 
+/// What the program last gave `set_cap`. This is not a first use.
+pub fn chosen_cap() -> Option<u32> {
+    Some(CAP.load(SeqCst)).filter(|&cap| cap != UNSET).map(|cap| if cap == u32::MAX { 0 } else { cap })
+}
+
 /// `u32::MAX` if there is none.
-pub fn cap() -> u32 {
+pub(super) fn cap() -> u32 {
     match CAP.load(SeqCst) {
         UNSET => config::get().settings.max_threads.wrapping_sub(1).saturating_add(1),
         cap => cap,
