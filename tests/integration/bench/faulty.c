@@ -15,10 +15,18 @@ static int has(const char *fault) {
     return chosen && strcmp(chosen, fault) == 0;
 }
 
+static int nests;
+
+/* Before GCC 11, libgomp nests only once this is called, whatever the number of levels allowed. */
+void omp_set_nested(int on) {
+    nests = on;
+}
+
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
     static int greeted;
     if (!greeted++) fputs("a banner with no end of line", stdout), fflush(stdout);
-    REAL(GOMP_parallel)(body, data, has("wrong") ? 1 : threads, flags);
+    int is_serial = has("wrong") || (has("old") && !nests && omp_in_parallel());
+    REAL(GOMP_parallel)(body, data, is_serial ? 1 : threads, flags);
 }
 
 int omp_get_thread_num(void) {

@@ -108,6 +108,12 @@ fn a_wrong_result_gets_no_time() {
 }
 
 #[test]
+fn nesting_is_turned_on_in_a_runtime_from_before_openmp_5() {
+    let (_, results) = with_fault("old", "--timeout 60 --cases nested");
+    assert_eq!(statuses(&results, 1), ["ok"; 3]);
+}
+
+#[test]
 fn the_chart_is_well_formed_and_names_each_runtime_and_case() {
     let scratch = common::scratch();
     let chart = scratch.join("chart.svg");

@@ -12,7 +12,7 @@ const SHORT_SUM: i64 = SHORT * (SHORT - 1) / 2;
 const TINY_TASK_STEPS: i64 = 100;
 const GRID_SIDE: usize = 32;
 
-/// Runs a case. `threads` is already the default team.
+/// Runs a case. `threads` is already the default team, and nesting is on if the case needs it.
 pub fn run<A: Abi>(case: Case, threads: u32, count: i64) {
     match case {
         Case::ParallelOfOne | Case::Parallel => empty_regions::<A>(threads, count),
@@ -26,10 +26,7 @@ pub fn run<A: Abi>(case: Case, threads: u32, count: i64) {
         Case::TaskTree => tree::<A>(count),
         Case::TaskWavefront => wavefronts::<A>(count),
         Case::Resize => (0..count).for_each(|turn| empty_regions::<A>(if turn % 2 == 0 { threads } else { 2 }, 1)),
-        Case::Nested => {
-            abi::allow_nesting();
-            (0..count).for_each(|_| A::parallel(None, |_| empty_regions::<A>(2, 1)));
-        }
+        Case::Nested => (0..count).for_each(|_| A::parallel(None, |_| empty_regions::<A>(2, 1))),
         Case::Busy | Case::Crowded | Case::TwoJobs | Case::BreakEven => {
             // A team of more than 64 would leave threads with nothing to do.
             let iterations = SHORT.max(threads.into());

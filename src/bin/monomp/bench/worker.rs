@@ -25,6 +25,9 @@ fn measure<A: Abi>(library: &Library, Job { case, threads, allowed, .. }: Job) -
     abi::set_default_team(threads);
     // Even a team of one is timed with a pool in place, as in a real program: malloc is cheaper without threads.
     A::parallel(Some(threads.max(2)), |_| {});
+    if case == Case::Nested {
+        abi::allow_nesting::<A>(library);
+    }
     println!("\n{PREFIX}ready");
     std::io::stdin().read_exact(&mut [0])?;
 

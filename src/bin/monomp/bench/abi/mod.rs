@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::path::Path;
-use std::sync::atomic::AtomicI64;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -143,8 +143,18 @@ pub fn set_schedule(schedule: Schedule) {
     (routines().omp_set_schedule)(schedule as c_int, 1)
 }
 
-pub fn allow_nesting() {
-    (routines().omp_set_max_active_levels)(2)
+/// Allows two active levels. Before OpenMP 5.0, and so in libgomp before GCC 11, that also takes `omp_set_nested`.
+/// It is called only where a trial shows the need, because newer runtimes warn that it is deprecated.
+pub fn allow_nesting<A: Abi>(library: &Library) {
+    (routines().omp_set_max_active_levels)(2);
+    let inner_size = AtomicI64::new(0);
+    A::parallel(Some(2), |_| A::parallel(Some(2), |_| inner_size.store(team_size(), Relaxed)));
+    if inner_size.into_inner() == 1
+        // SAFETY: the specification gives this name this signature.
+        && let Ok(set_nested) = unsafe { library.find::<extern "C" fn(c_int)>("omp_set_nested") }
+    {
+        set_nested(1);
+    }
 }
 
 /// A region's body as the one word that a runtime hands to each thread. A body that fits travels in the word
