@@ -1,5 +1,7 @@
 //! `monomp bench`, on real runtimes and on faulty ones. No figure is judged, only what is done with it.
 
+mod peers;
+
 use crate::common::{self, Compiler, Outcome, Run};
 use serde_json::Value;
 use std::fs;

@@ -1,6 +1,7 @@
 //! The files that load monomp when Python starts, for libraries that would take the system's runtime.
 
 use super::layout::STATE;
+use crate::binary::adopted::STUB_PREFIX;
 use crate::files::{self, Content};
 use crate::names::FILE_NAME;
 use crate::runtime::stub;
@@ -72,7 +73,7 @@ pub fn support_files(names: &BTreeSet<OsString>) -> Result<Vec<(PathBuf, Content
     let mut support = Vec::new();
     for name in names {
         // threadpoolctl would count a file that is named like a runtime.
-        let mut file_name = OsString::from("as-");
+        let mut file_name = OsString::from(STUB_PREFIX);
         file_name.push(name);
         let bytes = stub::build(name.as_bytes(), "$ORIGIN")?;
         support.push((Path::new(STATE).join(file_name), Content::File { bytes, mode: 0o755 }));

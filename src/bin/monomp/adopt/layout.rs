@@ -3,9 +3,9 @@
 use crate::names::FILE_NAME;
 use std::path::{Path, PathBuf};
 
-pub const STATE: &str = ".monomp";
+pub use crate::binary::adopted::{ORIGINALS, STATE};
+
 pub const MANIFEST: &str = ".monomp/manifest.json";
-pub const ORIGINALS: &str = ".monomp/originals";
 pub const LINKS: &str = ".monomp/links";
 /// Where `restore` leaves the originals that it can neither put back nor be sure are unwanted.
 pub const LEFT_OVER: &str = ".monomp-originals";

@@ -10,6 +10,7 @@ mod round_trip;
 mod rounds;
 mod runtimes;
 mod sample;
+mod search;
 mod table;
 mod timing;
 mod worker;
@@ -33,7 +34,7 @@ use std::time::Duration;
 /// is 1 if monomp itself hung, crashed or gave a wrong result.
 #[derive(clap::Args)]
 pub struct Bench {
-    /// Runtimes to measure: libraries, or directories that hold some
+    /// Runtimes to measure: libraries, or directories that hold some [default: the active virtualenv or conda environment]
     #[arg(value_name = "RUNTIME")]
     runtimes: Vec<PathBuf>,
     /// Measure only monomp and the runtimes named, without looking for the other vendors'

@@ -1,5 +1,6 @@
 //! Finds the executables and libraries under a directory.
 
+use super::adopted;
 use super::elf::{self, FileId, Object};
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -9,8 +10,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// `monomp adopt` keeps its libraries here, and below it the runtimes that it replaced, which nothing loads.
-const ADOPT_STATE: &str = ".monomp";
 /// Where `monomp restore` leaves the runtimes that it could not put back.
 const SET_ASIDE: &str = ".monomp-originals";
 const PROGRESS_DELAY: Duration = Duration::from_millis(1500);
@@ -84,7 +83,8 @@ impl Scan {
             for entry in list().unwrap_or_else(|reason| self.skip(&directory, reason)) {
                 let path = entry.path();
                 match classify(&entry, &directory) {
-                    Ok(Entry::Directory | Entry::File { is_symlink: true }) if directory.ends_with(ADOPT_STATE) => {}
+                    // Below adopt's libraries are the runtimes that it replaced, which nothing loads.
+                    Ok(Entry::Directory | Entry::File { is_symlink: true }) if directory.ends_with(adopted::STATE) => {}
                     Ok(Entry::Directory) if !path.ends_with(SET_ASIDE) => pending.push_front(path),
                     Ok(Entry::LinkedDirectory) if outside == Outside::Follow => pending.push_back(path),
                     Ok(Entry::File { is_symlink }) => names.push((path, is_symlink)),

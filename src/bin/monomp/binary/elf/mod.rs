@@ -92,6 +92,12 @@ pub fn is_monomp(file: &Path) -> bool {
     runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
 }
 
+/// Whether two files have one name and the same bytes, as those that auditwheel puts into several wheels do.
+pub fn are_duplicates(one: &Path, other: &Path) -> bool {
+    one.file_name() == other.file_name()
+        && fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|others| others == bytes))
+}
+
 fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {
     // Opening a pipe or a device could block, or do worse.
     let metadata = fs::metadata(path)?;
