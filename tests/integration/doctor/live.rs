@@ -1,10 +1,8 @@
 //! Running processes and watched commands.
 
-use super::{Report, doctor};
+use super::{Report, doctor, while_waiting};
 use crate::common::{self, Compiler, Run};
 use crate::probe::{self, HASHED_NAME};
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
 #[test]
 fn a_process_shows_what_it_opened_and_its_own_settings() {
@@ -12,13 +10,7 @@ fn a_process_shows_what_it_opened_and_its_own_settings() {
     let extension = probe::wheel(&scratch, "trees", HASHED_NAME);
     let mut command = common::command(probe::copy(probe::program(Compiler::Clang), scratch.join("server")));
     command.arg(extension).arg("--wait").env("OMP_NUM_THREADS", "5");
-    // It ends when its input is closed, even if this test panics.
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap() == "waiting"));
-
-    let report = Report::of(&mut doctor(["--pid", &child.id().to_string()]), 1);
-    assert!(child.wait().unwrap().success());
+    let report = while_waiting(&mut command, |id| Report::of(&mut doctor(["--pid", id]), 1));
     assert_eq!(report.chain("GNU"), ["server", "extension.so", HASHED_NAME]);
     assert_eq!((report.vendors(), &report.0["machine"]["default_threads"]), (vec!["GNU", "LLVM"], &5.into()));
 }

@@ -1,5 +1,6 @@
 //! `monomp doctor`.
 
+mod adopted;
 mod directories;
 mod files;
 mod live;
@@ -8,12 +9,24 @@ mod search;
 use crate::common::{self, Run};
 use serde_json::Value;
 use std::ffi::OsStr;
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 fn doctor(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
     let mut command = common::monomp();
     command.args(["doctor", "--json"]).args(arguments);
     command
+}
+
+/// Starts a command that prints "waiting" and then reads its input, and meanwhile gives its process id to `examine`.
+fn while_waiting(command: &mut Command, examine: impl FnOnce(&str) -> Report) -> Report {
+    // It ends when its input is closed, even if the test panics.
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap() == "waiting"));
+    let report = examine(&child.id().to_string());
+    assert!(child.wait().unwrap().success());
+    report
 }
 
 struct Report(Value);

@@ -7,7 +7,9 @@ use crate::names::is_runtime_name;
 use crate::runtime::exports::Exports;
 use crate::terminal::{command_line, quoted, shown};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::ffi::OsString;
+use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +25,8 @@ pub enum Kind {
     UnsupportedImport,
     DeviceOffload,
     TargetRegions,
+    IdleRuntime,
+    HiddenRuntime,
 }
 
 #[derive(Serialize)]
@@ -34,15 +38,17 @@ pub struct Problem {
 pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut add = |kind, message| problems.push(Problem { kind, message });
-    let runtimes = &survey.runtimes;
-    let of = |vendors: &'static [Vendor]| runtimes.iter().filter(|found| vendors.contains(&found.runtime.vendor));
+    let (idle, runtimes): (Vec<_>, Vec<_>) = survey.runtimes.iter().partition(|found| is_idle(found, survey, exports));
+    let of =
+        |vendors: &'static [Vendor]| runtimes.iter().copied().filter(|found| vendors.contains(&found.runtime.vendor));
     let from_llvm = || of(&[Vendor::Llvm, Vendor::Intel]);
 
     if runtimes.len() > 1 {
         let when =
             if survey.runtimes_share_a_process { "In one process, each" } else { "If one process loads several, each" };
+        let besides = if idle.is_empty() { "" } else { " that are not idle" };
         let message = format!(
-            "Two pools or more: there are {} runtimes. {when} that is called starts its own threads, whose spinning \
+            "Two pools or more: there are {} runtimes{besides}. {when} that is called starts its own threads, whose spinning \
              takes the CPUs from the others, and a thread limit set in one does not reach the rest.",
             runtimes.len()
         );
@@ -89,6 +95,22 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
         );
         add(Kind::StaticRuntime, message);
     }
+    for found in idle {
+        let message = format!(
+            "{} is not adopted, and Python's hook does not keep it from being loaded. It starts no pool, because the \
+             calls go to monomp, but it still acts on OMP_PROC_BIND and threadpoolctl lists it. Adopt again.",
+            shown(&found.path)
+        );
+        add(Kind::IdleRuntime, message);
+    }
+    for hidden in &survey.hidden {
+        let message = format!(
+            "{} is not adopted, but does no harm in Python: the hook gives its name to monomp, so it is not loaded. \
+             Adopt again to cover `python -S`, and code that opens it by its path.",
+            shown(real_place(&hidden.file.path))
+        );
+        add(Kind::HiddenRuntime, message);
+    }
     for (file, name) in &survey.missing {
         add(Kind::MissingLibrary, format!("{} needs {}, which was not found.", shown(real_place(file)), shown(name)));
     }
@@ -120,8 +142,28 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     problems
 }
 
-/// The commands that put the subjects on monomp, if that would cure anything.
+/// Whether the runtime is loaded but never called. An import that monomp lacks would still reach it.
+fn is_idle(found: &FoundRuntime, survey: &Survey, exports: &Exports) -> bool {
+    let mut users = survey.users.iter().filter(|user| found.needed_by.contains(&real_place(&user.path)));
+    found.outranked_in.is_some() && users.all(|user| exports.unsupported(&user.object).is_empty())
+}
+
+/// The commands that would cure anything, each once.
 pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec<String> {
+    let outranked = survey.runtimes.iter().filter_map(|found| found.outranked_in.as_ref());
+    let adopt_again = outranked.chain(survey.hidden.iter().map(|hidden| &hidden.adopted)).map(|root| {
+        let as_typed = subjects.iter().find_map(|subject| match subject {
+            Subject::Directory(path) if path.canonicalize().is_ok_and(|real| real == *root) => Some(path),
+            _ => None,
+        });
+        adopt_command(as_typed.unwrap_or(root))
+    });
+    let mut seen = HashSet::new();
+    adopt_again.chain(takeovers(survey, problems, subjects)).filter(|command| seen.insert(command.clone())).collect()
+}
+
+/// The commands that put the subjects on monomp, if they need it.
+fn takeovers(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec<String> {
     let is_replaceable = |found: &FoundRuntime| {
         found.runtime.linkage != Linkage::Static && !matches!(found.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
     };
@@ -133,23 +175,17 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
     let has_own_file = |found: &FoundRuntime| is_replaceable(found) && found.runtime.linkage == Linkage::Shared;
     let can_adopt = lacks_runtime || survey.runtimes.iter().any(has_own_file);
     let launch = || "monomp run -- PROGRAM".to_owned();
-    let mut cures = Vec::new();
-    for subject in subjects {
-        let commands = match subject {
-            Subject::Directory(path) if can_adopt => {
-                let end_of_options = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "-- " } else { "" };
-                vec![format!("monomp adopt {end_of_options}{}", quoted(path)), launch()]
-            }
-            Subject::Command(argv) => vec![format!("monomp run -- {}", command_line(argv))],
-            Subject::Directory(_) | Subject::Library => vec![launch()],
-        };
-        for command in commands {
-            if !cures.contains(&command) {
-                cures.push(command);
-            }
-        }
-    }
-    cures
+    let commands = |subject: &Subject| match subject {
+        Subject::Directory(path) if can_adopt => vec![adopt_command(path), launch()],
+        Subject::Command(argv) => vec![format!("monomp run -- {}", command_line(argv))],
+        Subject::Directory(_) | Subject::Library => vec![launch()],
+    };
+    subjects.iter().flat_map(commands).collect()
+}
+
+fn adopt_command(directory: &Path) -> String {
+    let end_of_options = if directory.as_os_str().as_encoded_bytes().starts_with(b"-") { "-- " } else { "" };
+    format!("monomp adopt {end_of_options}{}", quoted(directory))
 }
 
 fn names<'a>(runtimes: impl Iterator<Item = &'a FoundRuntime>) -> String {

@@ -1,6 +1,7 @@
 //! `monomp doctor`.
 
 mod findings;
+mod hook;
 mod machine;
 mod process;
 mod python;

@@ -1,6 +1,7 @@
 //! What a running process has loaded, from /proc. The process is not stopped or traced.
 
 use super::survey::{Source, Survey};
+use crate::binary::adopted;
 use crate::binary::elf::Object;
 use crate::binary::loader::Closure;
 use crate::binary::scan::Skipped;
@@ -48,7 +49,8 @@ impl Process {
         let mut mappings: Vec<_> = maps.split(|&byte| byte == b'\n').filter_map(code_mapping).collect();
         // Later libraries get lower addresses.
         mappings.reverse();
-        mappings.sort_by_key(|mapping| mapping.file() != program);
+        // That is only roughly so, and adopt's hook is known to run before any import.
+        mappings.sort_by_key(|mapping| (mapping.file() != program, adopted::root_of(&mapping.file()).is_none()));
 
         let mut closure = Closure::default();
         let mut seen = HashSet::new();
@@ -96,10 +98,11 @@ impl Mapping<'_> {
     }
 }
 
-/// A line of /proc/N/maps, if it maps code from a file.
+/// A line of /proc/N/maps, if it maps code from a file, or one of adopt's stubs, which have none.
 fn code_mapping(line: &[u8]) -> Option<Mapping<'_>> {
     let mut fields = line.splitn(6, |&byte| byte == b' ');
     let (range, permissions, path) = (fields.next()?, fields.next()?, fields.nth(3)?.trim_ascii_start());
     let is_file = path.starts_with(b"/") && !path.starts_with(b"/dev/zero");
-    (permissions.contains(&b'x') && is_file).then_some(Mapping { range, path })
+    let mapping = Mapping { range, path };
+    (is_file && (permissions.contains(&b'x') || adopted::is_stub(&mapping.file()))).then_some(mapping)
 }

@@ -1,12 +1,15 @@
 //! A library in a Python environment is loaded into an interpreter, and that changes what it finds.
 
-use crate::binary::loader::{Closure, Loader};
+use crate::binary::adopted::{STATE, STUB_PREFIX};
+use crate::binary::elf::Vendor;
+use crate::binary::loader::{Closure, Loaded, Loader};
 use crate::names::FILE_NAME;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// What `monomp adopt` leaves: a file that has Python load the library and the stubs from the state directory.
 const ADOPT_HOOKS: [&str; 2] = ["00-monomp-adopt.pth", "00-monomp-adopt.start"];
-const ADOPT_STATE: &str = ".monomp";
 
 pub struct Interpreter {
     /// The interpreter's executable. conda's has a DT_RPATH, which every library in the process inherits.
@@ -19,7 +22,7 @@ impl Interpreter {
     pub fn for_library(library: &Path) -> Option<Self> {
         let is_packages = |path: &&Path| path.ends_with("site-packages") || path.ends_with("dist-packages");
         let packages = library.ancestors().find(is_packages);
-        let state = library.ancestors().map(|root| root.join(ADOPT_STATE)).find(|state| state.join(FILE_NAME).exists());
+        let state = library.ancestors().map(|root| root.join(STATE)).find(|state| state.join(FILE_NAME).exists());
         let state = state.filter(|state| match (packages, state.parent()) {
             (Some(packages), _) => is_hooked(packages),
             (None, root) => root.is_some_and(has_hook),
@@ -27,18 +30,30 @@ impl Interpreter {
         // PREFIX/lib/python3.N/site-packages goes with PREFIX/bin/python3.N.
         let program = packages
             .and_then(|packages| Some(packages.ancestors().nth(3)?.join("bin").join(packages.parent()?.file_name()?)));
-        let preloads = state.map(|state| [vec![state.join(FILE_NAME)], children(&state, "as-")].concat());
+        let preloads = state.map(|state| [vec![state.join(FILE_NAME)], children(&state, STUB_PREFIX)].concat());
         (program.is_some() || preloads.is_some()).then(|| Self { program, preloads: preloads.unwrap_or_default() })
     }
 
     /// The process before any import. Whatever is broken or absent is left out, as it adds no runtime.
     pub fn start(&self, loader: &mut Loader) -> Closure {
         let mut closure = Closure::default();
-        for path in self.program.iter().chain(&self.preloads) {
-            let _ = loader.open(&mut closure, path);
+        if let Some(program) = &self.program {
+            let _ = loader.open(&mut closure, program);
+        }
+        // The hook gives way to a runtime that is already there under one of its names.
+        let mut names = self.preloads.iter().filter_map(|path| name_taken_by(path));
+        let is_peer = |file: &Loaded| file.object.runtime.is_some_and(|runtime| runtime.vendor != Vendor::Monomp);
+        if !names.any(|name| closure.answering(name).is_some_and(is_peer)) {
+            for path in &self.preloads {
+                let _ = loader.open(&mut closure, path);
+            }
         }
         closure
     }
+}
+
+fn name_taken_by(stub: &Path) -> Option<&OsStr> {
+    stub.file_name()?.as_bytes().strip_prefix(STUB_PREFIX.as_bytes()).map(OsStr::from_bytes)
 }
 
 fn has_hook(prefix: &Path) -> bool {

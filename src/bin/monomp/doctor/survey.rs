@@ -1,7 +1,8 @@
 //! Gathers the runtimes, and the files that use them, from all that doctor is asked to examine.
 
+use super::hook::Hook;
 use super::python::Interpreter;
-use crate::binary::elf::{Linkage, Object, Runtime, Vendor};
+use crate::binary::elf::{self, Linkage, Object, Runtime, Vendor};
 use crate::binary::loader::{Closure, Loaded, Loader};
 use crate::binary::program::Program;
 use crate::binary::scan::{self, Found, Outside, Skipped};
@@ -37,6 +38,14 @@ pub struct FoundRuntime {
     pub needed_by: BTreeSet<PathBuf>,
     /// The names under which the files in `needed_by` ask for the runtime.
     pub asked_as: BTreeSet<OsString>,
+    /// The adopted directory, if its hook puts monomp ahead of this runtime in every process that loads it.
+    pub outranked_in: Option<PathBuf>,
+}
+
+/// A runtime that came into an adopted directory under a name that the hook takes, and so is not loaded.
+pub struct HiddenRuntime {
+    pub file: Loaded,
+    pub adopted: PathBuf,
 }
 
 /// How a set of files came to be known.
@@ -51,6 +60,7 @@ pub enum Source {
 pub struct Survey {
     pub loader: Loader,
     pub runtimes: Vec<FoundRuntime>,
+    pub hidden: Vec<HiddenRuntime>,
     /// The files that import from a runtime or use a device.
     pub users: Vec<Loaded>,
     /// Every file of each `Source::Process`.
@@ -71,6 +81,7 @@ impl Survey {
         Self {
             loader: Loader::new(),
             runtimes: Vec::new(),
+            hidden: Vec::new(),
             users: Vec::new(),
             libraries: Vec::new(),
             missing: BTreeSet::new(),
@@ -107,7 +118,10 @@ impl Survey {
         for Found { path, object, .. } in scan.found.iter().filter(|found| seen.insert(found.object.id)) {
             let host = (!object.is_executable).then(|| Interpreter::for_library(path)).flatten();
             match self.load(path, host.as_ref()) {
-                Ok(closure) => closures.push((object.id, closure)),
+                Ok(closure) => match HiddenRuntime::find(&closure, object) {
+                    Some(hidden) => self.hidden.push(hidden),
+                    None => closures.push((object.id, closure)),
+                },
                 Err(reason) => self.skipped.push(Skipped { path: path.clone(), reason }),
             }
         }
@@ -137,10 +151,16 @@ impl Survey {
 
     pub fn add_closure(&mut self, closure: &Closure, source: Source) {
         let mut in_process = Vec::new();
+        let hook = Hook::of(closure);
         for (index, file) in closure.files.iter().enumerate() {
             let holder = if file.object.is_link_library() { closure.answering(FILE_NAME.as_ref()) } else { Some(file) };
             if let (Some(runtime), Some(holder)) = (file.object.runtime, holder) {
+                let count = self.runtimes.len();
                 let known = self.runtime_index(holder, runtime, &in_process);
+                let adopted = hook.as_ref().filter(|hook| hook.outranks(index)).map(Hook::root);
+                if known == count || adopted.is_none() {
+                    self.runtimes[known].outranked_in = adopted;
+                }
                 self.runtimes[known].note(closure, index);
                 in_process.push(known);
             }
@@ -181,6 +201,7 @@ impl Survey {
             chain: Vec::new(),
             needed_by: BTreeSet::new(),
             asked_as: BTreeSet::new(),
+            outranked_in: None,
         });
         self.runtimes.len() - 1
     }
@@ -196,6 +217,11 @@ impl Survey {
         if self.runtimes.len() > 1 {
             self.runtimes.retain(|known| !is_spare(known));
         }
+        // A program that is not Python, or a file that asks by path, loads a hidden runtime after all.
+        self.hidden.retain(|hidden| {
+            let path = hidden.file.path.canonicalize().unwrap_or_default();
+            self.runtimes.iter().all(|known| known.object.id != hidden.file.object.id && !known.copies.contains(&path))
+        });
         for known in &mut self.runtimes {
             known.names.retain(|name| !link_library::is_file_name(&name.to_string_lossy()));
         }
@@ -207,15 +233,23 @@ impl Survey {
     }
 }
 
+impl HiddenRuntime {
+    /// `closure` is the process that `object` would be opened into.
+    fn find(closure: &Closure, object: &Object) -> Option<Self> {
+        let hook = Hook::of(closure)?;
+        let file = closure.files.iter().find(|file| file.object.id == object.id && hook.hides(file))?;
+        Some(Self { file: file.clone(), adopted: hook.root() })
+    }
+}
+
 impl FoundRuntime {
     /// Copies of monomp forward to the first. Of identical files with one name, as auditwheel puts in several
     /// wheels, the loader takes the first and never searches for the rest.
     fn is_same_runtime(&self, path: &Path, runtime: Runtime, is_loaded_too: bool) -> bool {
-        let is_identical = || fs::read(path).is_ok_and(|bytes| fs::read(&self.path).is_ok_and(|known| known == bytes));
         match (self.runtime.vendor, runtime.vendor) {
             (Vendor::Monomp, Vendor::Monomp) => true,
             _ if is_loaded_too || runtime.linkage != Linkage::Shared => false,
-            _ => path.file_name() == self.path.file_name() && is_identical(),
+            _ => elf::are_duplicates(path, &self.path),
         }
     }
 
