@@ -4,6 +4,7 @@ mod adopted;
 mod directories;
 mod files;
 mod live;
+mod pools;
 mod search;
 
 use crate::common::{self, Run};

@@ -3,7 +3,7 @@
 use super::findings::{self, Problem};
 use super::machine::Machine;
 use super::survey::{FoundRuntime, Subject, Survey};
-use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::binary::elf::{Linkage, Offload, OtherPool, Vendor};
 use crate::files::real_place;
 use crate::runtime::exports::{Exports, Unsupported};
 use crate::terminal::{shown, unicode};
@@ -22,6 +22,7 @@ pub struct Report {
     format: u32,
     conflict: bool,
     runtimes: Vec<Runtime>,
+    other_pools: Vec<Pool>,
     problems: Vec<Problem>,
     cures: Vec<String>,
     users: Vec<User>,
@@ -44,6 +45,12 @@ struct Runtime {
     copies: Vec<String>,
     chain: Vec<String>,
     needed_by: Vec<String>,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Pool {
+    kind: OtherPool,
+    path: String,
 }
 
 #[derive(Serialize)]
@@ -85,11 +92,18 @@ impl Report {
             name: unicode(file.names.iter().find(|name| !name.is_empty()).map_or(file.path.as_os_str(), |name| name)),
             path: unicode(real_place(&file.path)),
         });
+        let other_pools = survey.other_pools.iter().map(|(kind, file)| Pool {
+            kind: *kind,
+            path: unicode(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())),
+        });
+        let mut other_pools: Vec<_> = other_pools.collect();
+        other_pools.sort();
         let skipped = survey.skipped.iter().chain(&survey.errors);
         Ok(Self {
             format: FORMAT_VERSION,
             conflict: survey.runtimes.len() > 1,
             runtimes: survey.runtimes.iter().map(Runtime::new).collect(),
+            other_pools,
             cures: findings::cures(survey, &problems, subjects),
             problems,
             users: users.collect(),
@@ -119,6 +133,10 @@ impl Report {
                 count => format!("{count} OpenMP runtimes:"),
             };
             section(&title, self.runtimes.iter().flat_map(Runtime::lines).collect());
+        }
+        if !self.other_pools.is_empty() {
+            let kinds = self.other_pools.chunk_by(|one, other| one.kind == other.kind);
+            section("Thread pools that are not OpenMP's:", kinds.flat_map(Pool::lines).collect());
         }
         if with_libraries {
             section(
@@ -160,6 +178,19 @@ impl Report {
         };
         let files = if self.users.len() == 1 { "file" } else { "files" };
         format!("OpenMP imports: {total} in {} {files}; monomp {verdict}.", self.users.len())
+    }
+}
+
+impl Pool {
+    /// `pools` are of one kind, and at least one.
+    fn lines(pools: &[Self]) -> Vec<String> {
+        let (name, outlook) = match pools[0].kind {
+            OtherPool::OpenBlas => {
+                ("OpenBLAS on pthreads", "In Python, `monomp run --balance` keeps OpenBLAS within the job's share.")
+            }
+            OtherPool::Pthreadpool => ("pthreadpool", "pthreadpool is not resized, even by `monomp run --balance`."),
+        };
+        pools.iter().map(|pool| format!("{name}: {}", pool.path)).chain([format!("    {outlook}")]).collect()
     }
 }
 

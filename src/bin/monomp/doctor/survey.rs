@@ -2,7 +2,7 @@
 
 use super::hook::Hook;
 use super::python::Interpreter;
-use crate::binary::elf::{self, Linkage, Object, Runtime, Vendor};
+use crate::binary::elf::{self, Linkage, Object, OtherPool, Runtime, Vendor};
 use crate::binary::loader::{Closure, Loaded, Loader};
 use crate::binary::program::Program;
 use crate::binary::scan::{self, Found, Outside, Skipped};
@@ -61,6 +61,7 @@ pub struct Survey {
     pub loader: Loader,
     pub runtimes: Vec<FoundRuntime>,
     pub hidden: Vec<HiddenRuntime>,
+    pub other_pools: Vec<(OtherPool, Loaded)>,
     /// The files that import from a runtime or use a device.
     pub users: Vec<Loaded>,
     /// Every file of each `Source::Process`.
@@ -82,6 +83,7 @@ impl Survey {
             loader: Loader::new(),
             runtimes: Vec::new(),
             hidden: Vec::new(),
+            other_pools: Vec::new(),
             users: Vec::new(),
             libraries: Vec::new(),
             missing: BTreeSet::new(),
@@ -167,6 +169,9 @@ impl Survey {
             let is_new = |known: &[Loaded]| known.iter().all(|known| known.object.id != file.object.id);
             if is_user(file) && is_new(&self.users) {
                 self.users.push(file.clone());
+            }
+            if self.other_pools.iter().all(|(_, known)| known.object.id != file.object.id) {
+                self.other_pools.extend(file.object.other_pools.iter().map(|&pool| (pool, file.clone())));
             }
             if source == Source::Process && is_new(&self.libraries) {
                 self.libraries.push(file.clone());

@@ -3,10 +3,12 @@
 mod identify;
 mod image;
 mod imports;
+mod pools;
 
 pub use identify::{Linkage, Runtime, Vendor};
 pub use image::Foreign;
 pub use imports::{Import, Offload};
+pub use pools::OtherPool;
 
 use crate::names::FILE_NAME;
 use anyhow::{Result, ensure};
@@ -49,6 +51,7 @@ pub struct Object {
     pub runtime: Option<Runtime>,
     pub imports: Vec<Import>,
     pub offload: Option<Offload>,
+    pub other_pools: Vec<OtherPool>,
 }
 
 impl Object {
@@ -84,6 +87,7 @@ pub fn inspect(path: &Path) -> Result<Option<Object>> {
         soname,
         offload: imports::offload(&symbols),
         imports,
+        other_pools: pools::list(&symbols),
     }))
 }
 
