@@ -1,5 +1,7 @@
 //! `monomp bench`, on real runtimes and on faulty ones. No figure is judged, only what is done with it.
 
+mod peers;
+
 use crate::common::{self, Compiler, Outcome, Run};
 use serde_json::Value;
 use std::fs;
@@ -105,6 +107,12 @@ fn a_wrong_result_gets_no_time() {
     let (outcome, results) = with_fault("wrong", "--timeout 60");
     assert_eq!(statuses(&results, 1), ["failed", "ok"]);
     assert!(results["results"][0]["ratio"].is_null() && outcome.stdout.contains("wrong result"), "{outcome}");
+}
+
+#[test]
+fn nesting_is_turned_on_in_a_runtime_from_before_openmp_5() {
+    let (_, results) = with_fault("old", "--timeout 60 --cases nested");
+    assert_eq!(statuses(&results, 1), ["ok"; 3]);
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod identify;
 mod image;
 mod imports;
+mod pools;
 
 pub use identify::{Linkage, Runtime, Vendor};
 pub use image::Foreign;
 pub use imports::{Import, Offload};
+pub use pools::OtherPool;
 
 use crate::names::FILE_NAME;
 use anyhow::{Result, ensure};
@@ -49,6 +51,7 @@ pub struct Object {
     pub runtime: Option<Runtime>,
     pub imports: Vec<Import>,
     pub offload: Option<Offload>,
+    pub other_pools: Vec<OtherPool>,
 }
 
 impl Object {
@@ -84,12 +87,19 @@ pub fn inspect(path: &Path) -> Result<Option<Object>> {
         soname,
         offload: imports::offload(&symbols),
         imports,
+        other_pools: pools::list(&symbols),
     }))
 }
 
 pub fn is_monomp(file: &Path) -> bool {
     let runtime = inspect(file).ok().flatten().and_then(|object| object.runtime);
     runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp)
+}
+
+/// Whether two files have one name and the same bytes, as those that auditwheel puts into several wheels do.
+pub fn are_duplicates(one: &Path, other: &Path) -> bool {
+    one.file_name() == other.file_name()
+        && fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|others| others == bytes))
 }
 
 fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {
