@@ -28,7 +28,7 @@ class Failed(Exception):
 
 
 def start(command: Command, **settings: str) -> subprocess.Popen[str]:
-    cleared = ("OMP_", "GOMP_", "KMP_", "MONOMP_", "LD_PRELOAD", "LD_AUDIT")
+    cleared = ("OMP_", "GOMP_", "KMP_", "MONOMP_", "LD_PRELOAD", "LD_AUDIT", "VIRTUAL_ENV", "CONDA_PREFIX")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(cleared)}
     words = [str(word) for word in command]
     return subprocess.Popen(words, env=inherited | settings, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

@@ -129,7 +129,7 @@ need_toolchain() {
 need_test_tools() {
     need_compilers
     need_packages gfortran "libclang-$clang_version-dev" imagemagick libopenblas0-openmp \
-        cmake pkg-config patchelf python3 python3-venv musl-tools faketime valgrind \
+        cmake pkg-config patchelf python3 python3-threadpoolctl python3-venv musl-tools faketime valgrind \
         "clang-tools-$clang_version" "libclang-rt-$clang_version-dev"
     need_rust
 }
@@ -145,6 +145,17 @@ need_python_packages() {
         "$directory/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || die "could not install $*"
         echo "$*" >"$directory/installed"
     fi
+    echo "$directory"
+}
+
+boosters=(scikit-learn==1.9.1 lightgbm==4.7.0)
+
+# Installs conda-forge's PyTorch, with MKL, and those wheels beside it. Prints the environment's directory.
+need_pytorch() {
+    local directory
+    directory=$(need_toolchain torch python=3.11 pip 'pytorch-cpu=2.13.0=*mkl*') || exit
+    "$directory/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
+        "${boosters[@]}" >&2 || die "could not install ${boosters[*]}"
     echo "$directory"
 }
 

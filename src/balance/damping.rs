@@ -6,6 +6,8 @@
 const GROWTH_DELAY: u8 = 4;
 /// A caller that has been idle this long cannot flap, so it follows at once and starts its next work at the right size.
 const AT_REST: u8 = 10;
+/// After twice that rest, it does so for its first few busy periods too, each of which uses up this much.
+const REST_PER_BUSY_PERIOD: u8 = 3;
 
 /// The whole CPUs that a load stands for. It must exceed `before` by `rise`, or fall short by `fall`, to change that.
 pub fn whole_cpus(before: u32, load: i64, rise: i64, fall: i64) -> u32 {
@@ -23,19 +25,20 @@ pub struct Damper {
     /// How long there has been room to grow, and the least that there was.
     room_for: u8,
     least_room: u32,
-    idle_for: u8,
+    rest: u8,
 }
 
 impl Damper {
     pub fn new(share: u32) -> Self {
-        Self { share, room_for: 0, least_room: 0, idle_for: AT_REST }
+        Self { share, room_for: 0, least_room: 0, rest: 2 * AT_REST }
     }
 
     pub fn follow(&mut self, proposal: u32, is_busy: bool) {
-        self.idle_for = if is_busy { 0 } else { self.idle_for.saturating_add(1) };
+        self.rest =
+            if is_busy { self.rest.saturating_sub(REST_PER_BUSY_PERIOD) } else { (self.rest + 1).min(2 * AT_REST) };
         self.least_room = if self.room_for == 0 { proposal } else { self.least_room.min(proposal) };
         self.room_for += 1;
-        if proposal <= self.share || self.idle_for >= AT_REST {
+        if proposal <= self.share || self.rest >= AT_REST {
             (self.share, self.room_for) = (proposal, 0);
         } else if self.room_for == GROWTH_DELAY {
             // While the room is still growing, the share follows it a period behind.

@@ -74,10 +74,12 @@ impl Foreign {
     }
 
     /// The part of a job's load that is not foreign. Work that it has since stopped is not.
-    fn explained(&self, job: &Job) -> i64 {
+    fn explained(&self, job: &Job, periods: usize) -> i64 {
         let granted = 1000 * i64::from(job.granted);
-        let Some(lately) = self.load(job.process, WINDOW) else { return granted.min(1000 * job.cpus.count() as i64) };
         let is_running = self.history.back().is_some_and(|now| now.of_job(job.process).is_some());
+        let Some(lately) = self.load(job.process, periods) else {
+            return if is_running { granted.min(1000 * i64::from(job.cpus.count())) } else { 0 };
+        };
         let now = self.load(job.process, 1).filter(|_| is_running).unwrap_or(0);
         lately - (lately.min(now) - granted).max(0)
     }
@@ -100,8 +102,10 @@ impl Foreign {
         }
     }
 
-    fn estimate(&mut self, all: &CpuSet) {
-        let (first, last) = (&self.history[0], &self.history[self.history.len() - 1]);
+    /// The foreign load on each CPU, and in this job's cgroup, over the last `periods`.
+    fn loads(&self, periods: usize) -> (Vec<i64>, i64) {
+        let newest = self.history.len() - 1;
+        let (first, last) = (&self.history[newest.saturating_sub(periods)], &self.history[newest]);
         let mut loads = vec![0; self.jobs.iter().map(|job| job.cpus.bound()).max().unwrap_or(0)];
         for (load, (before, after)) in loads.iter_mut().zip(first.cpus.iter().zip(&last.cpus)) {
             // The accounts stand still for a CPU that is offline, and in some sandboxes.
@@ -113,15 +117,26 @@ impl Foreign {
         let mut of_quota = cgroup.map_or(0, |(before, after)| rate((first.time, before), (last.time, after)));
         // Where a job ran is not known. Those with the fewest CPUs leave the least doubt, so they come first.
         for index in ranked(self.jobs.iter().map(|job| job.cpus.count().into())) {
-            let (job, own) = (&self.jobs[index], self.explained(&self.jobs[index]));
-            let weight = |load: i64| load.max(1);
-            let sum: i64 = job.cpus.iter().map(|cpu| weight(loads[cpu])).sum();
-            job.cpus.iter().for_each(|cpu| loads[cpu] -= own * weight(loads[cpu]) / sum);
+            let job = &self.jobs[index];
+            let mut own = self.explained(job, periods);
             of_quota -= if job.shares_quota { own } else { 0 };
+            let mut weights: i64 = job.cpus.iter().map(|cpu| loads[cpu].max(1)).sum();
+            for cpu in job.cpus.iter() {
+                let weight = loads[cpu].max(1);
+                let part = own * weight / weights;
+                (loads[cpu], own, weights) = (loads[cpu] - part, own - part, weights - weight);
+            }
         }
-        self.taken_of_quota = whole_cpus(self.taken_of_quota, of_quota, RISE, FALL);
-        let total = all.iter().map(|cpu| loads[cpu] - BACKGROUND).sum();
-        self.count = whole_cpus(self.count, total, RISE, FALL);
+        (loads, of_quota)
+    }
+
+    /// A load counts once it has lasted, and stops counting as soon as it ends.
+    fn estimate(&mut self, all: &CpuSet) {
+        let ((loads, of_quota), (latest, latest_of_quota)) = (self.loads(WINDOW), self.loads(1));
+        self.taken_of_quota = whole_cpus(self.taken_of_quota, of_quota.min(latest_of_quota), RISE, FALL);
+        let sum = |loads: &[i64]| all.iter().map(|cpu| loads[cpu]).sum::<i64>();
+        let total = Some(sum(&loads).min(sum(&latest))).filter(|&total| total > BACKGROUND * i64::from(all.count()));
+        self.count = whole_cpus(self.count, total.unwrap_or(0), RISE, FALL);
         // A program that takes all that it is left would otherwise squeeze the jobs down to one thread each.
         let count = self.count.min(all.count() * 3 / 4) as usize;
         let merit = |cpu| loads[cpu] + if self.taken.contains(cpu) { INERTIA } else { 0 };

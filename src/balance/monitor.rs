@@ -9,7 +9,7 @@ use super::record::Quota;
 use super::registry::Registry;
 use super::{Caller, Timing, openblas};
 use crate::settings::Settings;
-use crate::sync::{AtomicRef, Mutex};
+use crate::sync::{AtomicRef, Mutex, SleepClock};
 use crate::sys::private_directory::{self, Refusal};
 use crate::sys::{self, cgroup, clock, cpus, errno::Errno, file, process, sandbox, usage};
 use crate::{config, python};
@@ -20,7 +20,7 @@ use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 const SLOWEST: u64 = 4;
 const PERIOD_PER_COST: u64 = 50;
 /// The next four are in periods.
-const SLOW_AFTER_IDLE: u32 = 200;
+const SLOW_AFTER_IDLE: u32 = 1200;
 /// The monitor outlasts its last caller, because a server may have a new thread for each request.
 const END_AFTER_EMPTY: u32 = 40;
 /// Python is asked again for a safe point that has not come, and OpenBLAS is looked at again.
@@ -40,8 +40,10 @@ struct Member {
     thread: i32,
     /// Its mask is a place that the runtime chose, and says nothing of where its team may run.
     is_bound: bool,
-    /// The time of the last measurement, and the thread's CPU time then.
-    measured: Option<(u64, u64)>,
+    /// It is also busy while it sleeps in a region, waiting for its team.
+    slept: Option<&'static SleepClock>,
+    /// The time of the last measurement, and the thread's CPU time and time asleep by then.
+    measured: Option<[(u64, u64); 2]>,
     /// The same for the time that it has waited for a CPU.
     queued: Option<(u64, u64)>,
 }
@@ -101,7 +103,7 @@ fn is_confined() -> bool {
 
 /// Gives the calling thread a share, in place of any that it had. `bound_to` is where its teams run, if the runtime
 /// binds them. False if the process is not being balanced.
-pub fn join(caller: &'static Caller, bound_to: Option<&[u32]>) -> bool {
+pub fn join(caller: &'static Caller, slept: Option<&'static SleepClock>, bound_to: Option<&[u32]>) -> bool {
     let Some(options) = OPTIONS.get().filter(|_| is_on() && !is_confined()) else { return false };
     let (thread, cpus) = (sys::thread::id(), CpuSet::of(bound_to.unwrap_or(&cpus::allowed())));
     JOB.with(|job| {
@@ -111,7 +113,7 @@ pub fn join(caller: &'static Caller, bound_to: Option<&[u32]>) -> bool {
         let Some(job) = job else { return false };
         job.remove(|member| member.thread == thread);
         caller.set_share(job.planner.admit(Seat::new(cpus, caller.wanted())));
-        job.members.push(Member { caller, thread, is_bound: bound_to.is_some(), measured: None, queued: None });
+        job.members.push(Member { caller, thread, is_bound: bound_to.is_some(), slept, measured: None, queued: None });
         true
     })
 }
@@ -165,18 +167,19 @@ impl Job {
         let now = clock::now();
         for (member, seat) in self.members.iter_mut().zip(&mut self.planner.seats) {
             seat.wanted = member.caller.wanted();
-            let after = clock::cpu_time_of_thread(member.thread).map(|time| (now, time));
+            let slept = member.slept.map_or(0, |slept| slept.total(now));
+            let after = clock::cpu_time_of_thread(member.thread).map(|time| [(now, time), (now, slept)]);
             let Some((before, after)) = core::mem::replace(&mut member.measured, after).zip(after) else { continue };
-            seat.running = rate(before, after).min(1000);
-            seat.runnable = seat.running;
+            seat.running = rate(before[0], after[0]).min(1000);
+            seat.runnable = (seat.running + rate(before[1], after[1])).min(1000);
             // An idle thread costs one system call.
-            if after.1 == before.1 && !seat.is_busy {
+            if after[0].1 == before[0].1 && !seat.is_busy {
                 member.queued = member.queued.map(|(_, queued)| (now, queued));
                 continue;
             }
             let queued = usage::of_thread(member.thread).map(|(_, queued)| (now, queued));
             let waiting = core::mem::replace(&mut member.queued, queued).zip(queued);
-            seat.runnable = (seat.running + waiting.map_or(0, |(before, after)| rate(before, after))).min(1000);
+            seat.runnable = (seat.runnable + waiting.map_or(0, |(before, after)| rate(before, after))).min(1000);
             if let Some(cpus) = cpus::allowed_to(member.thread).filter(|_| !member.is_bound) {
                 seat.cpus = CpuSet::of(&cpus);
             }

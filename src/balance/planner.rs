@@ -25,7 +25,7 @@ const SERIAL_AFTER: u32 = 20;
 pub struct Seat {
     pub cpus: CpuSet,
     pub wanted: u32,
-    /// Thousandths of the last period in which it was running or ready to, and in which it was running.
+    /// Thousandths of the last period in which it was running, ready to or waiting for its team, and in which it was running.
     pub runnable: i64,
     pub running: i64,
     pub is_busy: bool,

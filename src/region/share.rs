@@ -30,7 +30,7 @@ pub fn start(settings: &Settings) -> bool {
 fn stand_in() {
     balance::leave(&STAND_IN);
     STAND_IN.set_timing(if python::runs_this_thread() { Timing::InPython } else { Timing::WhenDeclared });
-    balance::join(&STAND_IN, None);
+    balance::join(&STAND_IN, None, None);
 }
 
 /// A child that uses only NumPy would never call the runtime.
@@ -65,7 +65,7 @@ pub(super) fn join(thread: &'static Thread) {
             _ => Timing::WhenDeclared,
         });
         note_wanted(thread);
-        balance::join(caller, config.sets_masks().then_some(&config.cpus));
+        balance::join(caller, Some(&thread.tasks.waiter.slept), config.sets_masks().then_some(&config.cpus));
         // Any other thread might never grow again. A forked child may be inside a call, and must not grow yet.
         if will_report {
             caller.hold_at_most(caller.share());

@@ -1,5 +1,6 @@
 //! The one function through which every thread waits.
 
+use super::SleepClock;
 use super::cpu_sharing::CpuSharing;
 use super::policy::{Budget, Duty, Limits, Spin, Step};
 use super::turns::{Pace, SharedPace, Turns};
@@ -54,6 +55,7 @@ pub struct Waiter {
     pub has_new_pace: Cell<bool>,
     /// Of the last wake-up, where the `sleep` that is passed to `until` can tell.
     pub lateness: Cell<u64>,
+    pub slept: SleepClock,
     pub events: Source,
 }
 
@@ -121,9 +123,11 @@ impl Waiter {
                 }
                 Step::Sleep => {
                     self.events.emit(|| Event::Sleep);
+                    self.slept.fall_asleep(now);
                     let over = sleep() || ready();
                     self.events.emit(|| Event::Wake);
                     let before = core::mem::replace(&mut now, clock::now());
+                    self.slept.wake(now);
                     spin.restart(now);
                     change(&self.sharing, |sharing| sharing.slept(before, now));
                     if over {

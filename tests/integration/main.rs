@@ -6,6 +6,7 @@ mod probe;
 mod trees;
 
 mod adopt;
+mod balance;
 mod bench;
 mod doctor;
 mod exports;

@@ -26,16 +26,16 @@ fn bundled(package: &str, name: &str) -> PathBuf {
 }
 
 #[test]
-fn no_copy_of_monomp_is_a_peer() {
+fn no_copy_of_monomp_is_a_peer_unless_its_file_is_named() {
     let root = common::scratch();
     let copy = root.join(SITE).join("monomp/_native/libgomp-monomp.so.0");
     trees::copy(&common::library(), &copy);
     symlink(common::library(), root.join("lib/libiomp5.so")).unwrap();
-    for named in [&*root, &copy, &root.join("lib/libiomp5.so")] {
-        let (outcome, results) = measure(briefly("--no-search").arg(named));
-        assert_eq!(names(&results), ["monomp"]);
-        assert!(outcome.stderr.contains("not measured against itself"), "{outcome}");
-    }
+    let (outcome, results) = measure(briefly("--no-search").arg(&*root));
+    assert_eq!(names(&results), ["monomp"]);
+    assert!(outcome.stderr.contains("not measured against itself"), "{outcome}");
+    let other_build = root.write("other.so", [fs::read(&copy).unwrap(), vec![0]].concat());
+    assert_eq!(names(&measure(briefly("--no-search").arg(other_build)).1), ["monomp", "monomp#2"]);
 
     trees::wheel(&root.join(SITE), "trees", HASHED_NAME);
     let (outcome, results) = measure(briefly("--no-search").arg(&*root));

@@ -36,7 +36,7 @@ impl Gathered {
     fn add(&mut self, path: &Path, wanted: impl Fn(Vendor) -> bool) -> Result<Option<Vendor>> {
         let Some(object) = elf::inspect(path)? else { return Ok(None) };
         let Some(runtime) = object.runtime.filter(|it| it.linkage != Linkage::Static) else { return Ok(None) };
-        if runtime.vendor != Vendor::Monomp && wanted(runtime.vendor) && self.files.insert(object.id) {
+        if wanted(runtime.vendor) && self.files.insert(object.id) {
             let path = fs::canonicalize(path)?;
             if !self.runtimes.iter().any(|(_, known)| elf::are_duplicates(known, &path)) {
                 self.runtimes.push((runtime.vendor, path));
@@ -50,8 +50,10 @@ impl Gathered {
         ensure!(!files.is_empty(), "it holds no OpenMP runtime");
         let mut has_peer = false;
         for file in files {
-            let vendor = self.add(&file, |_| true)?;
-            has_peer |= vendor.context("it is not a shared library that exports an OpenMP runtime")? != Vendor::Monomp;
+            // Another build of monomp is measured only if its file is named.
+            let is_wanted = |vendor| vendor != Vendor::Monomp || file == path;
+            let vendor = self.add(&file, is_wanted)?;
+            has_peer |= is_wanted(vendor.context("it is not a shared library that exports an OpenMP runtime")?);
         }
         if !has_peer {
             eprintln!("monomp: {} has no runtime but monomp, which is not measured against itself", shown(path));
@@ -64,7 +66,7 @@ impl Gathered {
     fn search(&mut self, is_any_named: bool) {
         let active = search::in_active_environment();
         if !is_any_named {
-            active.iter().for_each(|path| _ = self.add(path, |_| true));
+            active.iter().for_each(|path| _ = self.add(path, |vendor| vendor != Vendor::Monomp));
         }
         for path in active.into_iter().chain(search::usual_places()) {
             let known: Vec<Vendor> = self.runtimes.iter().map(|(vendor, _)| *vendor).collect();
@@ -76,7 +78,7 @@ impl Gathered {
 /// monomp, then the runtimes named, then those found.
 pub fn gather(named: &[PathBuf], search: bool) -> Result<Vec<Runtime>> {
     let mut gathered = Gathered::default();
-    gathered.runtimes.push((Vendor::Monomp, runtime::Unpacked::get()?.library()));
+    gathered.runtimes.push((Vendor::Monomp, fs::canonicalize(runtime::Unpacked::get()?.library())?));
     for path in named {
         gathered.add_named(path).with_context(|| format!("cannot measure {}", shown(path)))?;
     }
