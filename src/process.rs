@@ -155,7 +155,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
 pub fn start_balancing(if_set: bool) -> bool {
     load();
     let settings = config::preview();
-    if_set && !settings.balance || region::share::start(&settings)
+    if_set && !settings.balance || region::size::start_balancing(&settings)
 }
 
 /// `monomp_safe_point`, which is not a first use.

@@ -70,22 +70,21 @@ class SafePoints(unittest.TestCase):
             assert max_threads() == 6
         """)
 
-    def test_a_native_call_that_calls_back_is_still_one_call(self):
+    def test_a_thread_grows_back_though_it_goes_straight_into_a_function(self):
         self.python("""
-            import functools, operator, os
-            def callback():
-                for _ in range(3):
-                    sum(range(3))
+            import os
+            reader, writer = os.pipe()
             def work():
-                reader, writer = os.pipe()
-                threading.Timer(0.1, asked.set).start()
-                threading.Thread(target=lambda: (lifted.wait(), os.write(writer, b"x"))).start()
-                wait = functools.partial(os.read, reader, 1)
-                # No bytecode of this frame runs between these four.
-                seen.extend(map(operator.methodcaller("__call__"), [max_threads, wait, callback, max_threads]))
                 seen.append(max_threads())
-            beside_a_cap(work)
-            assert seen == [2, b"x", None, 2, 6], seen
+                (lambda _: seen.append(max_threads()))(os.read(reader, 1))
+            thread = threading.Thread(target=work)
+            with monomp.max_threads(2):
+                thread.start()
+                while not seen: time.sleep(0.01)
+                time.sleep(0.1)
+            os.write(writer, b"x")
+            thread.join()
+            assert seen == [2, 6], seen
         """)
 
     def test_a_native_call_keeps_its_size_when_a_cap_is_set(self):

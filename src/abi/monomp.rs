@@ -1,7 +1,7 @@
 //! monomp's own routines, declared in monomp.h.
 
 use super::export::strings::to_c;
-use crate::region::{share, size};
+use crate::region::{chosen_cap, share, size};
 use crate::sys::errno::Errno;
 use crate::{config, process, profile};
 use core::ffi::{CStr, c_char, c_int};
@@ -13,13 +13,13 @@ fn status(action: impl FnOnce() -> Result<(), Errno>) -> c_int {
 export! {
     fn monomp_version() -> *const c_char { concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast() }
     fn monomp_describe(environment: *const *const c_char, buffer: *mut c_char, size: usize) -> usize {
-        to_c(config::describe(environment, size::chosen_cap()).as_bytes(), buffer, size)
+        to_c(config::describe(environment, chosen_cap()).as_bytes(), buffer, size)
     }
 
     /// 0 or less lifts the cap.
     fn monomp_set_max_threads(cap: c_int) { size::set_cap(cap.max(0) as u32) }
     fn monomp_safe_point() { process::declare_safe_point() }
-    fn monomp_get_max_threads() -> c_int { size::chosen_cap().unwrap_or_else(|| config::preview().max_threads) as c_int }
+    fn monomp_get_max_threads() -> c_int { chosen_cap().unwrap_or_else(|| config::preview().max_threads) as c_int }
 
     fn monomp_balance() -> c_int { if process::start_balancing(false) { 0 } else { -1 } }
     /// The launcher has Python make this call, and Python takes any result but 0 for an exception.

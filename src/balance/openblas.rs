@@ -1,6 +1,7 @@
 //! Keeps each OpenBLAS that has a pool of its own within the job's share, and never above the size that it was given.
 
 use super::planner::UNLIMITED;
+use crate::python;
 use crate::sync::Mutex;
 use crate::sys::errno::Errno;
 use crate::sys::modules::{self, Module};
@@ -30,8 +31,6 @@ static IS_DUE: AtomicBool = AtomicBool::new(false);
 static HAS_LOWERED: AtomicBool = AtomicBool::new(false);
 /// The share that a block of threadpoolctl's has put back, or 0. A pool that has that size was not given it on purpose.
 static WRITTEN_BACK: AtomicU32 = AtomicU32::new(0);
-/// The limit of an open block that equals the share. It leaves no mark on a pool, which has that size already.
-static UNSEEN_LIMIT: AtomicU32 = AtomicU32::new(UNLIMITED);
 
 /// Whether the pools may need resizing. A library can be loaded, and a size written back, at any time.
 pub(super) fn set_share(share: u32, is_retry: bool) -> bool {
@@ -40,15 +39,8 @@ pub(super) fn set_share(share: u32, is_retry: bool) -> bool {
     is_due
 }
 
-pub fn note_limit(size: u32) {
-    UNSEEN_LIMIT.store(if size == SHARE.load(SeqCst) { size } else { UNLIMITED }, SeqCst);
-}
-
-pub fn note_write_back(size: u32, ends_limit: bool) {
+pub fn note_write_back(size: u32) {
     WRITTEN_BACK.store(size, SeqCst);
-    if ends_limit {
-        UNSEEN_LIMIT.store(UNLIMITED, SeqCst);
-    }
 }
 
 impl Pool {
@@ -79,7 +71,9 @@ impl Pool {
     }
 
     fn due_size(&self) -> Option<u32> {
-        let size = self.ceiling.min(SHARE.load(SeqCst)).min(UNSEEN_LIMIT.load(SeqCst).max(self.size));
+        // A limit that equals the pool's size at the time leaves no mark on the ceiling.
+        let limit = python::openblas_limit().unwrap_or(UNLIMITED).max(self.size);
+        let size = self.ceiling.min(SHARE.load(SeqCst)).min(limit);
         (size != self.size).then_some(size)
     }
 }
@@ -104,7 +98,11 @@ pub fn is_loaded() -> bool {
     with_pools(|pools| !pools.is_empty())
 }
 
+/// Called with the interpreter's lock.
 pub(super) fn is_out_of_step() -> bool {
+    if SHARE.load(SeqCst) != UNLIMITED && is_loaded() {
+        python::watch_openblas_limits();
+    }
     with_pools(|pools| pools.iter().any(|pool| pool.due_size().is_some()))
 }
 

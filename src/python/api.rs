@@ -24,6 +24,14 @@ impl Method {
         const METH_NOARGS: c_int = 4;
         Self { name: name.as_ptr(), function, flags: METH_NOARGS, documentation: core::ptr::null() }
     }
+
+    pub const fn with_one_argument(
+        name: &'static CStr,
+        function: unsafe extern "C" fn(Object, Object) -> Object,
+    ) -> Self {
+        const METH_O: c_int = 8;
+        Self { flags: METH_O, ..Self::without_arguments(name, function) }
+    }
 }
 
 // SAFETY: the pointers are to constants.

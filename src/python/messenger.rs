@@ -54,7 +54,8 @@ extern "C" fn main(_: *mut c_void) -> *mut c_void {
                     (api.Py_AtExit)(note_finalised);
                 }
             }
-            if ORDER.swap(0, SeqCst) & ASK != 0 || HAS_REASON.get().is_some_and(|has_reason| has_reason()) {
+            let is_due = ORDER.swap(0, SeqCst) & ASK != 0;
+            if HAS_REASON.get().is_some_and(|has_reason| has_reason()) || is_due {
                 super::request();
             }
             state = Some((api.PyEval_SaveThread)());

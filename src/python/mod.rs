@@ -1,21 +1,20 @@
 //! Safe points on Python's threads.
 //!
 //! Only the interpreter knows when a thread is between native calls. It is asked to say so once for each thread, in a
-//! way that leaves the program's own tracers and profilers as they are. A native call may call back into Python, so
-//! only the frame that a thread is in when it is asked, or one further out, counts, and only if no library that uses
-//! OpenMP is further out still.
+//! way that leaves the program's own tracers and profilers as they are. A native call may call back into Python, so a
+//! step of Python code counts only if no library that uses OpenMP is on the thread's stack.
 
 mod api;
 mod fork;
 mod messenger;
 mod monitoring;
 mod script;
-mod setter;
+mod sizes;
 mod tracing;
 
 pub use fork::after_each_fork;
 pub use messenger::{request_from_outside, reset_in_child};
-pub use setter::{Setter, TORCH_SETTER, identify_setter};
+pub use sizes::{Setter, TORCH_SETTER, identify_setter, openblas_limit, watch_openblas_limits};
 
 use crate::sync::AtomicRef;
 use crate::sys::{errno::Errno, modules, stack};

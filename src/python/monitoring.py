@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 monitoring: Any = sys.monitoring  # type: ignore[attr-defined, unused-ignore]
 NAME = "monomp"
 SPARE_TOOLS = (4, 3)
-EVENTS = [getattr(monitoring.events, name) for name in ("LINE", "JUMP", "PY_RETURN", "PY_YIELD")]
+EVENTS = [getattr(monitoring.events, name) for name in ("LINE", "JUMP", "CALL", "PY_RETURN", "PY_YIELD")]
 # An exception may take a thread out of its innermost frames unseen, so those further out are watched too.
 FRAMES_WATCHED = 3
 

@@ -18,8 +18,8 @@ const MOST_EVENTS: u32 = 1_000_000;
 struct Request {
     thread: ThreadState,
     replaced: Option<Trace>,
-    /// The frames that the thread has entered, and not left, since the request.
-    depth: u32,
+    /// Set when the thread is found in a callback: the frames that it has to leave before it is worth another look.
+    depth: Option<u32>,
     events: u32,
 }
 
@@ -74,10 +74,11 @@ pub unsafe fn request(api: &Api) {
         let mut all: Vec<ThreadState> = threads().collect();
         all.sort_unstable();
         requests().retain(|request| all.binary_search(&request.thread).is_ok() && is_asked(request.thread));
+        requests().iter_mut().for_each(|request| request.depth = None);
         for thread in all.into_iter().filter(|&thread| thread != (api.PyGILState_GetThisThreadState)()) {
             if threads().any(|live| live == thread) && !is_asked(thread) {
                 let replaced = *slot(api, thread);
-                requests().push(Request { thread, replaced, depth: 0, events: 0 });
+                requests().push(Request { thread, replaced, depth: None, events: 0 });
                 match replaced {
                     Some(_) => *slot(api, thread) = Some(trace),
                     None if set_trace(thread, trace, core::ptr::null_mut()) < 0 => (api.PyErr_Clear)(),
@@ -97,13 +98,13 @@ unsafe extern "C" fn trace(object: Object, frame: Object, event: c_int, argument
         let Request { replaced, depth, events, .. } = &mut requests()[position];
         let replaced = *replaced;
         *events += 1;
-        let is_far_enough_out = event != CALL && *depth == 0;
-        *depth = match event {
-            CALL => *depth + 1,
-            RETURN => depth.saturating_sub(1),
-            // Should this be a callback, the frame has to return first.
-            _ => (*depth).max(1),
-        };
+        let is_far_enough_out = depth.is_none_or(|depth| depth == 0 && event != CALL);
+        let frames = depth.unwrap_or(0);
+        *depth = Some(match event {
+            CALL => frames + 1,
+            RETURN => frames.saturating_sub(1),
+            _ => frames.max(1),
+        });
         if is_far_enough_out && super::pass_safe_point() || *events > MOST_EVENTS {
             requests().swap_remove(position);
             match replaced {

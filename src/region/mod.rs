@@ -1,5 +1,6 @@
 //! Parallel regions and `teams`.
 
+mod cap;
 mod dynamic;
 mod fork;
 mod known_libraries;
@@ -8,6 +9,7 @@ pub mod size;
 mod teams;
 mod worker;
 
+pub use cap::chosen_cap;
 pub use fork::{Extras, begin, end, run};
 pub use teams::{run_as_initial_thread, run_teams};
 

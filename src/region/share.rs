@@ -1,30 +1,21 @@
 //! A caller's side of balancing: joining, and choosing when its share takes effect.
 
-use super::size;
+use super::cap::cap;
 use crate::balance::{self, Caller, Timing};
 use crate::config;
 use crate::python;
-use crate::settings::Settings;
 use crate::sys::{errno::Errno, modules};
 use crate::team::Thread;
 
 /// Stands for a thread that has turned balancing on without using OpenMP, so that OpenBLAS gets a share.
 static STAND_IN: Caller = Caller::new();
 
-/// Turns balancing on. The calling thread joins now, and others at their first use or their next safe point. This is
-/// not a first use. False if it cannot be had.
-pub fn start(settings: &Settings) -> bool {
-    Errno::preserved(|| {
-        size::listen_to_python();
-        balance::start(settings);
-        size::safe_point();
-        if Thread::if_known().is_none_or(|thread| thread.caller.is(Timing::Never)) {
-            stand_in();
-        }
-        python::request();
-        python::after_each_fork(&(rejoin_for_openblas as fn()));
-        balance::is_on()
-    })
+/// Sees that the process has a caller, and that its forks will, even if it never uses OpenMP.
+pub(super) fn cover_openblas() {
+    if Thread::if_known().is_none_or(|thread| thread.caller.is(Timing::Never)) {
+        stand_in();
+    }
+    python::after_each_fork(&(rejoin_for_openblas as fn()));
 }
 
 fn stand_in() {
@@ -78,7 +69,7 @@ pub(super) fn note_wanted(thread: &Thread) {
     if !thread.caller.is(Timing::Never) && thread.is_outside_regions() {
         let icvs = thread.icvs();
         let size = Some(icvs.num_threads).filter(|&size| size != 0).unwrap_or(u32::MAX);
-        thread.caller.set_wanted(size.min(size::cap()).min(icvs.thread_limit));
+        thread.caller.set_wanted(size.min(cap()).min(icvs.thread_limit));
     }
 }
 

@@ -6,20 +6,17 @@
 //!
 //! Under balancing, the share that a thread took up at its last safe point acts as a cap of its own.
 
+use super::cap::{self, cap};
 use super::share::{self, note_wanted};
 use super::{dynamic, known_libraries};
 use crate::balance::{self, Timing, openblas};
 use crate::config;
 use crate::icv::Icvs;
 use crate::python::{self, Setter};
-use crate::settings::{MAX_THREADS, NO_LIMIT};
+use crate::settings::{MAX_THREADS, NO_LIMIT, Settings};
 use crate::sys::{clock, errno::Errno};
 use crate::team::{Bounds, ContentionGroup, Frame, Thread};
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
-
-/// Until the program sets the cap, MONOMP_MAX_THREADS does.
-const UNSET: u32 = 0;
-static CAP: AtomicU32 = AtomicU32::new(UNSET);
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 /// When the cap last changed, on the coarse clock but never twice the same.
 static CHANGED_AT: AtomicU64 = AtomicU64::new(0);
@@ -37,7 +34,7 @@ pub fn set_cap(cap: u32) {
     listen_to_python();
     HAS_ASKED_PYTHON.store(python::can_request(), SeqCst);
     let _ = CHANGED_AT.fetch_update(SeqCst, SeqCst, |before| Some(clock::coarse_now().max(before + 1)));
-    CAP.store(if cap == 0 { u32::MAX } else { cap }, SeqCst);
+    cap::store(cap);
     if let Some(thread) = Thread::if_known() {
         release_cap(thread);
         // Inside a library's limit, the size that it saved has yet to be written back.
@@ -46,17 +43,17 @@ pub fn set_cap(cap: u32) {
     python::request();
 }
 
-/// What the program last gave `set_cap`. This is not a first use.
-pub fn chosen_cap() -> Option<u32> {
-    Some(CAP.load(SeqCst)).filter(|&cap| cap != UNSET).map(|cap| if cap == u32::MAX { 0 } else { cap })
-}
-
-/// `u32::MAX` if there is none.
-pub(super) fn cap() -> u32 {
-    match CAP.load(SeqCst) {
-        UNSET => config::get().settings.max_threads.wrapping_sub(1).saturating_add(1),
-        cap => cap,
-    }
+/// Turns balancing on. The calling thread joins now, and others at their first use or their next safe point. This is
+/// not a first use. False if it cannot be had.
+pub fn start_balancing(settings: &Settings) -> bool {
+    Errno::preserved(|| {
+        listen_to_python();
+        balance::start(settings);
+        safe_point();
+        share::cover_openblas();
+        python::request();
+        balance::is_on()
+    })
 }
 
 fn release_cap(thread: &Thread) {
@@ -136,12 +133,9 @@ pub fn set_default(thread: &'static Thread, size: u32) {
         // PyTorch writes on each thread what it has read on one.
         Setter::Unknown => saved.or((size == bounds.cap && size == cap() && is_lower).then_some(current)),
         Setter::User => saved.filter(|&hidden| hidden != current),
-        Setter::Limit => {
-            openblas::note_limit(size);
-            None
-        }
+        Setter::Limit => None,
         Setter::Restore(before) => {
-            openblas::note_write_back(size, before.is_some());
+            openblas::note_write_back(size);
             let size = before.unwrap_or(if size <= uncapped(bounds, &icvs) { current } else { size });
             thread.change_icvs(|icvs| icvs.num_threads = size);
             thread.capped_answer.set(None);

@@ -8,7 +8,7 @@ use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
 use crate::sys::{clock, cpus, thread};
 use core::cell::Cell;
-use core::hint::spin_loop;
+use core::hint::{black_box, spin_loop};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Looks before the clock is first read: by `spin_briefly`, and then by `until`. Most waits in a busy team end within
@@ -84,7 +84,8 @@ impl Waiter {
         }
         self.events.emit(|| Event::WaitBegin(kind));
         if self.asks_first.get() || !look(QUICK_LOOKS, &mut ready) {
-            self.wait_slowly(kind, &mut ready, &mut sleep);
+            // Left to itself, the compiler makes a copy of the whole function for each pair of closures.
+            self.wait_slowly(kind, black_box(&mut ready as &mut dyn FnMut() -> bool), black_box(&mut sleep as _));
         }
         self.events.emit(|| Event::WaitEnd);
     }

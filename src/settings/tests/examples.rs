@@ -4,7 +4,7 @@ use crate::settings::*;
 use alloc::{string::String, vec::Vec};
 
 /// A clean value for each variable that is not taken verbatim. None is the default.
-pub const SAMPLES: [&str; 37] = [
+pub const SAMPLES: [&str; 39] = [
     "OMP_NUM_THREADS=4,2",
     "MONOMP_MAX_THREADS=3",
     "OMP_DYNAMIC=true",
@@ -15,6 +15,8 @@ pub const SAMPLES: [&str; 37] = [
     "OMP_TEAMS_THREAD_LIMIT=7",
     "MONOMP_SHARE_WORKERS=true",
     "MONOMP_STRICT_THREADS=true",
+    "MONOMP_BALANCE=true",
+    "MONOMP_BALANCE_PERIOD=20",
     "GOMP_CPU_AFFINITY=0 3,4-15:2",
     "OMP_PLACES={0:4,!2}:3:4,!{4,5,7}",
     "OMP_PROC_BIND=spread,close",

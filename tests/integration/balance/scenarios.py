@@ -57,6 +57,7 @@ class Scenario(unittest.TestCase):
             **os.environ,
             "LD_PRELOAD": os.environ["MACHINE"],
             "MONOMP_BALANCE_DIR": str(self.directory),
+            "SCRATCH": scratch.name,
             "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}",
             "PYTHONPATH": os.environ["PACKAGE"],
         }
@@ -213,6 +214,20 @@ class PythonJobs(Scenario):
                 sized(after)
         """)
 
+    def test_so_does_one_under_a_cap_that_another_thread_lifts(self):
+        script = """
+            import monomp
+            native, block = library(), monomp.max_threads(2)
+            @ctypes.CFUNCTYPE(None)
+            def callback():
+                lifter = threading.Thread(target=block.__exit__, args=[None] * 3)
+                lifter.start(), lifter.join()
+            block.__enter__()
+            assert native.is_steady(callback, 1)
+            assert native.team() == 16
+        """
+        self.python(script, launcher=(), loads="")
+
     def test_a_share_that_is_written_back_does_not_stick(self):
         self.python("""
             with company():
@@ -299,6 +314,20 @@ class PythonJobs(Scenario):
             assert library().team() == 3
         """
         self.python(script, loads="")
+
+    def test_a_limit_on_openblas_holds_though_it_equals_the_share(self):
+        self.python("""
+            import shutil, threadpoolctl
+            blas = ctypes.CDLL(shutil.copy(os.environ["OPENBLAS"], os.environ["SCRATCH"] + "/libopenblas.so"))
+            with company():
+                until(lambda: native.team() and blas.openblas_get_num_threads() == 8)
+                block = threadpoolctl.threadpool_limits({"blas": 8})
+            with block:
+                sized(16)
+                stays(16)
+                assert blas.openblas_get_num_threads() == 8
+            until(lambda: blas.openblas_get_num_threads() == 12)
+        """)
 
     def test_the_package_turns_it_on_for_threads_that_are_already_running(self):
         script = """

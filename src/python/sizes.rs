@@ -1,19 +1,44 @@
-//! Who is calling `omp_set_num_threads`.
+//! Who is setting a size: of OpenMP's teams, or of OpenBLAS's pool.
 //!
 //! Libraries read the size and write it back, and a share must not become a setting that way. The value cannot tell
 //! that from a user who happens to choose the share, but for PyTorch and threadpoolctl the caller can.
 
+use super::api::{Api, Method, Object};
 use super::script::Script;
 use crate::sys::modules::{self, Module};
 use crate::sys::stack;
 use core::ffi::c_int;
+use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// `at::set_num_threads`, which is behind `torch.set_num_threads`.
 pub const TORCH_SETTER: &str = "_ZN2at15set_num_threadsEi";
 /// The runtime's own frames, and then the caller's.
 const FRAMES: usize = 12;
 
-static THREADPOOLCTL: Script = Script::new(concat!(include_str!("threadpoolctl.py"), "\0"), None);
+static THREADPOOLCTL: Script = Script::new(concat!(include_str!("threadpoolctl.py"), "\0"), Some(&LIMIT_OPENBLAS));
+static LIMIT_OPENBLAS: Method = Method::with_one_argument(c"limit_openblas", limit_openblas);
+static OPENBLAS_LIMIT: AtomicU32 = AtomicU32::new(0);
+
+unsafe extern "C" fn limit_openblas(_: Object, size: Object) -> Object {
+    // SAFETY: the interpreter calls this with its lock held, and the script passes a small integer.
+    unsafe {
+        OPENBLAS_LIMIT.store(Api::get().map_or(0, |api| (api.PyLong_AsLongLong)(size)) as u32, SeqCst);
+        Api::integer(0)
+    }
+}
+
+/// The lowest limit that threadpoolctl has on OpenBLAS, of those set since `watch_openblas_limits` first found it.
+pub fn openblas_limit() -> Option<u32> {
+    Some(OPENBLAS_LIMIT.load(SeqCst)).filter(|&size| size != 0)
+}
+
+/// Does nothing unless the calling thread holds the interpreter's lock.
+pub fn watch_openblas_limits() {
+    if let Some(api) = super::interpreter().filter(|api| api.holds_lock()) {
+        // SAFETY: the calling thread holds the lock.
+        unsafe { THREADPOOLCTL.call(api, c"watch_openblas_limits", 0) };
+    }
+}
 
 pub enum Setter {
     Unknown,
