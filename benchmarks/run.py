@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import balance
 import constructs
 import footprint
 import growth
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Harness], None]] = {
     "constructs": constructs.constructs,
     "edges": constructs.edges,
     "real_work": real_work.real_work,
+    "balance": balance.balance,
     "warm": footprint.warm,
     "resident": footprint.resident,
     "first_region": footprint.first_region,

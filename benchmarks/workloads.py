@@ -1,6 +1,6 @@
-"""workloads.py SECONDS COPIES DIRECTORY NAME...: prints the nanoseconds for one step of each named workload in turn.
+"""workloads.py UNTIMED SECONDS COPIES DIRECTORY NAME...: prints the nanoseconds for one step of each workload in turn.
 
-The copies that are given one empty DIRECTORY start their clocks together.
+The copies that are given one empty DIRECTORY start together. Each works for UNTIMED seconds, and is then timed.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,22 @@ def torch_add() -> Step:
     return lambda: torch.add(left, right, out=total)
 
 
+def torch_server() -> Step:
+    """Sixteen requests for a small model, served by eight threads."""
+    import torch
+    from torch import nn
+
+    torch.manual_seed(0)
+    network = nn.Sequential(*(layer for _ in range(4) for layer in (nn.Linear(512, 512), nn.GELU(), nn.LayerNorm(512))))
+    batch, threads = torch.rand(96, 512), ThreadPoolExecutor(8)
+
+    def serve(request: torch.Tensor) -> None:
+        with torch.inference_mode():
+            network(request)
+
+    return lambda: list(threads.map(serve, [batch] * 16))
+
+
 def fitting(model: Any) -> Step:
     import numpy as np
 
@@ -52,8 +69,8 @@ def fitting(model: Any) -> Step:
 def lightgbm() -> Step:
     from lightgbm import LGBMRegressor
 
-    # LightGBM's own default counts physical cores, which would give one thread on two CPUs of one core.
-    return fitting(LGBMRegressor(n_estimators=5, n_jobs=len(os.sched_getaffinity(0)), verbose=-1))
+    # LightGBM's own default counts physical cores, which would give one thread on two CPUs of one core. 0 asks OpenMP.
+    return fitting(LGBMRegressor(n_estimators=5, n_jobs=0, verbose=-1))
 
 
 def sklearn() -> Step:
@@ -68,8 +85,17 @@ def xgboost() -> Step:
     return fitting(XGBRegressor(n_estimators=5))
 
 
-def main(seconds: str, copies: str, directory: str, *names: str) -> None:
-    known = {make.__name__: make for make in (torch_training, torch_add, lightgbm, sklearn, xgboost)}
+def time_steps(steps: list[Step], seconds: float) -> float:
+    count, start = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < seconds:
+        for step in steps:
+            step()
+        count += 1
+    return 1e9 * elapsed / max(count, 1)
+
+
+def main(untimed: str, seconds: str, copies: str, directory: str, *names: str) -> None:
+    known = {make.__name__: make for make in (torch_training, torch_add, torch_server, lightgbm, sklearn, xgboost)}
     steps = [known[name]() for name in names]
     for step in steps:
         step()
@@ -77,12 +103,10 @@ def main(seconds: str, copies: str, directory: str, *names: str) -> None:
     while len(os.listdir(directory)) < int(copies):
         time.sleep(0.001)
 
-    count, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < float(seconds):
-        for step in steps:
-            step()
-        count += 1
-    print(1e9 * elapsed / count)
+    time_steps(steps, float(untimed))
+    print(time_steps(steps, float(seconds)), flush=True)
+    # Tearing PyTorch down keeps a CPU busy for half a second, which would be charged to the other copies.
+    os._exit(0)
 
 
 if __name__ == "__main__":
