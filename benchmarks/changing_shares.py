@@ -1,7 +1,8 @@
 """changing_shares.py SECONDS NAME...: runs each named workload on a thread of its own, and checks every result.
 
 It is meant for `scripts/stress-balance`. The workload named `rival` makes claims at random, so that the shares of the
-job in its directory change every few milliseconds. The exit status is 1 after a wrong result, or if the shares hardly changed.
+job in its directory change every few milliseconds. The exit status is 1 after a wrong result, or if the shares
+hardly changed.
 """
 
 from __future__ import annotations

@@ -29,7 +29,7 @@ impl Trigger {
                 *function = module.address_of(name).unwrap_or(0);
             }
         } else if self.is_armed
-            && !self.functions.iter().any(|&it| it == 0)
+            && self.functions.iter().all(|&it| it != 0)
             && module.address_of(b"blas_cpu_number").is_some()
         {
             let [is_initialised, add_pending_call, start] = self.functions;

@@ -70,7 +70,7 @@ impl Foreign {
     pub fn load(&self, process: u32, periods: usize) -> Option<i64> {
         let mut seen = self.history.iter().rev().take(periods + 1).filter_map(|accounts| accounts.of_job(process));
         let last = seen.next()?;
-        Some(rate(seen.last()?, last))
+        Some(rate(seen.next_back()?, last))
     }
 
     /// The part of a job's load that is not foreign. Work that it has since stopped is not.

@@ -35,7 +35,9 @@ static WRITTEN_BACK: AtomicU32 = AtomicU32::new(0);
 /// Whether the pools may need resizing. A library can be loaded, and a size written back, at any time.
 pub(super) fn set_share(share: u32, is_retry: bool) -> bool {
     let is_due = SHARE.swap(share, SeqCst) != share || is_retry && (share != UNLIMITED || HAS_LOWERED.load(SeqCst));
-    IS_DUE.fetch_or(is_due, SeqCst);
+    if is_due {
+        IS_DUE.store(true, SeqCst);
+    }
     is_due
 }
 

@@ -56,7 +56,7 @@ def release_mkl(limiter: Any) -> None:
 
 
 def watch_openblas_limits(_: int) -> int:
-    """A block that limits only OpenBLAS never calls the runtime as it begins, so threadpoolctl's methods are wrapped."""
+    """A block that limits only OpenBLAS never calls the runtime as it begins, so the limiter's methods are wrapped."""
     limiter: Any = getattr(sys.modules.get("threadpoolctl"), "_ThreadpoolLimiter", None)
     begin: Any = getattr(limiter, "_set_threadpool_limits", None)
     end: Any = getattr(limiter, "restore_original_limits", None)

@@ -50,7 +50,7 @@ unsafe fn newest_thread(api: &Api) -> ThreadState {
     // SAFETY: by the contract above. The list holds the caller's own state at least, and loses none meanwhile.
     unsafe {
         let thread = (api.PyInterpreterState_ThreadHead)((api.PyInterpreterState_Get)());
-        while api.minor_version() == 11 && AtomicUsize::from_ptr(thread.byte_add(C_FRAME).cast()).load(SeqCst) == 0 {
+        while api.minor_version() == 11 && (*thread.byte_add(C_FRAME).cast::<AtomicUsize>()).load(SeqCst) == 0 {
             sys::thread::yield_now();
         }
         thread

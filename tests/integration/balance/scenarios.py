@@ -160,7 +160,8 @@ class NativeJobs(Scenario):
         self.assertTrue("900-915" in table and "\x1b" not in table, table)
 
         ours, theirs = pty.openpty()
-        with subprocess.Popen([PROGRAM, "top"], env=self.environment, stdout=theirs) as live, open(ours, "rb") as screen:
+        live = subprocess.Popen([PROGRAM, "top"], env=self.environment, stdout=theirs)
+        with live, open(ours, "rb") as screen:
             os.close(theirs)
             frames = 0
             while frames < 2:
