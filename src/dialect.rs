@@ -28,8 +28,6 @@ differences! {
     auto_is_guided -> bool { Gnu => false, Llvm => true }
     /// An unset `schedule(runtime)` is dynamic, rather than static.
     runtime_is_dynamic -> bool { Gnu => true, Llvm => false }
-    /// A guided chunk is one share of what remains. Each vendor's users have tuned for its sizes.
-    guided_shares_per_thread -> u64 { Gnu => 1, Llvm => 2 }
     /// `OMP_PROC_BIND=true` means `spread`, rather than `close`.
     true_binding_spreads -> bool { Gnu => false, Llvm => true }
     /// A `proc_bind` clause also holds for nested regions that OMP_PROC_BIND says nothing of.

@@ -239,11 +239,11 @@ fn task_dependence() {
 fn slot_chain() {
     const BLOCK: u32 = 16;
     const DRAWS: [u32; 3] = [0, BLOCK, 2 * BLOCK];
-    let (chain, winners) = (shared(SlotChain::default()), variables(2 * DRAWS.len() as u32));
+    let (chain, winners) = (shared(SlotChain::new(2)), variables(2 * DRAWS.len() as u32));
     threads(2, |number| {
         let mut cursor = Default::default();
         for construct in 0..=2 * BLOCK {
-            let slot = chain.advance(&mut cursor, 2);
+            let slot = chain.advance(&mut cursor, 2, |left, one| left.fetch_add(one, AcqRel));
             if let Some(draw) = DRAWS.iter().position(|&at| at == construct) {
                 // Relaxed, as a loop's draws are.
                 assert!(slot.counter(0).load(Relaxed) < 2, "a stale value from before the wipe");

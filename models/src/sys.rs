@@ -25,6 +25,8 @@ pub mod heap {
     use std::alloc::{Layout, alloc_zeroed, dealloc};
     use std::ffi::c_void;
 
+    pub fn match_libomps_thresholds() {}
+
     const BLOCK: Layout = Layout::new::<[u128; 16]>();
 
     pub unsafe fn calloc(count: usize, size: usize) -> *mut c_void {
@@ -44,6 +46,10 @@ pub mod process {
 
     pub unsafe fn at_fork(_: [unsafe extern "C" fn(); 3]) {}
     pub fn at_exit(_: extern "C" fn()) {}
+
+    pub fn has_address_limit() -> bool {
+        false
+    }
 }
 
 pub mod sandbox {
@@ -58,7 +64,8 @@ pub mod sandbox {
 
 pub mod clock {
     pub use crate::real_sys::clock::*;
-    pub use checker::model::kernel::{now, now as coarse_now, now as rough_now, now as thread_cpu_time};
+    pub use checker::model::kernel::{now, now as coarse_now, now as thread_cpu_time, now as ticks};
+    pub use core::convert::identity as nanoseconds_in;
 }
 
 pub mod cpus {

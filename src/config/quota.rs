@@ -1,5 +1,6 @@
 //! The cgroup's CPU quota as it is now. A container's can be changed while it runs.
 
+use crate::sync::awake;
 use crate::sys::cgroup::{self, Quota};
 use crate::sys::{clock, errno::Errno, file, sandbox};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
@@ -16,7 +17,9 @@ pub fn read() -> Option<Quota> {
     READ_AT.store(clock::coarse_now(), SeqCst);
     let quota = cgroup::quota(&file::read);
     if quota.is_some() || !sandbox::has_appeared() {
-        LATEST.store(quota.as_ref().map_or(0, |quota| quota.thousandths), SeqCst);
+        let thousandths = quota.as_ref().map_or(0, |quota| quota.thousandths);
+        LATEST.store(thousandths, SeqCst);
+        awake::set_quota(thousandths);
     }
     quota
 }

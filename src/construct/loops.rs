@@ -24,6 +24,7 @@ impl Member {
         let in_order = || work.plan.monotonic || self.is_in_doacross();
         self.chunks().begin(work, self.number().into(), self.size().into(), slot, in_order);
         if !is_static {
+            self.chunks().shuns_one_counter.set(self.combiner_above(super::MOST_AT_A_COUNTER).is_some());
             self.thread.emit(|| Event::DynamicLoop);
         }
     }
@@ -36,7 +37,7 @@ impl Member {
     #[inline(never)]
     pub fn next_chunk_after(self, drawn: Option<u64>) -> Option<Range<u64>> {
         self.pass_turn_if_owed();
-        self.chunks().draw(drawn)
+        self.chunks().draw(drawn, |counter, amount| self.add(counter, amount))
     }
 
     /// Ends a loop, sections or scope construct, without its barrier.
@@ -52,7 +53,7 @@ impl Member {
         if let Some(slot) = self.chunks().slot.get().filter(|_| self.chunks().turns_left.get() != 0) {
             let (start, _) = self.chunks().turn.get();
             // Acquire: pairs with the Release in `pass_turn`.
-            self.await_turn(start, || slot.common().turn.load(Acquire) == start);
+            self.await_turn(start, || slot.turn(start, self.size()).load(Acquire) == start);
         }
     }
 
@@ -78,7 +79,7 @@ impl Member {
         if let (Some(slot), Some(team)) = (self.chunks().slot.get(), self.frame.team.get()) {
             let (_, end) = self.chunks().turn.get();
             // Release: pairs with the Acquire in `begin_ordered`.
-            slot.common().turn.store(end, Release);
+            slot.turn(end, self.size()).store(end, Release);
             team.constructs.event_count.notify(end);
         }
     }

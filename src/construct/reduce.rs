@@ -2,12 +2,8 @@
 
 use crate::lock::Critical;
 use crate::team::{Construct, Member};
-use crate::workshare::Stage;
+use crate::workshare::{Combiner, SMALL_TEAM, Stage};
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
-
-/// Up to this size each thread updates the result itself, which saves a barrier. 8 is a guess: nothing above two CPUs
-/// has been timed.
-const SMALL_TEAM: u32 = 8;
 
 /// Folds the second thread's values into the first's.
 pub type Combine = unsafe extern "C" fn(*mut u8, *mut u8);
@@ -42,11 +38,19 @@ impl Member {
         if settings.deterministic_reduction {
             return self.reduce_in_turn(lock);
         }
-        // A thread cannot leave the tree while its values may be read, which `nowait` and cancellation would need.
-        let tree = blocking && size > SMALL_TEAM && !values.is_null() && !settings.cancellation;
-        if let Some(combine) = combine.filter(|_| tree) {
-            // SAFETY: by the contract above.
-            return unsafe { self.reduce_in_tree(values, combine) };
+        // In a small team each thread updates the result itself. After a cancellation, threads may be at different
+        // constructs without knowing it.
+        if let Some(combine) = combine.filter(|_| size > SMALL_TEAM && !values.is_null() && !settings.cancellation) {
+            if blocking {
+                // SAFETY: by the contract above.
+                return unsafe { self.reduce_in_tree(values, combine) };
+            }
+            // SAFETY: the other thread is at the same construct, and waits until this returns.
+            let absorb = |other| unsafe { combine(values, other) };
+            let gather = |combiner: Combiner| combiner.gather(self.frame.work.count_construct(), values, absorb);
+            if self.combiner_above(SMALL_TEAM).map(gather) == Some(false) {
+                return Contribution::Taken;
+            }
         }
         if atomic {
             return Contribution::Atomic;

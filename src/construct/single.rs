@@ -1,9 +1,9 @@
 //! `single`, and handing one thread's variables or memory to the rest of the team.
 
 use crate::team::{Member, Team};
-use crate::workshare::{Scratch, Slot};
+use crate::workshare::{SMALL_TEAM, Scratch, Slot};
 use core::ptr::NonNull;
-use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::Ordering::SeqCst;
 
 /// The key of the event count, chosen not to be an iteration.
 const PUBLISHED: u64 = u64::MAX - 2;
@@ -12,13 +12,13 @@ impl Member {
     /// True on the first thread to come here.
     pub fn wins_single(self) -> bool {
         let Some(team) = self.frame.team.get() else { return true };
-        let before = self.frame.work.singles.get();
-        // Skipping 0 keeps the count a sign that the region had a `single`.
-        let after = before.wrapping_add(1).max(1);
-        self.frame.work.singles.set(after);
-        // Relaxed: it only picks a thread. Looking first keeps latecomers from writing the line.
-        team.constructs.singles.load(Relaxed) == before
-            && team.constructs.singles.compare_exchange(before, after, Relaxed, Relaxed).is_ok()
+        let (constructs, region) = (&team.constructs, self.frame.position.region.get());
+        let ticket = region + self.frame.work.singles.replace(self.frame.work.singles.get() + 1);
+        if self.size() <= SMALL_TEAM {
+            return constructs.singles.wins_in_small_team(region, ticket);
+        }
+        let waits = (&constructs.event_count, &self.thread.tasks.waiter);
+        constructs.singles.wins(region, ticket, [self.number(), self.size()], waits)
     }
 
     /// `None` on the winner, which must then call `end_single_copy`. The others get what it passes there.

@@ -6,15 +6,11 @@ use crate::config;
 use crate::dialect::Dialect;
 use crate::events::{self, Event};
 use crate::icv::Icvs;
+use crate::sync::awake;
 use crate::sys::float::Controls;
 use crate::task::Group;
 use crate::team::{Clauses, Member, PrimaryState, RegionSetup, RegionStart, Thread};
-use crate::workshare::Loop;
-
-/// Eight children to a parent keep a tree of 256 threads three deep.
-const RADIX_BITS: u32 = 3;
-/// Where threads take turns on the CPUs, each level of a tree costs a round of context switches.
-const CROWDED_RADIX_BITS: u32 = 6;
+use crate::workshare::{Loop, SMALL_TEAM};
 
 /// What a combined construct adds to a region.
 #[derive(Clone, Copy, Default)]
@@ -93,7 +89,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     frame.is_bare.set(false);
     thread.emit(|| Event::RegionBegin { site: message.site(), size });
     if let Some((team, size)) = team {
-        let radix_bits = if size as usize > config.cpus.len() { CROWDED_RADIX_BITS } else { RADIX_BITS };
+        let is_crowded = size as usize > config.cpus.len() || size > SMALL_TEAM && awake::outnumber_cpus();
         let setup = RegionSetup {
             icvs,
             nesting,
@@ -101,7 +97,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
             wait: thread.tasks.waiter.own_policy.get(),
             float: Controls::current(),
             group,
-            radix_bits,
+            is_crowded,
             has_loop: extras.first_loop.is_some(),
             places_threads: config.places_threads,
             bind: clauses.bind,
@@ -145,7 +141,7 @@ fn launch(member: Member, state: &'static PrimaryState, start: RegionStart, setu
     }
     member.frame.primary.set(Some(state));
     member.frame.assign(Some(team), 0, start.size.into(), start.region());
-    member.frame.radix_bits.set(setup.radix_bits);
+    member.set_crowded(setup.is_crowded);
     member.frame.float.set(setup.float);
     member.frame.dialect.set(start.dialect);
     member.fork(team, &start);
@@ -212,12 +208,13 @@ fn join(member: Member, state: &'static PrimaryState) {
         // A task that ran during the join has forked, and this is the child.
         return member.frame.work.end_region(None);
     }
+    let position = &member.frame.position;
+    let mut last_used = (position.phase.get() + 1).max(position.region.get() + member.frame.work.singles.get());
     member.frame.work.end_region(Some(&team.constructs));
-    let mut last_phase = member.frame.position.phase.get() + 1;
     if !agreed {
         team.constructs.reset();
-        last_phase = last_phase.max(team.last_barrier());
+        last_used = last_used.max(team.last_barrier()).max(team.constructs.singles.next_ticket());
     }
-    state.next_region.set(last_phase + 1);
+    state.next_region.set(last_used + 1);
     member.thread.cache_team(state);
 }

@@ -17,6 +17,7 @@ pub(super) extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     let thread: &'static Thread = unsafe { &*state.cast() };
     sys::thread::name_self(c"monomp-worker");
     thread.os_id.set(sys::thread::id());
+    thread.tasks.waiter.count_as_worker(thread.id);
     thread.attach(Icvs::initial(&config::get().settings));
     // The frame stays entered between regions, so that the worker can run tasks that are made after it joined.
     let member = Member { thread, frame: thread.root().frame.inner() };
@@ -84,7 +85,7 @@ fn work(member: Member, message: &RegionStart) {
     // The line for the join travels while a short region runs.
     sys::prefetch_for_write(team.signals(number));
     frame.assign(Some(team), number, message.size.into(), message.region());
-    frame.radix_bits.set(setup.radix_bits);
+    member.set_crowded(setup.is_crowded);
     thread.tasks.parker.signals.adopt();
     member.fork(team, message);
     thread.bounds.set(setup.bounds);

@@ -10,4 +10,4 @@ mod tests;
 
 pub use plan::{Method, Plan};
 pub use space::{Index, Space};
-pub use split::{Grain, block, guided_chunk, taskloop};
+pub use split::{Grain, Parts, block, guided_chunk};

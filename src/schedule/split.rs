@@ -29,18 +29,39 @@ pub enum Grain {
 /// Enough for idle threads to even out unequal tasks.
 const TASKS_PER_THREAD: u64 = 8;
 
-/// The iterations of each task.
-pub fn taskloop(trips: u64, grain: Grain, threads: u32) -> impl Iterator<Item = Range<u64>> {
-    let tasks = match grain {
-        Grain::Unspecified | Grain::Tasks(0) if threads == 1 => 1,
-        Grain::Unspecified | Grain::Tasks(0) => TASKS_PER_THREAD * u64::from(threads),
-        Grain::Tasks(tasks) => tasks,
-        Grain::AtLeast(size) => (trips / size.max(1)).max(1),
-        Grain::Exactly(size) => trips.div_ceil(size.max(1)),
-    };
-    let tasks = tasks.min(trips);
-    (0..tasks).map(move |task| match grain {
-        Grain::Exactly(size @ 1..) => task * size..trips.min((task * size).saturating_add(size)),
-        _ => block(trips, tasks, task),
-    })
+/// The tasks of a `taskloop`.
+#[derive(Clone, Copy)]
+pub struct Parts {
+    pub count: u64,
+    trips: u64,
+    /// The iterations of each, and how many of the first have one more.
+    each: u64,
+    longer: u64,
+}
+
+impl Parts {
+    pub fn new(trips: u64, grain: Grain, threads: u32) -> Self {
+        let count = match grain {
+            Grain::Unspecified | Grain::Tasks(0) if threads == 1 => 1,
+            Grain::Unspecified | Grain::Tasks(0) => TASKS_PER_THREAD * u64::from(threads),
+            Grain::Tasks(tasks) => tasks,
+            Grain::AtLeast(size) => (trips / size.max(1)).max(1),
+            Grain::Exactly(size) => trips.div_ceil(size.max(1)),
+        };
+        let count = count.min(trips);
+        match grain {
+            Grain::Exactly(each @ 1..) => Self { count, trips, each, longer: 0 },
+            _ => Self { count, trips, each: trips / count.max(1), longer: trips % count.max(1) },
+        }
+    }
+
+    /// Whether there are more than it takes to keep a team busy.
+    pub fn are_many(self, threads: u32) -> bool {
+        self.count > TASKS_PER_THREAD * u64::from(threads)
+    }
+
+    pub fn iterations(self, task: u64) -> Range<u64> {
+        let start = task * self.each + task.min(self.longer);
+        start..self.trips.min(start.saturating_add(self.each + u64::from(task < self.longer)))
+    }
 }

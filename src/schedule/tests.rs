@@ -59,6 +59,10 @@ proptest! {
 
     #[test]
     fn taskloops_honour_their_grain(trips in 0u64..3000, size in 1u64..400, threads in 1u32..=256) {
+        let taskloop = |trips, grain, threads| {
+            let parts = Parts::new(trips, grain, threads);
+            (0..parts.count).map(move |task| parts.iterations(task))
+        };
         for grain in [Grain::Unspecified, Grain::Tasks(size), Grain::AtLeast(size), Grain::Exactly(size)] {
             assert_tiles(taskloop(trips, grain, threads), trips);
         }

@@ -1,29 +1,22 @@
-//! Who else wants a thread's CPU, guessed from its yields. Pure, in nanoseconds. The numbers fit two CPUs.
+//! Whether other programs want a thread's CPU, guessed from its yields. Pure, in nanoseconds.
 #![forbid(unsafe_code)]
 
+use super::costs::Costs;
 use core::mem::replace;
 
-/// A yield that took three times as long as the quickest, within these bounds, may have run another thread.
-const SHARED_YIELD: (u64, u64) = (1_000, 4_500);
 /// Yields in a row that must find nobody before the CPU counts as ours again.
 const FULL_SUSPICION: u8 = 4;
-/// On a shared CPU a wait may begin by holding on to it, for one to four times this long. If the rest of the team gets
-/// its CPUs meanwhile, the team runs all at once, with no context switch. The length varies so that, of two teams that
-/// each hold a CPU that the other needs, one gives way.
-pub const HOLD: u64 = 16_000;
+/// On a shared CPU a wait may begin by holding on to it, for one to four times this many context switches. If the rest
+/// of the team gets its CPUs meanwhile, the team runs all at once, with no switch. The length varies so that, of two
+/// teams that each hold a CPU that the other needs, one gives way.
+const HOLD: u64 = 7;
 /// Holds are paid for by the context switches that they save, and by one part in this many of all time.
 const HOLD_SHARE: u64 = 256;
-const MOST_CREDIT: u64 = 32 * HOLD;
 /// For this many waits after a hold has worked, the team counts as running all at once. The thread then keeps from
 /// sleeping early, since a wake-up tends to put it on the waker's CPU.
 const IN_STEP: u8 = 8;
-/// Two threads that keep yielding to each other can share a CPU for long while another is idle. The kernel looks
-/// for an idle one at a wake-up, so such a thread sleeps this often.
-const MOVE_PERIOD: u64 = 2_000_000;
-/// A yield that took this long gave a whole time slice to a neighbour that never yields.
-const LOST_SLICE: u64 = 700_000;
-const LONG_SLEEP: u64 = 10_000_000;
-const SHORTEST_NO_YIELD: u64 = 2_000_000;
+/// A yield that took this long gave a whole time slice to a neighbour that never yields. Linux's least is 0.7 ms.
+pub const SLICE: u64 = 700_000;
 const LONGEST_NO_YIELD: u64 = 500_000_000;
 
 #[derive(Clone, Copy, Default)]
@@ -31,14 +24,12 @@ pub struct CpuSharing {
     /// Nonzero while other threads may want the CPU.
     suspicion: u8,
     in_step: u8,
-    /// 0 until there has been one.
-    quickest_yield: u32,
+    pub costs: Costs,
     /// The credit for holds is what has accrued since this time.
     credit_from: u64,
     /// Until then the thread sleeps rather than yields.
     no_yield_until: u64,
     no_yield_for: u64,
-    last_sleep: u64,
     last_loss: u64,
 }
 
@@ -52,57 +43,55 @@ impl CpuSharing {
         self.suspicion == FULL_SUSPICION
     }
 
-    /// About what it costs to give the CPU away and get it back.
-    pub fn switch_cost(self) -> u64 {
-        (4 * u64::from(self.quickest_yield)).max(2 * SHARED_YIELD.0)
+    pub fn shortest_hold(self) -> u64 {
+        HOLD * self.costs.switch()
     }
 
+    /// Enough for eight of the longest holds, at most.
     fn credit(self, now: u64) -> u64 {
-        (now.saturating_sub(self.credit_from) / HOLD_SHARE).min(MOST_CREDIT)
+        (now.saturating_sub(self.credit_from) / HOLD_SHARE).min(32 * self.shortest_hold())
     }
 
     /// How long a wait that starts now may hold a shared CPU.
     pub fn hold(self, now: u64) -> u64 {
-        if self.credit(now) < 4 * HOLD { 0 } else { HOLD + (crate::hash::scatter(now) >> 32) % (3 * HOLD) }
+        let shortest = self.shortest_hold();
+        if self.credit(now) < 4 * shortest { 0 } else { shortest + (crate::hash::scatter(now) >> 32) % (3 * shortest) }
     }
 
     /// Learns from a hold of this length, and from whether it was the whole wait.
     pub fn held(&mut self, length: u64, sufficed: bool, now: u64) {
         self.in_step = if sufficed { IN_STEP } else { self.in_step.saturating_sub(1) };
         if sufficed || length != 0 {
-            let credit = (self.credit(now) + if sufficed { self.switch_cost() } else { 0 }).saturating_sub(length);
+            let credit = (self.credit(now) + if sufficed { self.costs.switch() } else { 0 }).saturating_sub(length);
             self.credit_from = now.saturating_sub(credit * HOLD_SHARE);
         }
     }
 
     /// Whether the thread does better to sleep than to yield.
     pub fn favour_sleep(self, now: u64) -> bool {
-        self.in_step == 0
-            && (now < self.no_yield_until || self.is_surely_shared() && now - self.last_sleep > MOVE_PERIOD)
+        self.in_step == 0 && now < self.no_yield_until
     }
 
-    pub fn slept(&mut self, before: u64, after: u64) {
-        self.last_sleep = after;
+    pub fn slept(&mut self, length: u64) {
         // A thread that no longer yields would otherwise never learn that its neighbours have left.
-        self.suspicion = self.suspicion.saturating_sub((after - before > LONG_SLEEP).into());
+        self.suspicion = self.suspicion.saturating_sub((length > 16 * SLICE).into());
     }
 
     pub fn yielded(&mut self, before: u64, after: u64) {
         let took = after - before;
-        if self.quickest_yield == 0 || took < self.quickest_yield.into() {
-            self.quickest_yield = took.clamp(1, SHARED_YIELD.1) as u32;
-        }
-        let is_slow = took > (3 * u64::from(self.quickest_yield)).clamp(SHARED_YIELD.0, SHARED_YIELD.1);
+        self.costs.yielded(took);
+        // A yield that took three times as long as the quickest may have run another thread.
+        let is_slow = took > 3 * self.costs.idle_yield();
         self.suspicion = match self.suspicion {
             0 => is_slow.into(),
             _ if is_slow => FULL_SUSPICION,
             suspicion => suspicion - 1,
         };
         // A team-mate's serial stretches look the same, but the thread has its fair share between them.
-        if took > LOST_SLICE && 4 * (before - replace(&mut self.last_loss, after)) < took && self.in_step == 0 {
+        if took > SLICE && 4 * (before - replace(&mut self.last_loss, after)) < took && self.in_step == 0 {
             // One lost slice may be a passing daemon. A neighbour that stays takes the next as well.
             let again = before < self.no_yield_until + self.no_yield_for;
-            self.no_yield_for = if again { (4 * self.no_yield_for).min(LONGEST_NO_YIELD) } else { SHORTEST_NO_YIELD };
+            self.no_yield_for = if again { (4 * self.no_yield_for).min(LONGEST_NO_YIELD) } else { 3 * SLICE };
             self.no_yield_until = after + if again { self.no_yield_for } else { 0 };
         }
     }
@@ -110,14 +99,13 @@ impl CpuSharing {
 
 #[cfg(test)]
 impl CpuSharing {
-    /// The state after a sleep and then yields of these lengths, and the time by then.
+    /// The state after yields of these lengths, and the time by then.
     pub fn after_yields(durations: &[u64]) -> (Self, u64) {
         let (mut sharing, mut now) = (Self::default(), 1 << 40);
         for took in durations {
             sharing.yielded(now, now + took);
             now += took;
         }
-        sharing.slept(now, now);
         (sharing, now)
     }
 }
@@ -153,10 +141,10 @@ mod tests {
 
     #[test]
     fn long_sleeps_make_a_thread_forget_its_neighbours() {
-        let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
-        (0..100).for_each(|_| shared.slept(now, now + 50_000));
+        let mut shared = after(&[6_000; 2]);
+        (0..100).for_each(|_| shared.slept(50_000));
         assert!(shared.is_surely_shared());
-        (0..FULL_SUSPICION).for_each(|_| shared.slept(now, now + 2 * LONG_SLEEP));
+        (0..FULL_SUSPICION).for_each(|_| shared.slept(20_000_000));
         assert!(shared.is_alone());
     }
 
@@ -164,7 +152,7 @@ mod tests {
     fn one_slow_yield_never_leads_to_sleep() {
         for took in [5_000, 100_000, 3_000_000] {
             let (once, now) = CpuSharing::after_yields(&[300, took]);
-            assert!(!once.favour_sleep(now) && !once.favour_sleep(now + 10 * MOVE_PERIOD));
+            assert!(!once.favour_sleep(now));
         }
     }
 
@@ -177,20 +165,9 @@ mod tests {
     }
 
     #[test]
-    fn a_thread_that_takes_turns_sleeps_now_and_then_unless_holds_work() {
-        let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
-        let later = now + 2 * MOVE_PERIOD;
-        assert!(!shared.favour_sleep(now) && shared.favour_sleep(later));
-        shared.held(500, true, later);
-        assert!(!shared.favour_sleep(later));
-        (0..IN_STEP).for_each(|_| shared.held(0, false, later));
-        assert!(shared.favour_sleep(later));
-    }
-
-    #[test]
     fn holds_go_on_only_while_they_save_more_than_they_cost() {
         assert_eq!(share_held(1_000), 0.05);
-        assert!((0.002..0.005).contains(&share_held(u64::MAX)));
+        assert!((0.002..0.006).contains(&share_held(u64::MAX)));
         assert!(share_held(15_000) < 0.01);
     }
 }

@@ -3,6 +3,8 @@
 //! Every sleep follows one rule. The sleeper announces itself, fences, and looks again; the signaller
 //! publishes, fences, and looks for sleepers. One of the two must see the other.
 
+pub mod awake;
+mod costs;
 mod cpu_sharing;
 mod event_count;
 mod mailbox;
@@ -25,3 +27,10 @@ pub use parker::{Parker, Sleep};
 pub use raw_lock::RawLock;
 pub use shared::{AtomicRef, Published};
 pub use sleep_clock::SleepClock;
+
+/// The threads in a mask, from the lowest.
+pub fn set_bits(mask: u64) -> impl Iterator<Item = u32> + Clone {
+    core::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
+        .take_while(|&rest| rest != 0)
+        .map(u64::trailing_zeros)
+}

@@ -1,14 +1,16 @@
 //! Whether a thread that takes turns with a team-mate on one CPU would do better on another, busy, CPU.
 //!
-//! Together, two threads pay for context switches. Apart, each idles while the other works alone. So only threads that
-//! work about equally long in each turn gain by parting. Pure: the caller brings the clocks, in nanoseconds.
+//! Together, two threads pay for context switches. Apart, each idles while the other works alone. So threads with short
+//! turns gain by parting only if they work about equally long in each. Long turns are worth parting for anyway: a library
+//! with a barrier of its own, such as oneDNN, spins through a whole time slice when the thread that it waits for is on its
+//! CPU. Pure: the caller brings the clocks, in nanoseconds.
 #![forbid(unsafe_code)]
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const WINDOW: u64 = 10_000_000;
-/// Turns of more than this many times the cost of a switch have too little to gain.
-const LONGEST_TURN: u64 = 12;
+/// Turns are short up to the first of these multiples of the cost of a switch, and long from the second.
+const SHORT_AND_LONG: [u64; 2] = [12, 60];
 /// Parting also costs cache misses and stalls, so the switches saved must be worth this many times the idling.
 const EVENNESS: u64 = 3;
 /// Each window forgets one part in this many of those before, so that a pace takes in serial stretches too.
@@ -27,9 +29,9 @@ impl Pace {
     pub const UNKNOWN: Self = Self { cpu: u32::MAX, turn: u32::MAX };
 
     pub fn gains_by_leaving(self, mate: Self, switch_cost: u64) -> bool {
-        self.cpu == mate.cpu
-            && u64::from(self.turn) < LONGEST_TURN * switch_cost
-            && EVENNESS * u64::from(self.turn.abs_diff(mate.turn)) < switch_cost
+        let (turn, [short, long]) = (u64::from(self.turn), SHORT_AND_LONG.map(|switches| switches * switch_cost));
+        let is_even = EVENNESS * u64::from(self.turn.abs_diff(mate.turn)) < switch_cost;
+        self.turn != Self::UNKNOWN.turn && self.cpu == mate.cpu && (turn < short && is_even || turn > long)
     }
 }
 
@@ -91,12 +93,13 @@ mod tests {
     use std::vec::Vec;
 
     #[test]
-    fn only_short_and_even_turns_on_one_cpu_gain() {
+    fn only_long_turns_or_short_and_even_ones_on_one_cpu_gain() {
         let gains = |own, cpu, turn| Pace { cpu: 3, turn: own }.gains_by_leaving(Pace { cpu, turn }, 6_000);
         assert!(gains(20_000, 3, 21_000));
         assert!(!gains(20_000, 2, 21_000), "already apart");
         assert!(!gains(20_000, 3, 37_000), "the mate has serial work");
-        assert!(!gains(500_000, 3, 500_000), "the switches are a small share");
+        assert!(!gains(200_000, 3, 200_000), "the switches are a small share");
+        assert!(gains(500_000, 3, 900_000));
         assert!(!Pace::UNKNOWN.gains_by_leaving(SharedPace::default().get(), 6_000));
     }
 

@@ -1,8 +1,9 @@
 //! The one function through which every thread waits.
 
 use super::SleepClock;
-use super::cpu_sharing::CpuSharing;
-use super::policy::{Budget, Duty, Limits, Spin, Step};
+use super::awake::{self, Presence};
+use super::cpu_sharing::{CpuSharing, SLICE};
+use super::policy::{Budget, Duty, Earnings, Limits, Spin, Step};
 use super::turns::{Pace, SharedPace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
@@ -19,9 +20,8 @@ const LOOKS_PER_CLOCK: u32 = 24;
 /// Stands for `WaitPolicy::Adaptive`; no real budget is so long.
 const LEARNT: u64 = u64::MAX - 1;
 
-// Relaxed throughout: these are tuning values that guard no other data.
+/// Relaxed: a tuning value that guards no other data.
 static FIXED_BUDGET: AtomicU64 = AtomicU64::new(LEARNT);
-static CEILING: AtomicU64 = AtomicU64::new(u64::MAX);
 
 pub fn set_policy(policy: WaitPolicy) {
     FIXED_BUDGET.store(if let WaitPolicy::SpinFor(budget) = policy { budget } else { LEARNT }, Relaxed);
@@ -31,11 +31,6 @@ pub fn policy() -> WaitPolicy {
     Some(FIXED_BUDGET.load(Relaxed))
         .filter(|&budget| budget != LEARNT)
         .map_or(WaitPolicy::Adaptive, WaitPolicy::SpinFor)
-}
-
-/// Bounds every learnt budget, for a process whose CPU time is rationed.
-pub fn set_ceiling(nanoseconds: u64) {
-    CEILING.store(nanoseconds, Relaxed);
 }
 
 /// One thread's experience of waiting.
@@ -49,6 +44,10 @@ pub struct Waiter {
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
     duty: Cell<Duty>,
+    earnings: Cell<Earnings>,
+    is_team_crowded: Cell<bool>,
+    /// On a worker.
+    pub presence: Cell<Option<Presence>>,
     turns: Cell<Turns>,
     pub pace: SharedPace,
     /// Set when there is a new pace to compare with those of team-mates.
@@ -71,9 +70,27 @@ impl Waiter {
         self.own_policy.get().unwrap_or_else(policy)
     }
 
-    fn limits(&self) -> Limits {
-        let fixed = if let WaitPolicy::SpinFor(budget) = self.policy() { Some(budget) } else { None };
-        Limits { fixed, ceiling: CEILING.load(Relaxed) }
+    pub fn count_as_worker(&self, id: u32) {
+        let presence = Presence::of_new_worker(id);
+        presence.wake();
+        self.presence.set(Some(presence));
+    }
+
+    /// Says whether the thread's team is crowded.
+    pub fn set_team_crowded(&self, is_crowded: bool) {
+        self.is_team_crowded.set(is_crowded);
+    }
+
+    fn fixed_budget(&self) -> Option<u64> {
+        if let WaitPolicy::SpinFor(budget) = self.policy() { Some(budget) } else { None }
+    }
+
+    fn limits(&self, now: u64) -> Limits {
+        Limits {
+            fixed: self.fixed_budget(),
+            rationed_to: awake::rationed_to(now),
+            must_take_turns: self.is_team_crowded.get(),
+        }
     }
 
     /// Returns once `ready` has said true. `sleep` announces the thread, looks again and sleeps; it returns
@@ -107,14 +124,20 @@ impl Waiter {
     fn wait_slowly(&self, kind: WaitKind, ready: &mut dyn FnMut() -> bool, sleep: &mut dyn FnMut() -> bool) {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
-        let (mut spin, mut now) = (Spin::new(start, budget.get(), self.limits(), self.sharing.get()), start);
+        let (limits, earned) = (self.limits(start), change(&self.earnings, |earnings| earnings.begin_wait(start)));
+        let (mut spin, mut now) = (Spin::new(start, budget.get(), earned, limits, self.sharing.get()), start);
         if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
             spin.give_up();
         }
         loop {
             match spin.step(now, self.sharing.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
-                Step::Pause => now = clock::now(),
+                Step::Pause => {
+                    let before = core::mem::replace(&mut now, clock::now());
+                    if now - before > 4 * SLICE {
+                        awake::note_stall(now);
+                    }
+                }
                 Step::Yield if kind == WaitKind::Join && self.is_mostly_idle(now) => spin.give_up(),
                 Step::Yield => {
                     now = self.yield_cpu(now);
@@ -125,12 +148,15 @@ impl Waiter {
                 Step::Sleep => {
                     self.events.emit(|| Event::Sleep);
                     self.slept.fall_asleep(now);
-                    let over = sleep() || ready();
+                    self.presence.get().inspect(|presence| presence.sleep());
+                    let over = sleep();
+                    self.presence.get().inspect(|presence| presence.wake());
+                    let over = over || ready();
                     self.events.emit(|| Event::Wake);
                     let before = core::mem::replace(&mut now, clock::now());
                     self.slept.wake(now);
-                    spin.restart(now);
-                    change(&self.sharing, |sharing| sharing.slept(before, now));
+                    spin.restart(now, self.sharing.get().costs);
+                    change(&self.sharing, |sharing| sharing.slept(now - before));
                     if over {
                         break;
                     }
@@ -138,18 +164,24 @@ impl Waiter {
             }
         }
         let (waited, only_paused) = (now - start, spin.has_only_paused());
-        if !self.sharing.get().is_alone() {
+        if !self.sharing.get().is_alone() && !limits.must_take_turns {
             change(&self.sharing, |sharing| sharing.held(spin.held(waited), only_paused, now));
             self.took_turn(now);
         }
-        change(budget, |budget| budget.learn(waited, self.lateness.take().min(waited), only_paused));
-        self.asks_first.set(!self.sharing.get().is_alone() || !budget.get().is_sure(self.limits()));
+        change(&self.earnings, |earnings| earnings.end_wait(start, now));
+        let lateness = self.lateness.take().min(waited);
+        if lateness != 0 {
+            change(&self.sharing, |sharing| sharing.costs.woke(lateness));
+        }
+        let sharing = self.sharing.get();
+        change(budget, |budget| budget.learn(waited, lateness, only_paused, sharing.costs));
+        self.asks_first.set(limits.has_company(sharing) || !budget.get().is_sure(limits, sharing.costs));
     }
 
     /// True if this thread has lately run for under 1/16 of the time. Its workers are then still waking, so spinning
     /// at the join would only burn CPU.
     fn is_mostly_idle(&self, now: u64) -> bool {
-        let may_choose = self.limits().fixed.is_none() && self.sharing.get().is_alone();
+        let may_choose = self.fixed_budget().is_none() && self.sharing.get().is_alone();
         may_choose && change(&self.duty, |duty| duty.is_light(now, clock::thread_cpu_time))
     }
 
@@ -172,7 +204,7 @@ impl Waiter {
     }
 
     pub fn gains_by_leaving(&self, mate: Pace) -> bool {
-        self.pace.get().gains_by_leaving(mate, self.sharing.get().switch_cost())
+        self.pace.get().gains_by_leaving(mate, self.sharing.get().costs.switch())
     }
 
     pub fn moved(&self) {

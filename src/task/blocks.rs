@@ -69,15 +69,18 @@ impl Blocks {
         NonNull::new(unsafe { alloc(layout(lines)?) })
     }
 
+    pub fn owns(&self, origin: Origin) -> bool {
+        origin.owner.is_some_and(|owner| core::ptr::eq(owner, &*self.returned))
+    }
+
     /// `own` is the calling thread's lists, if it has any.
     ///
     /// # Safety
     /// The block came with this origin, and nobody uses it again.
     pub unsafe fn free(own: Option<&Self>, block: *mut u8, origin: Origin) {
-        let is_owner = |own: &&Self| origin.owner.is_some_and(|owner| core::ptr::eq(owner, &*own.returned));
         // SAFETY: by the contract above.
         unsafe {
-            match own.filter(is_owner).and_then(|own| own.own.get(origin.lines - 1)) {
+            match own.filter(|own| own.owns(origin)).and_then(|own| own.own.get(origin.lines - 1)) {
                 Some(list) => block.cast::<Free>().write(Free { next: list.replace(block.cast()) }),
                 None => Self::give_back(block.cast(), origin),
             }

@@ -13,9 +13,8 @@ const MOST_CREDIT: i64 = 100_000;
 const TINY_FROM: i64 = 8 * HAND_OVER;
 const MOST_DEBT: i64 = -2_000_000;
 const SLOTS: usize = 16;
-const BATCH: u32 = 4;
-/// After a slow batch, one task is timed by itself for each of these that it took.
-const TIME_PER_SINGLE: u64 = 64;
+/// After a slow lap, one task is timed by itself for each of these that it took.
+const TIME_PER_DOUBT: u64 = 256;
 
 /// Each slot holds a construct's tag and its credit. Relaxed: an estimate, in which a lost update is noise.
 #[derive(Default)]
@@ -47,35 +46,32 @@ impl TaskCosts {
     }
 }
 
-/// Reading the clock around a tiny task adds a fifth to its cost, so one thread's run of them is timed in batches.
-/// A slow batch may hold a long task, or only a gap between two, so the tasks after it are timed one by one.
+/// Reading the clock adds a tenth to a tiny task's cost, so each is timed by a *lap*, from the end of the one before. A
+/// slow lap may be a long task, or only a gap between two, so the tasks after it are timed by themselves.
 #[derive(Default)]
-pub(super) struct Batches {
-    start: Cell<u64>,
-    done: Cell<u32>,
-    singles_left: Cell<u32>,
+pub(super) struct Stopwatch {
+    last_end: Cell<u64>,
+    doubt: Cell<u32>,
 }
 
-impl Batches {
-    pub(super) fn are_trusted(&self) -> bool {
-        self.singles_left.get() == 0
+impl Stopwatch {
+    pub(super) fn is_in_doubt(&self) -> bool {
+        self.doubt.get() != 0
     }
 
-    pub(super) fn timed_singly(&self, end: u64) {
-        self.singles_left.update(|count| count.saturating_sub(1));
-        self.start.set(end);
-        self.done.set(0);
-    }
-
-    /// Counts a task that was not timed. If it ends a slow batch, returns the time to charge it with.
+    /// The time to charge a task with, unless its lap was quick. `start` and `end` are in ticks.
     #[inline(always)]
-    pub(super) fn add(&self, now: impl FnOnce() -> u64) -> Option<u64> {
-        self.done.update(|count| (count + 1) % BATCH);
-        let now = (self.done.get() == 0).then(now)?;
-        let took = Some(now.saturating_sub(self.start.replace(now)))
-            .filter(|&took| took > u64::from(BATCH) * HAND_OVER as u64)?;
-        self.singles_left.set((took.min(MOST_DEBT.unsigned_abs()) / TIME_PER_SINGLE) as u32);
-        Some(took.min(MOST_CREDIT as u64))
+    pub(super) fn stop(&self, start: Option<u64>, end: u64, in_nanoseconds: impl Fn(u64) -> u64) -> Option<u64> {
+        let last_end = self.last_end.replace(end);
+        let took = in_nanoseconds(end.saturating_sub(start.unwrap_or(last_end)));
+        if start.is_some() {
+            self.doubt.update(|doubt| doubt.saturating_sub(1));
+            return Some(took);
+        }
+        (took > 2 * HAND_OVER as u64).then(|| {
+            self.doubt.set((took.min(MOST_DEBT.unsigned_abs()) / TIME_PER_DOUBT) as u32);
+            took.min(MOST_CREDIT as u64)
+        })
     }
 }
 
@@ -107,14 +103,14 @@ mod tests {
     }
 
     #[test]
-    fn a_long_task_ends_the_batches_and_the_credit_before_a_batch_more_has_run() {
-        let (costs, batches) = (TaskCosts::default(), Batches::default());
+    fn the_first_long_task_ends_the_laps_and_the_credit() {
+        let (costs, stopwatch) = (TaskCosts::default(), Stopwatch::default());
         (0..1000).for_each(|_| costs.learn(1, Some(100), 2));
-        assert!((1..=4002).all(|task| batches.add(|| 100 * task).is_none()) && batches.are_trusted());
-        let charge = (0..BATCH).find_map(|_| batches.add(|| 1_400_000));
-        costs.learn(1, Some(charge.unwrap()), 2);
-        assert!(!costs.is_tiny(1));
-        assert_eq!((0..).take_while(|_| !batches.are_trusted()).map(|end| batches.timed_singly(end)).count(), 15_625);
+        assert!((1..=4000).all(|task| stopwatch.stop(None, 100 * task, u64::from).is_none()));
+        assert!(!stopwatch.is_in_doubt());
+        costs.learn(1, Some(stopwatch.stop(None, 1_400_000, u64::from).unwrap()), 2);
+        assert!(!costs.is_tiny(1) && stopwatch.is_in_doubt());
+        assert_eq!(stopwatch.stop(Some(2_000_000), 2_000_100, u64::from), Some(100));
     }
 
     #[test]

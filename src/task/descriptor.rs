@@ -8,7 +8,7 @@ use crate::icv::Icvs;
 use crate::sync::Parker;
 use core::cell::Cell;
 use core::ptr::{NonNull, null, null_mut};
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
@@ -29,10 +29,9 @@ bitflags::bitflags! {
         const ANOTHER_PART = 1 << 8;
         const DESTRUCTORS = 1 << 9;
         const PRIORITY = 1 << 10;
-        /// Its time is taken, to learn what its construct's tasks cost; it is known to be tiny; it has made tasks.
+        /// Its time is taken, to learn what its construct's tasks cost; it is known to be tiny.
         const TIMED = 1 << 11;
         const TINY = 1 << 12;
-        const HAS_CHILDREN = 1 << 13;
     }
 }
 
@@ -89,7 +88,9 @@ pub struct Task {
     pub(super) origin: Origin,
     /// For a detached task: its event, and how many of its body and that event are outstanding.
     pub(super) event: Cell<EventHandle>,
-    pub(super) outstanding: AtomicU32,
+    pub(super) outstanding: AtomicU16,
+    /// Siblings that have ended, and that it will report with itself.
+    pub(super) proxies: Cell<u16>,
     pub(super) id: Cell<u32>,
     /// The size of the compiler's data.
     pub size: usize,
@@ -126,6 +127,26 @@ impl Task {
     pub(super) unsafe fn free(task: *const Self, blocks: Option<&Blocks>) {
         // SAFETY: by the contract above.
         unsafe { Blocks::free(blocks, task.cast_mut().cast(), (*task).origin) };
+    }
+
+    /// Makes this new task an explicit child of that one.
+    ///
+    /// # Safety
+    /// The parent is running or suspended on this thread, and came from `ThreadTasks::current`.
+    #[inline(always)]
+    pub(super) unsafe fn inherit(&self, pointer: *const Self, flags: Flags) {
+        // SAFETY: by the contract above.
+        let parent = unsafe { &*pointer };
+        self.parent.set(pointer);
+        self.group.set(parent.group.get());
+        self.depth.set(parent.depth.get() + 1);
+        self.icvs.set(parent.icvs.get());
+        self.flags.set(flags | Flags::EXPLICIT | (Flags::FINAL | Flags::UNDEFERRED).when(parent.has(Flags::FINAL)));
+    }
+
+    /// How many tasks it stands for in its parent's counts, and its group's.
+    pub(super) fn weight(&self) -> u64 {
+        1 + u64::from(self.proxies.get())
     }
 
     /// Readies an implicit task for another region. Its counters carry on from where they balanced.

@@ -13,7 +13,7 @@
 //! | `live_subtrees` | whoever ends one | Minus those that have ended, until the task completes and adds `subtrees`. |
 //!
 //! *Exactly one thread frees a task.* Until the task adds `subtrees`, `live_subtrees` is at most 0, so no subtraction
-//! finds 1. From then on `subtrees` is fixed and the count only falls. So one update makes it 0: the task's addition if
+//! makes it 0. From then on `subtrees` is fixed and the count only falls. So one update makes it 0: the task's addition if
 //! every subtree had ended, or else the last subtraction. Its maker frees the task. A subtree reads all that it needs
 //! of its parent before it subtracts, so nobody else is left. An implicit task never adds, so it is never freed.
 //!
@@ -21,19 +21,25 @@
 //! subtrees. If a child that has not begun sees 1, the subtree is its own: no other thread has a way to the parent, and
 //! none can get one. So the child takes over the parent's place in the counts above, and frees it.
 //!
+//! *A sibling can report for a task.* In a large team, a thief that ends a task and has a sibling of it in its queue
+//! adds the task to that one's *weight*, and each count changes by the weight in place of 1. Whoever waits for the task
+//! through a count waits for the sibling too, and the queue's lock orders the one's body before the other's report.
+//!
 //! *No wake is lost.* Only the thread that runs a task waits for its counts, or for a group that it owns. That thread
 //! announces its sleep, fences and looks again. Whoever changes a count does so with SeqCst, and then looks at the
 //! thread's parker, so one of the two sees the other. A group's member is a subtree of its owner, so the same wake
 //! covers the group. Parkers are never freed, so a late wake is only spurious.
 
 use super::blocks::Blocks;
+use super::queue::MOST_STOLEN;
 use super::{Flags, NewTask, Scheduler, Task, TeamQueues, node};
 use crate::events::Event;
-use crate::sys::clock;
 use core::sync::atomic::Ordering::SeqCst;
 
 /// Above this depth, ended ancestors are unlinked. It is a guess at where they are worth the time.
 const SPLICE_DEPTH: u32 = 32;
+/// Up to this size, few enough threads write a parent's counts that each task reports for itself.
+const SMALL_TEAM: u32 = 8;
 
 impl Scheduler {
     #[inline(never)]
@@ -48,31 +54,16 @@ impl Scheduler {
     pub(super) fn run(self, task: NewTask) {
         let suspended = self.enter(&task);
         if task.has(Flags::MUST_RUN) || !self.is_cancelled(&task) {
-            if task.has(Flags::TIMED) { self.call_timed(&task) } else { task.call() }
+            if task.has(Flags::TIMED) {
+                self.call_timed(task.code.site, task.flags.get(), || task.call())
+            } else {
+                task.call()
+            }
         } else {
             task.forgo_event();
         }
         // SAFETY: the body is over, and the handle ends here.
         unsafe { self.leave(task.0.as_ptr(), suspended) };
-    }
-
-    #[inline(never)]
-    fn call_timed(self, task: &Task) {
-        let batches = &self.thread.batches;
-        let took = if task.has(Flags::TINY) && batches.are_trusted() {
-            task.call();
-            batches.add(clock::rough_now)
-        } else {
-            let start = clock::rough_now();
-            task.call();
-            let end = clock::rough_now();
-            batches.timed_singly(end);
-            Some(end.saturating_sub(start))
-        };
-        if let Some(queues) = self.position.queues.get().filter(|_| took.is_some() || task.has(Flags::HAS_CHILDREN)) {
-            let took = took.filter(|_| !task.has(Flags::HAS_CHILDREN));
-            queues.costs.learn(task.code.site, took, self.position.size.get());
-        }
     }
 
     /// Whether the task's group or region has been cancelled.
@@ -96,7 +87,7 @@ impl Scheduler {
     /// The current task came from `begin_undeferred`, and no reference to it is used again.
     pub unsafe fn end_undeferred(self) {
         // SAFETY: by the contract above. The task that it suspended is its parent.
-        unsafe { self.leave(self.thread.current.get(), self.thread.task().parent.get()) };
+        unsafe { self.leave(self.thread.task_pointer(), self.thread.task().parent.get()) };
     }
 
     /// Returns the task that it suspends.
@@ -113,6 +104,14 @@ impl Scheduler {
     unsafe fn leave(self, task: *const Task, suspended: *const Task) {
         self.thread.current.set(suspended);
         self.thread.waiter.events.emit(|| Event::TaskEnd);
+        // SAFETY: by the contract above.
+        unsafe { self.end_body(task) };
+    }
+
+    /// # Safety
+    /// As for `leave`, and the task is no longer the current one.
+    #[inline(always)]
+    pub(super) unsafe fn end_body(self, task: *const Task) {
         // SAFETY: by the contract above. Nobody else knows of a task that ran at once and left nothing behind.
         unsafe {
             (*task).forget_dependences(self.thread);
@@ -128,6 +127,10 @@ impl Scheduler {
     unsafe fn finish_counted(self, pointer: *const Task) {
         // SAFETY: the task has not completed, so it is alive until `outstanding` falls.
         let task = unsafe { &*pointer };
+        if self.position.size.get() > SMALL_TEAM && self.leave_report_to_sibling(task) {
+            // SAFETY: the task has no descendants, and no count holds it any longer.
+            return unsafe { Task::free(pointer, Some(&self.thread.blocks)) };
+        }
         if let Some(parent) = task.parent().filter(|_| !task.has(Flags::SUBTREE)) {
             // It ran at once, so its parent is suspended on this thread; but its descendants live on.
             Self::count_as_subtree(parent, task);
@@ -138,6 +141,25 @@ impl Scheduler {
         }
     }
 
+    #[inline(never)]
+    fn leave_report_to_sibling(self, task: &Task) -> bool {
+        let roles = |task: &Task| (task.flags.get() & (Flags::CHILD | Flags::MEMBER | Flags::DETACHED)).bits();
+        let is_plain = task.has(Flags::CHILD) && !task.has(Flags::DETACHED) && task.node.get().is_null();
+        let own = &self.queues().per_thread[self.position.number.get() as usize];
+        let takes_over = |next: &NewTask| {
+            let is_alike = (next.parent.get(), next.group.get(), roles(next))
+                == (task.parent.get(), task.group.get(), roles(task));
+            // The bound keeps the counts close enough to the truth for a producer that they hold back.
+            let proxies = u64::from(next.proxies.get()) + task.weight();
+            (is_alike && proxies <= MOST_STOLEN as u64).then(|| next.proxies.set(proxies as u16)).is_some()
+        };
+        is_plain
+            && task.subtrees.get() == 0
+            && !self.thread.blocks.owns(task.origin)
+            && own.len() != 0
+            && own.newest_is(takes_over)
+    }
+
     /// Where each task of a long chain ends after making the next, the ended ones would pile up.
     #[cold]
     fn splice_out_ancestors(self, task: &NewTask) {
@@ -145,6 +167,7 @@ impl Scheduler {
             let roles = Flags::SUBTREE | Flags::MEMBER;
             task.flags.update(|flags| (flags - roles - Flags::CHILD) | parent.flags.get() & roles);
             task.depth.set(parent.depth.get());
+            task.proxies.set(parent.proxies.get());
             // SAFETY: a count of 1 allows a splice.
             unsafe { Task::free(task.parent.replace(parent.parent.get()), Some(&self.thread.blocks)) };
         }
@@ -194,7 +217,7 @@ pub(super) unsafe fn complete(mut task: *const Task, finisher: Finisher) {
         }
         let mut to_wake = None;
         if let Some(parent) = (*task).parent().filter(|_| (*task).has(Flags::CHILD)) {
-            parent.children_done.fetch_add(1, SeqCst);
+            parent.children_done.fetch_add((*task).weight(), SeqCst);
             to_wake = parent.parker.get();
         }
         let subtrees = (*task).subtrees.get();
@@ -202,9 +225,9 @@ pub(super) unsafe fn complete(mut task: *const Task, finisher: Finisher) {
         // A task whose subtree has ended may be the last of its parent's, and so on upwards.
         loop {
             let parent = if ended { retire(task, finisher) } else { None };
-            if let Some(parent) = parent {
+            if let Some((parent, weight)) = parent {
                 to_wake = (*parent).parker.get();
-                ended = (*parent).live_subtrees.fetch_sub(1, SeqCst) == 1;
+                ended = (*parent).live_subtrees.fetch_sub(weight, SeqCst) == weight;
                 task = parent;
             }
             if let Some(parker) = to_wake.take() {
@@ -217,18 +240,19 @@ pub(super) unsafe fn complete(mut task: *const Task, finisher: Finisher) {
     }
 }
 
-/// Frees a task, and returns its parent if that counts it.
+/// Frees a task, and returns its parent, if that counts it, and its weight.
 ///
 /// # Safety
 /// The caller has ended the task's subtree.
-unsafe fn retire(task: *const Task, finisher: Finisher) -> Option<*const Task> {
+unsafe fn retire(task: *const Task, finisher: Finisher) -> Option<(*const Task, u64)> {
     // SAFETY: by the contract above. A group outlasts its members.
     unsafe {
         let parent = (*task).has(Flags::SUBTREE).then(|| (*task).parent.get()).filter(|parent| !parent.is_null());
+        let weight = (*task).weight();
         if (*task).has(Flags::MEMBER) {
-            (*(*task).group.get()).members_done.fetch_add(1, SeqCst);
+            (*(*task).group.get()).members_done.fetch_add(weight, SeqCst);
         }
         Task::free(task, finisher.blocks());
-        parent
+        parent.map(|parent| (parent, weight))
     }
 }

@@ -138,6 +138,7 @@ impl Scheduler {
         let Some(group) = task.group().filter(|group| core::ptr::eq(group.owner, task)) else {
             fatal!("a taskgroup ended that had not begun");
         };
+        self.note_wait();
         self.run_descendants_until(|| group.is_done());
         if let Some(outer) = group.counting_outer() {
             outer.inner.fetch_sub(1, SeqCst);

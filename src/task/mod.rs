@@ -3,8 +3,10 @@
 //! There is no count of a team's tasks. Each task counts its own children and their subtrees, and an
 //! implicit task comes to a barrier only when its subtree has finished.
 
+mod at_once;
 mod blocks;
 mod costs;
+mod cutoff;
 mod depend;
 mod descriptor;
 mod event;
@@ -37,12 +39,16 @@ pub struct ThreadTasks {
     blocks: blocks::Blocks,
     records: event::Records,
     pub waiter: Waiter,
+    /// The innermost running task that has a descriptor, and the `UNDESCRIBED` bit.
     current: Cell<*const Task>,
     /// How many tasks are on the stack because they were run at once.
     inline_depth: Cell<u32>,
-    /// Counts steps away from the thread's own number, to the queue that it tries next.
-    victim: Cell<u32>,
-    batches: costs::Batches,
+    /// How many tasks it has started, which shows whether a timed one made any. It wraps.
+    started: Cell<u32>,
+    stopwatch: costs::Stopwatch,
+    /// The distances from the thread's own number to the queue that last gave it a task, or 0, and to the next to try.
+    last_victim: Cell<u32>,
+    next_victim: Cell<u32>,
     /// The dependences that it has waited for since it last gave a task an event.
     waited_for: Cell<alloc::vec::Vec<Dependence>>,
 }
@@ -51,11 +57,12 @@ impl ThreadTasks {
     /// The running task. It lives at least until the entry point that asks has returned.
     pub fn task(&self) -> &'static Task {
         // SAFETY: a thread is given its initial task before anything else, and a task is current only while it runs.
-        unsafe { &*self.current.get() }
+        unsafe { &*self.task_pointer() }
     }
 
+    #[inline(always)]
     pub fn task_pointer(&self) -> *const Task {
-        self.current.get()
+        if self.runs_undescribed() { self.describe_running_task() } else { self.current.get() }
     }
 
     /// # Safety
@@ -82,6 +89,8 @@ pub struct TaskPosition {
     pub phase: Cell<u64>,
     /// Tasks that it has deferred in this region.
     pub deferred: Cell<u32>,
+    /// That count when it last waited for tasks.
+    pub deferred_at_wait: Cell<u32>,
     /// Kept from one team of one to the next, except across a fork, which may catch their locks held.
     pub private_queues: Cell<Option<&'static TeamQueues>>,
 }
@@ -96,6 +105,7 @@ impl Default for TaskPosition {
             region,
             phase,
             deferred: Cell::new(0),
+            deferred_at_wait: Cell::new(0),
             private_queues: Cell::new(None),
         }
     }

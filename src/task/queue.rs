@@ -49,6 +49,11 @@ impl<T> Queue<T> {
         self.with(|tasks| tasks.pop_back_if(|task| wanted(task)))
     }
 
+    /// What `test` says of the newest task, which stays in the queue.
+    pub fn newest_is(&self, test: impl FnOnce(&T) -> bool) -> bool {
+        self.tasks.with(|tasks| tasks.back().is_some_and(test))
+    }
+
     /// The oldest task that is wanted, wherever it is.
     pub fn search(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {
         self.with(|tasks| tasks.remove(tasks.iter().position(wanted)?))

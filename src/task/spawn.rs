@@ -1,17 +1,10 @@
-//! Making a task, and deciding whether it waits in a queue or runs at once. The limits were tuned on two CPUs.
+//! Making a task, and starting it.
 
 use super::blocks::{Origin, RESERVE};
+use super::cutoff::DEEPEST_INLINE;
 use super::{Code, Flags, NewTask, Scheduler, Task};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
-
-/// A thread whose queue is this long runs new tasks at once.
-const LONG_QUEUE: u32 = 256;
-/// Deep in a tree of tasks a short queue is enough, since each of its tasks will make more.
-const DEEP: u32 = 4;
-const SHORT_QUEUE: u32 = 6;
-/// Past this many tasks on the stack, more are queued however long the queue.
-const DEEPEST_INLINE: u32 = 100;
 
 impl Scheduler {
     /// A task of the current one, with `size` bytes of data for the caller to fill. Data that is aligned to at
@@ -21,21 +14,17 @@ impl Scheduler {
     /// The code takes the data as it is when the task starts, on any thread of the team.
     #[inline(always)]
     pub unsafe fn new_task(self, code: Code, size: usize, alignment: usize, flags: Flags) -> NewTask {
+        let parent = self.thread.task_pointer();
         let slack = alignment.saturating_sub(align_of::<Task>());
         let (block, origin) = self.take_block(size.saturating_add(size_of::<Task>() + slack));
         let after = block.as_ptr().wrapping_add(size_of::<Task>());
         let data = after.wrapping_add(after.addr().wrapping_neg() & (alignment.max(1) - 1));
-        let parent = self.thread.task();
-        let included = Flags::FINAL | Flags::UNDEFERRED;
         let task = Task { code, data, size, origin, phase: self.position.phase.get(), ..Task::default() };
-        task.parent.set(self.thread.task_pointer());
-        task.group.set(parent.group.get());
-        task.depth.set(parent.depth.get() + 1);
-        task.icvs.set(parent.icvs.get());
-        task.flags.set(flags | Flags::EXPLICIT | included.when(parent.has(Flags::FINAL)));
-        task.mark(Flags::UNDEFERRED.when(origin.is_reserve()));
-        // SAFETY: the block is fresh and large enough, and lives until the task's subtree has ended.
-        unsafe { block.cast().write(task) };
+        // SAFETY: the parent is running. The block is fresh and large enough, and lives until the subtree has ended.
+        unsafe {
+            task.inherit(parent, flags | Flags::UNDEFERRED.when(origin.is_reserve()));
+            block.cast().write(task);
+        }
         let task = NewTask(block.cast());
         if flags.contains(Flags::DETACHED) {
             self.expect_event(&task);
@@ -85,16 +74,18 @@ impl Scheduler {
         }
     }
 
-    /// Once a thread has shown that it makes tasks in bulk, tiny ones may stay with it.
+    /// Starts a task that is there to bring other threads in, and so is no use if it runs at once.
+    pub fn offer(self, task: NewTask) {
+        self.note_start();
+        self.count_as_child(&task);
+        self.enqueue(task).unwrap_or_else(|task| self.run_inline(task));
+    }
+
+    #[inline(always)]
     pub(super) fn consult_costs(self, task: &Task) {
-        let parent = self.thread.task();
-        if parent.has(Flags::TIMED) {
-            parent.mark(Flags::HAS_CHILDREN);
-        } else if task.depth.get() < DEEP
-            && self.position.deferred.get() >= LONG_QUEUE
-            && let Some(queues) = self.position.queues.get().filter(|_| task.priority.get() == 0)
-        {
-            task.mark(Flags::TIMED | Flags::TINY.when(queues.costs.is_tiny(task.code.site)));
+        self.note_start();
+        if task.priority.get() == 0 && !task.has(Flags::UNDEFERRED) {
+            task.mark(self.judge_cost(task.code.site));
         }
     }
 
@@ -107,19 +98,7 @@ impl Scheduler {
     }
 
     pub(super) fn runs_at_once(self, task: &Task) -> bool {
-        let size = self.position.size.get();
-        if task.has(Flags::UNDEFERRED | Flags::TINY) {
-            return true;
-        }
-        if self.thread.inline_depth.get() >= DEEPEST_INLINE {
-            return false;
-        }
-        let Some(queues) = self.position.queues.get().filter(|_| size > 1) else { return true };
-        if task.priority.get() != 0 {
-            return queues.common.is_full();
-        }
-        let limit = if task.depth.get() < DEEP { LONG_QUEUE } else { SHORT_QUEUE };
-        queues.per_thread[self.position.number.get() as usize].len() >= limit + size
+        self.should_run_at_once(task.flags.get(), task.priority.get())
     }
 
     /// The task comes back if there is no memory for it.
@@ -139,7 +118,7 @@ impl Scheduler {
     /// Makes the current task, and its group, wait for one that may outlast this call.
     pub(super) fn count_as_child(self, task: &Task) {
         let parent = self.thread.task();
-        self.position.deferred.update(|count| count.saturating_add(1));
+        self.position.deferred.update(|count| count.wrapping_add(1));
         parent.children.update(|count| count + 1);
         task.mark(Flags::CHILD);
         Self::count_as_subtree(parent, task);
@@ -156,9 +135,14 @@ impl Scheduler {
 
     #[inline(always)]
     pub(super) fn run_inline(self, task: NewTask) {
+        self.nested_inline(|| self.run(task));
+    }
+
+    #[inline(always)]
+    pub(super) fn nested_inline(self, run: impl FnOnce()) {
         let depth = self.thread.inline_depth.get();
         self.thread.inline_depth.set(depth + 1);
-        self.run(task);
+        run();
         if self.position.size.get() == 1 && self.position.queues.get().is_some() {
             self.run_leftovers(depth);
         }
@@ -168,7 +152,7 @@ impl Scheduler {
     /// A team of one may never come to a barrier, so the outermost task clears what was too deep to run at once.
     #[cold]
     fn run_leftovers(self, depth: u32) {
-        if !self.thread.task().has(Flags::EXPLICIT) {
+        if !self.thread.runs_undescribed() && !self.thread.task().has(Flags::EXPLICIT) {
             self.thread.inline_depth.set(depth.min(DEEPEST_INLINE - 1));
             while self.yield_to_task() {}
         }

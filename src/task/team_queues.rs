@@ -2,11 +2,12 @@
 //!
 //! # Why no task is left with every taker asleep
 //!
-//! A sleeper announces itself in its parker, raises `someone_sleeps`, fences and searches every queue. A producer
-//! queues its task, fences and reads the flag. So the sleeper finds the task, or the producer finds the flag up, unless
-//! another producer has lowered it since. That one lowers it, fences and only then scans the parkers, so it sees each
-//! sleeper whose flag it erased. It wakes all that take only their own descendants, and one that takes any task. If
-//! there was such a one it raises the flag again, for the rest. A producer that read the flag in between woke nobody,
+//! A sleeper announces itself in its parker, sets its bit in `sleepers`, raises `someone_sleeps`, fences and searches
+//! every queue. A producer queues its task, fences and reads the flag. So the sleeper finds the task, or the producer
+//! finds the flag up, unless another producer has lowered it since. That one lowers it, fences and only then reads the
+//! bits, so it sees each sleeper whose flag it erased; and it clears a bit before it looks at that thread's parker, so it
+//! sees each sleeper whose bit it erased. It wakes all that take only their own descendants, and one that takes any task.
+//! If there was such a one it raises the flag again, for the rest. A producer that read the flag in between woke nobody,
 //! so every thread that wakes looks for queued tasks, and notifies in its turn: see `pass_on_wake`.
 
 use super::costs::TaskCosts;
@@ -15,7 +16,7 @@ use super::priorities::PriorityQueue;
 use super::queue::Queue;
 use super::{NewTask, ThreadTasks};
 use crate::sync::turns::{Pace, SharedPace};
-use crate::sync::{AtomicRef, CachePadded, Parker, Sleep};
+use crate::sync::{AtomicRef, CachePadded, Parker, Sleep, set_bits};
 use alloc::boxed::Box;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, fence};
 
@@ -30,6 +31,9 @@ pub struct TeamQueues {
     members: Box<[(AtomicRef<Parker>, AtomicRef<SharedPace>)]>,
     /// False only if no thread of the team sleeps.
     someone_sleeps: CachePadded<AtomicBool>,
+    /// For each 64 threads, those that may be asleep: taking only their own descendants, and taking any task. Only a
+    /// producer clears a bit, so a team with no tasks stops writing them.
+    sleepers: Box<[[AtomicU64; 2]]>,
     pub(super) common: PriorityQueue,
     /// Tasks whose event is not yet fulfilled.
     pub(super) detached: AtomicU32,
@@ -42,6 +46,7 @@ impl TeamQueues {
         let per_thread = (0..capacity).map(|_| Queue::new()).collect();
         Self {
             per_thread,
+            sleepers: (0..capacity.div_ceil(u64::BITS)).map(|_| Default::default()).collect(),
             members: (0..capacity).map(|_| (AtomicRef::new(), AtomicRef::new())).collect(),
             ..Self::default()
         }
@@ -102,11 +107,21 @@ impl TeamQueues {
     }
 
     /// A thread calls this between announcing its sleep and its last look at the queues.
-    pub(super) fn note_sleeper(&self) {
+    pub(super) fn note_sleeper(&self, number: u32, any_task: bool) {
+        let (word, bit) =
+            (&self.sleepers[(number / u64::BITS) as usize][usize::from(any_task)], 1 << (number % u64::BITS));
+        if word.load(SeqCst) & bit == 0 {
+            word.fetch_or(bit, SeqCst);
+        }
         if !self.someone_sleeps.load(SeqCst) {
             self.someone_sleeps.store(true, SeqCst);
         }
         fence(SeqCst);
+    }
+
+    pub(super) fn may_have_sleepers(&self) -> bool {
+        // Relaxed: a hint for the cutoff.
+        self.someone_sleeps.load(Relaxed)
     }
 
     /// Wakes threads, if any sleep, for a task that has just been queued.
@@ -121,14 +136,25 @@ impl TeamQueues {
     fn wake_for_task(&self, size: u32) {
         self.someone_sleeps.store(false, SeqCst);
         fence(SeqCst);
-        let wake_in = |any_task| {
-            let sleep = Self::sleep(Some(self), any_task);
-            move |number| self.parker(number).is_some_and(|parker| parker.is_in(sleep) && parker.wake())
-        };
         // Of the sleepers that take only descendants, any one may be the only thread that can run the task.
-        (0..size).map(wake_in(false)).for_each(drop);
-        if (0..size).any(wake_in(true)) {
+        self.wake_sleepers(size, false);
+        if self.wake_sleepers(size, true) {
             self.someone_sleeps.store(true, SeqCst);
         }
+    }
+
+    /// Of those that take any task it wakes only one, and says whether it did.
+    fn wake_sleepers(&self, size: u32, any_task: bool) -> bool {
+        let sleep = Self::sleep(Some(self), any_task);
+        for (first, words) in (0..size).step_by(u64::BITS as usize).zip(&self.sleepers) {
+            let word = &words[usize::from(any_task)];
+            for bit in set_bits(word.load(SeqCst)).take_while(|bit| first + bit < size) {
+                word.fetch_and(!(1 << bit), SeqCst);
+                if self.parker(first + bit).is_some_and(|parker| parker.is_in(sleep) && parker.wake()) && any_task {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

@@ -70,7 +70,7 @@ impl Scheduler {
                 self.thread.parker.signals.block();
             }
             let over = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), timeout, || {
-                queues.into_iter().for_each(TeamQueues::note_sleeper);
+                queues.inspect(|queues| queues.note_sleeper(self.position.number.get(), ancestor.is_none()));
                 look(true)
             });
             self.thread.waiter.lateness.set(self.thread.parker.lateness());
@@ -132,26 +132,29 @@ impl Scheduler {
         {
             return Some(task);
         }
-        // The nearest numbers come first, and a queue that gave something is tried again.
-        let mut step = self.thread.victim.get();
-        for _ in 0..if thorough { size - 1 } else { VICTIMS_PER_LOOK.min(size - 1) } {
-            step = if (1..size).contains(&step) { step } else { 1 };
-            let victim =
-                &queues.per_thread[if number + step < size { number + step } else { number + step - size } as usize];
-            if victim.len() != 0 {
-                let spare = ancestor.is_none().then_some(own);
-                if let Some(task) = if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) } {
-                    self.thread.victim.set(step);
-                    if victim.len() + own.len() != 0 {
-                        queues.notify_task(size);
-                    }
-                    return Some(task);
-                }
+        let steal = |distance: u32| {
+            let victim = queues.per_thread[..size as usize].get((number ^ distance) as usize)?;
+            let spare = ancestor.is_none().then_some(own);
+            let take = || if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) };
+            let task = (victim.len() != 0).then(take)??;
+            self.thread.last_victim.set(distance);
+            self.thread.next_victim.set(1);
+            if victim.len() + own.len() != 0 {
+                queues.notify_task(size);
             }
-            step += 1;
-        }
-        self.thread.victim.set(step);
-        None
+            Some(task)
+        };
+        // A queue that gave something is tried again, and then the nearest. Distance is the exclusive or of two
+        // numbers, which keeps to the aligned groups that share a core, a cache or a node when threads are bound.
+        let (last, farthest) = (self.thread.last_victim.take(), size.next_power_of_two() - 1);
+        let next = |_| {
+            let distance =
+                Some(self.thread.next_victim.get()).filter(|next| (1..=farthest).contains(next)).unwrap_or(1);
+            self.thread.next_victim.set(distance + 1);
+            distance
+        };
+        let others = (0..if thorough { farthest } else { VICTIMS_PER_LOOK.min(farthest) }).map(next);
+        Some(last).filter(|&last| last != 0 && farthest > 1).into_iter().chain(others).find_map(steal)
     }
 
     /// Runs one descendant of the current task, if one is ready.
@@ -160,13 +163,23 @@ impl Scheduler {
         task.map(|task| self.run_queued(task)).is_some()
     }
 
+    #[inline(always)]
     pub fn wait_for_children(self) {
+        if !self.thread.runs_undescribed() {
+            self.wait_for_counted_children();
+        }
+    }
+
+    #[inline(never)]
+    fn wait_for_counted_children(self) {
         let task = self.thread.task();
+        self.note_wait();
         self.run_descendants_until(|| task.unfinished_children() <= 0);
     }
 
     /// For an implicit task at a barrier: waits until every task that descends from it has ended.
     pub fn wait_for_subtree(self) {
+        self.note_wait();
         if !self.thread.task().subtree_is_done() {
             self.drain_subtree();
         }

@@ -6,6 +6,11 @@ use crate::sync::tree::{DISAGREED, Node, Signals, TreeView};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
+/// Eight children to a parent keep a tree of 256 threads three deep.
+const RADIX_BITS: u32 = 3;
+/// Where threads take turns on the CPUs, each level of a tree costs a round of context switches.
+const CROWDED_RADIX_BITS: u32 = 6;
+
 /// What a `cancel` directive names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Construct {
@@ -51,7 +56,12 @@ impl TreeView for TeamView {
 
 impl Member {
     pub fn node(self) -> Node {
-        Node::new(self.number(), self.size(), self.frame.radix_bits.get())
+        Node::new(self.number(), self.size(), if self.frame.is_crowded.get() { CROWDED_RADIX_BITS } else { RADIX_BITS })
+    }
+
+    pub fn set_crowded(self, is_crowded: bool) {
+        self.frame.is_crowded.set(is_crowded);
+        self.thread.tasks.waiter.set_team_crowded(is_crowded);
     }
 
     /// Passes the region on to this thread's children in the tree.

@@ -10,6 +10,7 @@ use crate::task::{Group, Scheduler, Task, TaskPosition};
 use crate::workshare::Progress;
 use alloc::boxed::Box;
 use core::cell::Cell;
+use core::mem::MaybeUninit;
 use core::sync::atomic::AtomicU32;
 
 /// An initial thread with all the teams nested under it, which together keep to one thread limit.
@@ -58,8 +59,8 @@ pub struct Frame {
     pub dialect: Cell<Dialect>,
     /// Whether it is a team of one that nobody places or listens to.
     pub is_bare: Cell<bool>,
-    /// The tree's radix, as a power of two.
-    pub radix_bits: Cell<u32>,
+    /// Whether the team's threads must take turns on the CPUs.
+    pub is_crowded: Cell<bool>,
     /// Workers that the primary counted against the thread limit.
     pub reserved: Cell<u32>,
     /// Whether the primary counts among the callers that share the free CPUs.
@@ -79,8 +80,8 @@ pub struct Frame {
 
 impl Frame {
     #[cold]
-    pub(super) fn new(outer: Option<&'static Frame>) -> &'static Self {
-        let frame = Box::leak(Box::new(Self { outer, ..Self::default() }));
+    pub(super) fn new_in(room: &'static mut MaybeUninit<Self>, outer: Option<&'static Frame>) -> &'static Self {
+        let frame = &*room.write(Self { outer, ..Self::default() });
         if let Some(outer) = outer {
             outer.inner.set(Some(frame));
         }
@@ -88,7 +89,7 @@ impl Frame {
     }
 
     pub fn inner(&'static self) -> &'static Self {
-        self.inner.get().unwrap_or_else(|| Self::new(Some(self)))
+        self.inner.get().unwrap_or_else(|| Self::new_in(Box::leak(Box::new_uninit()), Some(self)))
     }
 
     pub fn contention_group(&self) -> &ContentionGroup {
@@ -134,6 +135,7 @@ impl Frame {
         self.position.region.set(region);
         self.position.phase.set(region);
         self.position.deferred.set(0);
+        self.position.deferred_at_wait.set(0);
     }
 
     /// Makes this the frame of an initial thread, at level 0.

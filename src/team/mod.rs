@@ -12,6 +12,7 @@ mod primary;
 mod region_start;
 mod shared;
 mod thread;
+mod tree_start;
 
 pub use barrier::Construct;
 pub use clauses::{Clauses, RareClauses, Strict, Teams};

@@ -4,10 +4,11 @@
 //! data in the OS thread. Only MONOMP_SHARE_WORKERS brings it back after each region.
 
 use super::heritage::Heritage;
+use super::tree_start::{self, FAN_OUT};
 use super::{PrimaryState, RegionStart, Thread};
 use crate::config;
 use crate::events::Event;
-use crate::sync::{Mutex, wait};
+use crate::sync::{Mutex, awake};
 use crate::sys::errno::Errno;
 use crate::sys::{self, clock, signals};
 use alloc::vec::Vec;
@@ -20,9 +21,6 @@ const CREATE_TRIES: u32 = 4;
 const CREATE_PAUSE_NS: u64 = 500_000;
 /// After a failure, regions make do for this long before they try again.
 const RETRY_INTERVAL_NS: u64 = 20_000_000;
-/// How long a thread may spin under a CPU quota: about a wake-up's worth, or less if threads outnumber the quota.
-const RATIONED_SPIN_NS: u64 = 40_000;
-const OVERDRAWN_SPIN_NS: u64 = 4_000;
 
 /// What a worker runs. It takes the address of its `Thread`.
 pub type WorkerMain = extern "C" fn(*mut core::ffi::c_void) -> *mut core::ffi::c_void;
@@ -152,15 +150,26 @@ pub(super) fn grow_team(
     };
     let size = || team.size.get();
     if size() < wanted {
+        awake::set_cpus(config::get().cpus.len() as u32);
+        sys::heap::match_libomps_thresholds();
         // A borrower comes here for every region, so it asks the kernel only once.
         let heritage = primary.heritage.get().filter(|_| lends_workers()).unwrap_or_else(Heritage::of_caller);
         if lends_workers() {
             primary.heritage.set(Some(heritage));
         }
+        let add = |worker| assign(team, size(), worker);
         while size() < wanted
-            && let Some(worker) = reuse(heritage).or_else(|| spawn_worker(primary, heritage, size(), wanted, main))
+            && let Some(worker) = reuse(heritage)
         {
-            assign(team, size(), worker);
+            add(worker);
+        }
+        if wanted - size() > FAN_OUT {
+            spawn_many(primary, heritage, wanted - size(), main, add);
+        }
+        while size() < wanted
+            && let Some(worker) = spawn_worker(primary, heritage, size(), wanted, main)
+        {
+            add(worker);
         }
     }
     (team, size().min(wanted))
@@ -198,6 +207,39 @@ fn dismiss(worker: &Thread) -> sys::thread::Handle {
     handle
 }
 
+/// Starts workers down a tree, where there are CPUs for that to pay and nothing is scarce. `spawn_worker` makes up for
+/// any that are missing, and has the messages.
+fn spawn_many(
+    primary: &'static Thread,
+    heritage: Heritage,
+    count: u32,
+    main: WorkerMain,
+    add: impl Fn(&'static Thread),
+) {
+    let config = config::get();
+    let is_scarce = || RETRY_AFTER.load(SeqCst) != 0 || sys::process::has_address_limit();
+    if config.cpus.len() <= FAN_OUT as usize || is_scarce() || POOL.with(|pool| !pool.worker_states.is_empty()) {
+        return;
+    }
+    let reserve =
+        |taken: &AtomicU32, most| taken.fetch_update(SeqCst, SeqCst, |n| Some(n + count).filter(|&n| n < most));
+    let Ok(_) = reserve(&WORKERS, config.settings.all_threads) else { return };
+    let Ok(first) = reserve(&NEXT_ID, MAX_IDS) else {
+        WORKERS.fetch_sub(count, SeqCst);
+        return;
+    };
+    tree_start::start(primary, first..first + count, heritage.stack_sizes[0], main, |worker, handle| {
+        let Some(handle) = handle else {
+            WORKERS.fetch_sub(1, SeqCst);
+            return POOL.with(|pool| pool.worker_states.push(worker));
+        };
+        worker.heritage.set(Some(heritage));
+        worker.handle.set(handle);
+        primary.emit(|| Event::ThreadCreated);
+        add(worker);
+    });
+}
+
 /// Starts a worker, unless a limit or the system forbids it.
 fn spawn_worker(
     primary: &Thread,
@@ -210,21 +252,13 @@ fn spawn_worker(
     if clock::now() < RETRY_AFTER.load(SeqCst) {
         return None;
     }
-    let threads =
-        WORKERS.fetch_update(SeqCst, SeqCst, |n| (n + 1 < config.settings.all_threads).then_some(n + 1)).ok()? + 2;
+    WORKERS.fetch_update(SeqCst, SeqCst, |n| (n + 1 < config.settings.all_threads).then_some(n + 1)).ok()?;
     let worker = state_from(|pool| pool.worker_states.pop());
     worker.heritage.set(Some(heritage));
     match start(worker, heritage.stack_sizes, main) {
         Ok(handle) => {
             worker.handle.set(handle);
             primary.emit(|| Event::ThreadCreated);
-            wait::set_ceiling(
-                match config::quota::latest().filter(|&quota| (quota as usize) < 1000 * config.cpus.len()) {
-                    None => u64::MAX,
-                    Some(quota) if 1000 * threads <= quota => RATIONED_SPIN_NS,
-                    Some(_) => OVERDRAWN_SPIN_NS,
-                },
-            );
             Some(worker)
         }
         Err(cause) if config.settings.strict_threads => {
@@ -283,6 +317,7 @@ pub fn may_retire(worker: &'static Thread) -> Option<bool> {
 pub fn recycle_worker(worker: &'static Thread) {
     worker.tasks.trim();
     worker.tasks.parker.signals.forget();
+    worker.tasks.waiter.presence.take().inspect(|presence| presence.sleep());
     worker.detach();
     POOL.with(|pool| {
         pool.release_teams(worker);
@@ -310,5 +345,5 @@ pub unsafe fn reset_in_child() {
     unsafe { POOL.reset(Pool::EMPTY) };
     WORKERS.store(0, SeqCst);
     RETRY_AFTER.store(0, SeqCst);
-    wait::set_ceiling(u64::MAX);
+    awake::reset_in_child();
 }

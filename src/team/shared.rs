@@ -22,7 +22,7 @@ pub struct RegionSetup {
     pub float: Controls,
     /// Carries the region's task reductions, or null.
     pub group: *const Group,
-    pub radix_bits: u32,
+    pub is_crowded: bool,
     pub has_loop: bool,
     pub places_threads: bool,
     /// Unused unless `places_threads`.

@@ -13,6 +13,7 @@ use crate::sys::{self, tls};
 use crate::task::{Task, ThreadTasks};
 use alloc::boxed::Box;
 use core::cell::Cell;
+use core::mem::MaybeUninit;
 
 /// What bounds an application thread's default teams. Its workers take these from it.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,12 +66,24 @@ pub struct Thread {
     pub binding: Binding,
 }
 
+/// Room for a thread's state and its first two frames.
+pub(super) struct Home {
+    thread: MaybeUninit<Thread>,
+    frames: [MaybeUninit<Frame>; 2],
+}
+
 impl Thread {
     pub(super) fn new(id: u32) -> &'static Self {
-        let root = Frame::new(None);
-        // Here, not on the worker, whose first `malloc` would cost it an arena of its own.
-        root.inner();
-        Box::leak(Box::new(Self {
+        Self::new_in(Box::leak(Box::new_uninit()), id)
+    }
+
+    /// It allocates nothing, since a worker's first `malloc` would cost it an arena of its own.
+    pub(super) fn new_in(home: &'static mut MaybeUninit<Home>, id: u32) -> &'static Self {
+        // SAFETY: none of the fields needs to be initialised.
+        let Home { thread, frames: [first, second] } = unsafe { home.assume_init_mut() };
+        let root = Frame::new_in(first, None);
+        Frame::new_in(second, Some(root));
+        thread.write(Self {
             mailbox: CachePadded::new(Mailbox::new()),
             tasks: ThreadTasks::default(),
             frame: Cell::new(root),
@@ -92,7 +105,7 @@ impl Thread {
             os_id: Cell::new(0),
             heritage: Cell::new(None),
             binding: Binding::default(),
-        }))
+        })
     }
 
     /// The calling thread's state, if it has one and the way to it is short.
@@ -232,6 +245,7 @@ impl Thread {
         // SAFETY: by the contract above.
         unsafe { self.lease.set(None) };
         self.heritage.set(None);
+        self.tasks.waiter.presence.take();
         self.bounds.update(|bounds| Bounds { default_team: 0, ..bounds });
         self.task().disown_lineage();
         core::iter::successors(Some(self.frame.get()), |frame| frame.outer).for_each(Frame::isolate);

@@ -1,11 +1,16 @@
 //! One thread's chunks of a loop.
 
+use super::Add;
 use super::slots::Slot;
-use super::stripes::{GATE, MOST_STRIPES, Stripes};
+use super::stripes::{GATE, Stripes};
 use crate::schedule::{self, Method, Plan, Space};
 use core::cell::Cell;
 use core::ops::Range;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A guided chunk is one share of what remains. With one share a thread, as in libgomp, the first chunk of a loop whose
+/// early iterations cost the most is more than a thread's part of the work.
+const GUIDED_SHARES_PER_THREAD: u64 = 2;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Loop {
@@ -37,6 +42,8 @@ pub struct Chunks {
     /// The counter to draw from, in a dynamic loop that is not ordered.
     counter: Cell<Option<&'static AtomicU64>>,
     stripes: Stripes,
+    /// Whether a counter that the whole team uses must be drawn from through `Add`.
+    pub shuns_one_counter: Cell<bool>,
     /// The loop variable in the stripe's first chunk, its change from one of them to the next, and within each.
     stripe_start: Cell<u64>,
     stripe_step: Cell<u64>,
@@ -104,11 +111,12 @@ impl Chunks {
         (start < trips).then(|| start..trips.min(start.saturating_add(self.chunk.get())))
     }
 
-    fn draw_dynamic(&self, ticket: Option<u64>) -> Option<Range<u64>> {
+    fn draw_dynamic(&self, ticket: Option<u64>, add: impl Add) -> Option<Range<u64>> {
         let slot = self.slot.get()?;
-        match self.stripes.draw(|stripe| slot.counter(stripe), ticket) {
+        match self.stripes.draw(|stripe| slot.counter(stripe), |stripe| slot.mark(stripe), add, ticket) {
             Some(chunk) if self.stripes.is_ordinary(chunk) => {
-                if !self.ordered.get() && self.stripes.stripe() != GATE {
+                let is_shunned = self.stripes.count() == 1 && self.shuns_one_counter.get();
+                if !self.ordered.get() && self.stripes.stripe() != GATE && !is_shunned {
                     self.prepare_quick_draws(slot.counter(self.stripes.stripe()));
                 }
                 Some(self.range(chunk))
@@ -122,12 +130,12 @@ impl Chunks {
     }
 
     /// Threads draw only a chunk's position, so no draw fails. Each works out the sizes for itself.
-    fn draw_guided(&self) -> Option<Range<u64>> {
+    fn draw_guided(&self, add: impl Add) -> Option<Range<u64>> {
         let (mut chunk, trips) = (self.next.get()..self.next.get(), self.space.get().trips);
         if chunk.end == trips {
             return None;
         }
-        let ticket = self.slot.get()?.counter(0).fetch_add(1, Relaxed);
+        let ticket = add(self.slot.get()?.counter(0), 1);
         for _ in self.passed.replace(ticket + 1)..ticket + 1 {
             let size =
                 schedule::guided_chunk(trips - chunk.end, self.stride.get(), self.chunk.get(), self.whole_chunks.get());
@@ -169,15 +177,15 @@ impl Chunks {
                 return self.begin_static(start..start.saturating_add(chunk), size.saturating_mul(chunk));
             }
             Method::Dynamic => {
-                let stripes = if in_order() { 1 } else { MOST_STRIPES.min(size as u32) };
-                self.stripes.begin(if chunk == 1 { trips } else { trips.div_ceil(chunk) }, stripes, number as u32);
+                let chunks = if chunk == 1 { trips } else { trips.div_ceil(chunk) };
+                self.stripes.begin(chunks, !in_order(), number as u32, size as u32);
                 self.source.set(Source::Dynamic);
-                if let Some(slot) = slot.filter(|_| stripes > 1) {
+                if let Some(slot) = slot.filter(|_| self.stripes.count() > 1) {
                     slot.prefetch_next(self.stripes.home());
                 }
             }
             Method::Guided => {
-                self.stride.set(size * plan.dialect.guided_shares_per_thread());
+                self.stride.set(size * GUIDED_SHARES_PER_THREAD);
                 self.whole_chunks.set(plan.width > 1);
                 self.next.set(0);
                 self.passed.set(0);
@@ -188,12 +196,12 @@ impl Chunks {
     }
 
     /// The next chunk. `drawn` is the ticket that `quick_chunk` could not use, if any.
-    pub fn draw(&self, drawn: Option<u64>) -> Option<Range<u64>> {
+    pub fn draw(&self, drawn: Option<u64>, add: impl Add) -> Option<Range<u64>> {
         let chunk = match self.source.get() {
             Source::Exhausted => None,
             Source::Static => self.draw_static(),
-            Source::Dynamic => self.draw_dynamic(drawn),
-            Source::Guided => self.draw_guided(),
+            Source::Dynamic => self.draw_dynamic(drawn, add),
+            Source::Guided => self.draw_guided(add),
         }?;
         if self.ordered.get() {
             self.turn.set((chunk.start, chunk.end));

@@ -1,24 +1,35 @@
 //! The state of loops, sections, `single` and reductions: each thread's, and what a team shares. It knows no team.
 
 mod chunks;
+mod combining;
 mod grid;
 mod scratch;
+mod singles;
 mod slots;
 mod stripes;
 
 pub use chunks::{Chunks, Loop};
+pub use combining::Combiner;
 pub use grid::Grid;
 pub use scratch::Scratch;
 pub use slots::{Slot, SlotChain};
 
-use crate::sync::{CachePadded, EventCount};
+use crate::sync::{CachePadded, EventCount, wait::Waiter};
 use core::cell::Cell;
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+/// Up to this size a team's threads all use one cache line for a construct. A larger team shares it out.
+pub const SMALL_TEAM: u32 = combining::SPANS[0];
+
+/// Adds to a counter that the whole team uses, as `fetch_add` does with AcqRel.
+pub trait Add: Fn(&AtomicU64, u64) -> u64 {}
+impl<F: Fn(&AtomicU64, u64) -> u64> Add for F {}
 
 /// What a team shares for its constructs.
 pub struct Constructs {
     slots: CachePadded<SlotChain>,
-    pub singles: CachePadded<AtomicU32>,
+    pub singles: singles::Singles,
+    combining: combining::CombiningTree,
     pub event_count: EventCount,
     /// Whose turn it is in a deterministic reduction.
     pub reduction_turn: CachePadded<AtomicU64>,
@@ -28,14 +39,20 @@ pub struct Constructs {
 
 impl Constructs {
     pub fn new(threads: u32) -> Self {
-        let (slots, event_count) = (SlotChain::default().into(), EventCount::new(threads));
+        let (slots, event_count) = (SlotChain::new(threads).into(), EventCount::new(threads));
         Self {
             slots,
-            singles: CachePadded::default(),
+            singles: singles::Singles::new(threads),
+            combining: combining::CombiningTree::new(threads),
             event_count,
             reduction_turn: CachePadded::default(),
             fewest_met: AtomicU64::new(u64::MAX),
         }
+    }
+
+    /// For thread `number` of a team that is not small.
+    pub fn combiner<'a>(&'a self, waiter: &'a Waiter, number: u32, size: u32) -> Combiner<'a> {
+        Combiner { tree: &self.combining, event_count: &self.event_count, waiter, number, size }
     }
 
     /// Starts afresh after a region whose threads did not all meet the same constructs.
@@ -43,7 +60,6 @@ impl Constructs {
     pub fn reset(&self) {
         // SAFETY: each hold that is owed belongs to a thread that ended the region without taking it.
         self.slots.reset(|memory, owed| (0..owed).for_each(|_| drop(unsafe { Scratch::from_raw(memory) })));
-        self.singles.store(0, SeqCst);
         self.fewest_met.store(u64::MAX, SeqCst);
     }
 }
@@ -62,7 +78,7 @@ pub enum Stage {
 #[derive(Default)]
 pub struct Progress {
     cursor: Cell<slots::Cursor>,
-    pub singles: Cell<u32>,
+    pub singles: Cell<u64>,
     /// Other constructs that leave something to clean up.
     others: Cell<u64>,
     /// Whether the turns of the current construct belong to set threads, rather than to those that have come to it.
@@ -79,13 +95,14 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn count_construct(&self) {
-        self.others.update(|count| count + 1);
+    /// Returns a number for the construct, which is the same on every thread.
+    pub fn count_construct(&self) -> u64 {
+        self.others.replace(self.others.get() + 1)
     }
 
-    pub fn next_slot(&self, shared: &Constructs, team_size: u32) -> Slot {
+    pub fn next_slot(&self, shared: &Constructs, team_size: u32, add: impl Add) -> Slot {
         let mut cursor = self.cursor.get();
-        let slot = shared.slots.advance(&mut cursor, team_size);
+        let slot = shared.slots.advance(&mut cursor, team_size, add);
         self.cursor.set(cursor);
         self.count_construct();
         slot
@@ -105,11 +122,11 @@ impl Progress {
 
     /// The same on every thread at the end of a region, unless it was cancelled or the program is wrong.
     pub fn construct_checksum(&self) -> u64 {
-        (u64::from(self.singles.get()) << 22) + self.others.get()
+        (self.singles.get() << 22).wrapping_add(self.others.get())
     }
 
     pub fn is_untouched(&self) -> bool {
-        u64::from(self.singles.get()) | self.others.get() == 0
+        self.singles.get() | self.others.get() == 0
     }
 
     /// Forgets the region. The primary passes its team's state, which is left ready for the next.
@@ -121,16 +138,14 @@ impl Progress {
 
     #[inline(never)]
     fn clean_up(&self, shared: Option<&Constructs>) {
-        let (cursor, singles) = (self.cursor.take(), self.singles.take());
+        let cursor = self.cursor.take();
+        self.singles.set(0);
         self.others.set(0);
         self.doacross.take();
         self.scratch.take();
         self.reductions.take();
         if let Some(shared) = shared {
             shared.slots.continue_from(cursor);
-            if singles != 0 {
-                shared.singles.store(0, SeqCst);
-            }
         }
     }
 }

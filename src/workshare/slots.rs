@@ -3,36 +3,49 @@
 //! A slot is all zeros before its first use, so nobody waits for a first arriver to set it up. The last thread to
 //! leave a block wipes it for use further along the chain.
 
+use super::stripes::{CLAIMS, GATE, MOST_STRIPES};
+use super::{Add, SMALL_TEAM};
 use crate::sync::{CachePadded, Mutex};
 use alloc::{boxed::Box, vec::Vec};
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering::*};
 
 /// Counters per slot, each on a line of its own.
-const COUNTERS: usize = super::stripes::GATE as usize + 1;
+const COUNTERS: usize = GATE as usize + 1;
 const SLOTS: usize = 16;
 
 #[derive(Default)]
 pub struct Common {
-    /// The first iteration whose ordered part has not run.
-    pub turn: AtomicU64,
+    turn: AtomicU64,
     pub published: AtomicPtr<u8>,
     /// Threads that have yet to take their hold on published memory.
     pub owed: AtomicU32,
 }
 
-#[derive(Default)]
+type Line = CachePadded<[AtomicU64; SLOTS]>;
+
 struct Block {
-    counters: [CachePadded<[AtomicU64; SLOTS]>; COUNTERS],
+    counters: [Line; COUNTERS],
+    /// Only a team that is not small has these.
+    marks: Box<[Line]>,
     common: [Common; SLOTS],
     next: AtomicPtr<Block>,
-    left: AtomicU32,
+    left: CachePadded<AtomicU64>,
 }
 
 impl Block {
-    /// Relaxed: the stock's lock, or the start of a region, publishes these.
-    fn wipe(&self) {
-        self.counters.iter().flat_map(|line| line.iter()).for_each(|counter| counter.store(0, Relaxed));
+    fn new(threads: u32) -> Self {
+        let marks = (0..=CLAIMS).filter(|_| threads > SMALL_TEAM).map(|_| Line::default()).collect();
+        let counters = core::array::from_fn(|_| Line::default());
+        Self { counters, marks, common: Default::default(), next: AtomicPtr::default(), left: CachePadded::default() }
+    }
+
+    /// Relaxed: the stock's lock, a link or the start of a region publishes these.
+    fn wipe(&self, threads: u32) {
+        let stripes = &self.counters[..threads.min(MOST_STRIPES) as usize];
+        for line in stripes.iter().chain([&self.counters[GATE as usize]]).chain(&self.marks) {
+            line.iter().for_each(|word| word.store(0, Relaxed));
+        }
         for common in &self.common {
             common.turn.store(0, Relaxed);
             common.published.store(null_mut(), Relaxed);
@@ -51,8 +64,26 @@ pub struct Slot {
 
 impl Slot {
     pub fn counter(self, stripe: u32) -> &'static AtomicU64 {
+        self.word_in(&self.block.counters[stripe as usize])
+    }
+
+    /// A second word for each stripe, in a team that is not small.
+    pub fn mark(self, stripe: u32) -> &'static AtomicU64 {
+        self.word_in(&self.block.marks[stripe as usize])
+    }
+
+    fn word_in(self, line: &'static Line) -> &'static AtomicU64 {
         // Successive slots use a stripe's two lines in turn, so that one can be fetched while the other is in use.
-        &self.block.counters[stripe as usize][(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
+        &line[(self.index % 2 * (SLOTS / 2) + self.index / 2) % SLOTS]
+    }
+
+    /// The word that comes to hold `iteration` once every earlier ordered part has run. In a large team there are many,
+    /// so that passing the turn disturbs few of those who wait.
+    pub fn turn(self, iteration: u64, team_size: u32) -> &'static AtomicU64 {
+        match team_size {
+            ..=SMALL_TEAM => &self.common().turn,
+            _ => self.mark((crate::hash::scatter(iteration) >> (u64::BITS - MOST_STRIPES.ilog2())) as u32),
+        }
     }
 
     /// Starts to fetch the stripe's counter for the next construct.
@@ -81,6 +112,8 @@ struct Stock {
 
 #[derive(Default)]
 pub struct SlotChain {
+    /// The most that its team can have.
+    threads: u32,
     /// Where the region's first construct is.
     first: AtomicPtr<Block>,
     first_index: AtomicU32,
@@ -88,17 +121,21 @@ pub struct SlotChain {
 }
 
 impl SlotChain {
-    pub fn advance(&self, cursor: &mut Cursor, team_size: u32) -> Slot {
+    pub fn new(threads: u32) -> Self {
+        Self { threads, ..Self::default() }
+    }
+
+    pub fn advance(&self, cursor: &mut Cursor, team_size: u32, add: impl Add) -> Slot {
         let block = match cursor.block {
             Some(block) if cursor.index < SLOTS => block,
-            _ => self.change_block(cursor, team_size),
+            _ => self.change_block(cursor, team_size, add),
         };
         cursor.index += 1;
         Slot { block, index: cursor.index - 1 }
     }
 
     #[inline(never)]
-    fn change_block(&self, cursor: &mut Cursor, team_size: u32) -> &'static Block {
+    fn change_block(&self, cursor: &mut Cursor, team_size: u32, add: impl Add) -> &'static Block {
         let mut block = cursor.block.unwrap_or_else(|| {
             // Relaxed: written before the region began.
             cursor.index = self.first_index.load(Relaxed) as usize;
@@ -106,13 +143,17 @@ impl SlotChain {
         });
         if cursor.index == SLOTS {
             let next = self.follow(&block.next);
-            // AcqRel among these: every thread's use of the block comes before the wipe.
-            if block.left.fetch_add(1, AcqRel) + 1 == team_size {
-                block.wipe();
+            // The additions order every thread's use of the block before the wipe.
+            if add(&block.left, 1) + 1 == u64::from(team_size) {
+                block.wipe(self.threads);
                 // This thread has yet to leave the next block, so blocks come here in the chain's order.
                 self.stock.with(|stock| {
-                    stock.spare.push(block);
                     stock.oldest = Some(next);
+                    // Linked early, it spares the team a queue at the lock. Release: pairs with the Acquire in `follow`.
+                    if next.next.compare_exchange(null_mut(), (&raw const *block).cast_mut(), Release, Relaxed).is_err()
+                    {
+                        stock.spare.push(block);
+                    }
                 });
             }
             (block, cursor.index) = (next, 0);
@@ -128,7 +169,7 @@ impl SlotChain {
         linked().unwrap_or_else(|| {
             self.stock.with(|stock| {
                 linked().unwrap_or_else(|| {
-                    let block = stock.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
+                    let block = stock.spare.pop().unwrap_or_else(|| Box::leak(Box::new(Block::new(self.threads))));
                     stock.oldest.get_or_insert(block);
                     link.store((&raw const *block).cast_mut(), Release);
                     block
@@ -154,7 +195,7 @@ impl SlotChain {
                 stock.oldest = unsafe { block.next.load(SeqCst).as_ref() };
                 let owing = block.common.iter().filter(|common| common.owed.load(SeqCst) != 0);
                 owing.for_each(|common| settle(common.published.load(SeqCst), common.owed.load(SeqCst)));
-                block.wipe();
+                block.wipe(self.threads);
                 stock.spare.push(block);
             }
         });

@@ -5,17 +5,24 @@
 //! with the others. So the earliest chunk that is left always has a thread on its way to it, however late the others
 //! are, and an iteration may wait for an earlier one.
 //!
+//! Where there are many stripes, each has a *mark*: the stripes that its threads know to be empty. A thread takes in
+//! the marks of the stripes that it tries, nearest first, so it learns of them all in a logarithmic number of tries.
+//!
 //! `lastprivate` needs the final chunk to be its thread's last. That chunk is in no stripe: the first thread to find
 //! them all empty claims it.
 //!
-//! Counters are Relaxed: they only divide the iterations, and order nothing.
+//! Counters and marks are Relaxed: they only divide the iterations, and order nothing.
 
+use super::{Add, SMALL_TEAM};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub const MOST_STRIPES: u32 = 8;
+/// In a larger team, neighbours share a stripe.
+pub const MOST_STRIPES: u32 = 32;
 /// The number of the gate among the counters.
 pub const GATE: u32 = MOST_STRIPES;
+/// Among the marks: where there are many stripes, it counts the threads that have tried for the final chunk.
+pub const CLAIMS: u32 = MOST_STRIPES;
 
 /// The gate counts the owners that have come in its low 16 bits, and draws above those.
 const DRAW: u64 = 1 << 16;
@@ -32,22 +39,25 @@ pub struct Stripes {
     /// The stripe that it starts with, and what it has yet to add to the gate's count of owners.
     home: Cell<u32>,
     arrival: Cell<u64>,
-    untried: Cell<u32>,
+    /// A bit for each stripe that it knows to be empty.
+    empty: Cell<u64>,
     /// The first chunk of the stripe that it draws from.
     first_chunk: Cell<u64>,
     last_chunk: Cell<u64>,
 }
 
 impl Stripes {
-    /// `chunks` is not 0, and the threads numbered below `count` own a stripe each.
+    /// `chunks` is not 0. The first thread of each stripe owns it.
     #[inline(always)]
-    pub fn begin(&self, chunks: u64, count: u32, thread: u32) {
-        let count = if chunks < CLAIMED / 2 { count } else { 1 };
+    pub fn begin(&self, chunks: u64, in_any_order: bool, number: u32, size: u32) {
+        let count = if in_any_order && chunks < CLAIMED / 2 { size.min(MOST_STRIPES) } else { 1 };
+        let (home, past_owner) =
+            if count == size { (number, 0) } else { (number * count / size, number * count % size) };
         self.count.set(count);
         self.stripe.set(if count == 1 { 0 } else { GATE });
-        self.home.set(if thread < count { thread } else { thread % count });
-        self.arrival.set((thread < count).into());
-        self.untried.set(count - 1);
+        self.home.set(home);
+        self.arrival.set((past_owner < count).into());
+        self.empty.set(0);
         self.first_chunk.set(0);
         self.last_chunk.set(chunks - 1);
     }
@@ -75,46 +85,84 @@ impl Stripes {
 
     /// The thread's next chunk. It must not ask again after the final one, or none. `ticket` is what it has already
     /// drawn from the counter of `stripe()`, if anything.
-    pub fn draw<'a>(&self, counter: impl Fn(u32) -> &'a AtomicU64, mut ticket: Option<u64>) -> Option<u64> {
+    pub fn draw<'a>(
+        &self,
+        counter: impl Fn(u32) -> &'a AtomicU64,
+        mark: impl Fn(u32) -> &'a AtomicU64,
+        add: impl Add,
+        mut ticket: Option<u64>,
+    ) -> Option<u64> {
         let (count, last) = (self.count.get(), self.last_chunk.get());
+        if count == 1 {
+            return Some(ticket.unwrap_or_else(|| add(counter(0), 1))).filter(|&chunk| chunk <= last);
+        }
         if self.stripe.get() == GATE
-            && let Some(chunk) = self.pass_gate(counter(GATE))
+            && let Some(chunk) = self.pass_gate(counter(GATE), &add)
         {
             return (chunk <= last).then_some(chunk);
         }
         loop {
             let ticket = ticket.take().unwrap_or_else(|| counter(self.stripe.get()).fetch_add(1, Relaxed));
-            let chunk = self.chunk_of(ticket);
-            if chunk < last || count == 1 {
-                return (chunk <= last).then_some(chunk);
+            if self.chunk_of(ticket) < last {
+                return Some(self.chunk_of(ticket));
             } else if ticket >= CLAIMED {
                 return None;
-            } else if self.untried.get() == 0 {
-                return (counter(0).fetch_or(CLAIMED, Relaxed) < CLAIMED).then_some(last);
             }
-            self.untried.update(|untried| untried - 1);
-            let (stripe, base) = (self.stripe.get(), self.first_chunk.get() - u64::from(self.stripe.get()));
-            self.move_to(if stripe + 1 == count { 0 } else { stripe + 1 }, base);
+            self.empty.update(|empty| empty | 1 << self.stripe.get());
+            let Some(stripe) = (if count > SMALL_TEAM { self.nearest_by_marks(&mark) } else { self.nearest_unknown() })
+            else {
+                let is_first = match count {
+                    ..=SMALL_TEAM => counter(0).fetch_or(CLAIMED, Relaxed) < CLAIMED,
+                    _ => add(mark(CLAIMS), 1) == 0,
+                };
+                return is_first.then_some(last);
+            };
+            self.move_to(stripe, self.first_chunk.get() - u64::from(self.stripe.get()));
+        }
+    }
+
+    /// The nearest stripe that is not known to be empty.
+    fn nearest_unknown(&self) -> Option<u32> {
+        let stripes = (1..self.count.get().next_power_of_two()).map(|distance| self.home.get() ^ distance);
+        stripes.filter(|&stripe| stripe < self.count.get()).find(|stripe| self.empty.get() >> stripe & 1 == 0)
+    }
+
+    /// The same, after an exchange of what is known.
+    #[inline(never)]
+    fn nearest_by_marks<'a>(&self, mark: &impl Fn(u32) -> &'a AtomicU64) -> Option<u32> {
+        let own = mark(self.home.get());
+        loop {
+            let published = own.load(Relaxed);
+            if self.empty.get() & !published != 0 {
+                own.fetch_or(self.empty.get(), Relaxed);
+            }
+            self.empty.update(|empty| empty | published);
+            let stripe = self.nearest_unknown()?;
+            self.empty.update(|empty| empty | mark(stripe).load(Relaxed));
+            if self.empty.get() >> stripe & 1 == 0 {
+                return Some(stripe);
+            }
         }
     }
 
     /// A chunk from the gate, which may lie past the loop's end, or `None` if the gate is closed.
-    fn pass_gate(&self, gate: &AtomicU64) -> Option<u64> {
-        let added = DRAW + self.arrival.take();
-        let after = gate.fetch_add(added, Relaxed) + added;
+    fn pass_gate(&self, gate: &AtomicU64, add: impl Add) -> Option<u64> {
+        let (arrival, count) = (self.arrival.take(), u64::from(self.count.get()));
+        let after = add(gate, DRAW + arrival) + DRAW + arrival;
         if after >= CLOSED {
             self.move_to(self.home.get(), (after - CLOSED) >> 32);
             return None;
         }
-        let (next, count) = (after / DRAW, u64::from(self.count.get()));
-        // If another draw comes between, that thread tries in turn.
-        if after % DRAW == count
-            && next + 2 * count < self.last_chunk.get().min(1 << 31)
-            && gate.compare_exchange(after, CLOSED | next << 32, Relaxed, Relaxed).is_ok()
-        {
-            self.move_to(self.home.get(), next);
+        // The last owner to come closes the gate, if enough chunks are left.
+        let (is_last_owner, mut seen) = (arrival == 1 && after % DRAW == count, after);
+        while is_last_owner && seen / DRAW + 2 * count < self.last_chunk.get().min(1 << 31) {
+            let Err(now) = gate.compare_exchange(seen, CLOSED | (seen / DRAW) << 32, Relaxed, Relaxed) else {
+                self.move_to(self.home.get(), seen / DRAW);
+                break;
+            };
+            seen = now;
         }
-        Some(next - 1)
+        Some(after / DRAW - 1)
     }
 
     fn move_to(&self, stripe: u32, base: u64) {
@@ -130,11 +178,11 @@ mod tests {
     use std::vec::Vec;
 
     /// Runs a loop in which each chunk waits for the one before it, and only the threads in `present` ever come.
-    fn run_chain(chunks: u64, stripes: u32, present: impl Iterator<Item = u32>, mut order: u64) {
-        let counters: Vec<AtomicU64> = (0..=GATE).map(|_| AtomicU64::new(0)).collect();
+    fn run_chain(chunks: u64, in_any_order: bool, size: u32, present: impl Iterator<Item = u32>, mut order: u64) {
+        let [counters, marks]: [Vec<AtomicU64>; 2] = [(); 2].map(|()| (0..=GATE).map(|_| AtomicU64::new(0)).collect());
         let begin = |number| {
             let thread = Stripes::default();
-            thread.begin(chunks, stripes, number);
+            thread.begin(chunks, in_any_order, number, size);
             (thread, None)
         };
         let (mut team, mut done): (Vec<(Stripes, Option<u64>)>, _) = (present.map(begin).collect(), 0);
@@ -152,7 +200,9 @@ mod tests {
                     done == chunks
                 }
                 None => {
-                    *held = thread.draw(|stripe| &counters[stripe as usize], None);
+                    let add = |counter: &AtomicU64, amount| counter.fetch_add(amount, Relaxed);
+                    *held =
+                        thread.draw(|stripe| &counters[stripe as usize], |stripe| &marks[stripe as usize], add, None);
                     held.is_none()
                 }
             };
@@ -167,14 +217,14 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn each_chunk_goes_to_one_thread_in_time(chunks in 1u64..1000, threads in 1u32..=256, stripes in 1u32..=8, order: u64) {
-            run_chain(chunks, stripes.min(threads), 0..threads, order);
+        fn each_chunk_goes_to_one_thread_in_time(chunks in 1u64..1000, threads in 1u32..=256, in_any_order: bool, order: u64) {
+            run_chain(chunks, in_any_order, threads, 0..threads, order);
         }
 
         #[test]
-        fn no_chunk_waits_for_a_thread_that_never_comes(chunks in 1u64..300, threads in 2u32..=20, absent: u32, order: u64) {
+        fn no_chunk_waits_for_a_thread_that_never_comes(chunks in 1u64..300, threads in 2u32..=80, absent: u32, order: u64) {
             let present = (0..threads).filter(|&number| number != absent % threads);
-            run_chain(chunks, threads.min(MOST_STRIPES), present, order);
+            run_chain(chunks, true, threads, present, order);
         }
     }
 }

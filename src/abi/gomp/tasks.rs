@@ -2,10 +2,13 @@
 
 use super::{CBool, Outlined, reductions};
 use crate::abi::depend::gnu::{self, start_after};
+use crate::construct::TaskPattern;
 use crate::process::current_member;
 use crate::schedule::{Grain, Space};
 use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler};
+use crate::team::Thread;
 use core::ffi::{c_int, c_long};
+use core::ops::Range;
 
 const FINAL: u32 = 1 << 1;
 const DEPEND: u32 = 1 << 3;
@@ -53,6 +56,32 @@ impl Pattern {
 }
 
 /// Each task's data starts with its two bounds, and then, under `REDUCTION`, the address of the record.
+struct LoopPattern {
+    pattern: Pattern,
+    flags: u32,
+    priority: c_int,
+    space: Space,
+}
+
+impl TaskPattern for LoopPattern {
+    /// The data is on the caller's stack, so it lasts only if the caller waits.
+    fn can_be_shared(&self) -> bool {
+        self.flags & (IF | NOGROUP) == IF && self.priority <= 0
+    }
+
+    fn make(&self, scheduler: Scheduler, iterations: Range<u64>) -> NewTask {
+        // SAFETY: only `taskloop` makes one of these, from GCC's arguments.
+        unsafe {
+            let task = self.pattern.instantiate(scheduler, self.flags & FINAL, self.flags & IF != 0);
+            task.data().cast::<[u64; 2]>().write([self.space.at(iterations.start), self.space.at(iterations.end)]);
+            task.set_priority(self.priority);
+            task
+        }
+    }
+
+    fn discard(self, _: Scheduler) {}
+}
+
 unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, space: Space) {
     let member = current_member();
     let grain = match (flags & GRAINSIZE != 0, flags & STRICT != 0) {
@@ -60,28 +89,42 @@ unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, sp
         (true, false) => Grain::AtLeast(count),
         (false, _) => Grain::Tasks(count),
     };
-    // SAFETY: GCC's data is laid out as said above.
+    // SAFETY: GCC's data is laid out as said above, and making a task only reads it.
     unsafe {
         let group = (flags & NOGROUP == 0).then(|| match flags & REDUCTION {
             0 => Reductions::None,
             _ => reductions::allocate(*pattern.data.cast::<*mut usize>().add(2), member.size()),
         });
-        member.taskloop(space.trips, grain, group, |iterations| {
-            let task = pattern.instantiate(member.scheduler(), flags & FINAL, flags & IF != 0);
-            task.data().cast::<[u64; 2]>().write([space.at(iterations.start), space.at(iterations.end)]);
-            task.set_priority(priority);
-            task
-        });
+        member.taskloop(space.trips, grain, group, LoopPattern { pattern, flags, priority, space });
     }
 }
 
-export! {
-    /// Older compilers pass fewer arguments, so the last three mean something only under their flags.
-    fn GOMP_task @"GOMP_2.0" (
-        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: CBool, flags: u32,
-        dependences: *const usize, priority: c_int, event: *mut EventHandle
-    ) {
-        let scheduler = current_member().scheduler();
+/// Whether the task is no more than a body, which can use the caller's data in place.
+fn is_plain(copier: Copier, flags: u32) -> bool {
+    copier.is_none() && flags & (DEPEND | DETACH | PRIORITY) == 0
+}
+
+/// It has the signature of `GOMP_task`, which can then jump here and save no registers for it.
+#[inline(never)]
+unsafe extern "C" fn start(
+    body: Outlined,
+    data: *mut u8,
+    copier: Copier,
+    size: c_long,
+    alignment: c_long,
+    condition: CBool,
+    flags: u32,
+    dependences: *const usize,
+    priority: c_int,
+    event: *mut EventHandle,
+) {
+    let scheduler = current_member().scheduler();
+    let marks = Flags::FINAL.when(flags & FINAL != 0) | Flags::UNDEFERRED.when(!condition.get());
+    // SAFETY: the arguments are GCC's, and each is used only under its flag.
+    unsafe {
+        if is_plain(copier, flags) && scheduler.try_at_once(Code { function: body, site: body as usize }, data, marks) {
+            return;
+        }
         let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition.get());
         if flags & PRIORITY != 0 {
             task.set_priority(priority);
@@ -93,6 +136,19 @@ export! {
             }
         }
         if flags & DEPEND != 0 { start_after(scheduler, task, dependences) } else { scheduler.start(task) }
+    }
+}
+
+export! {
+    /// Older compilers pass fewer arguments, so the last three mean something only under their flags.
+    fn GOMP_task @"GOMP_2.0" (
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: CBool, flags: u32,
+        dependences: *const usize, priority: c_int, event: *mut EventHandle
+    ) {
+        match Thread::quickly().filter(|thread| is_plain(copier, flags) && thread.tasks.can_call(!condition.get(), flags & FINAL != 0)) {
+            Some(thread) => thread.tasks.call(|| body(data), || thread.member().scheduler()),
+            None => start(body, data, copier, size, alignment, condition, flags, dependences, priority, event),
+        }
     }
 
     fn GOMP_taskwait @"GOMP_2.0" () { current_member().scheduler().wait_for_children() }

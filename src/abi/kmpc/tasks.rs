@@ -2,10 +2,12 @@
 
 use super::{Id, LocationPtr};
 use crate::abi::depend::llvm::{self, Info};
+use crate::construct::TaskPattern;
 use crate::process::{current_member, current_thread};
 use crate::schedule::{Grain, Space};
 use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler, Task};
 use core::ffi::c_int;
+use core::ops::Range;
 
 const FINAL: c_int = 1 << 1;
 const DESTRUCTORS: c_int = 1 << 3;
@@ -119,21 +121,36 @@ struct Taskloop {
     duplicate: Duplicate,
 }
 
+impl TaskPattern for (Taskloop, Space) {
+    fn can_be_shared(&self) -> bool {
+        // SAFETY: only `run` makes one of these, with a pattern from `allocate`.
+        self.0.deferrable && !unsafe { task_of(self.0.pattern) }.has(Flags::PRIORITY)
+    }
+
+    fn make(&self, scheduler: Scheduler, iterations: Range<u64>) -> NewTask {
+        let (taskloop, space) = self;
+        let bounds = [space.at(iterations.start), space.at(iterations.end - 1)];
+        // SAFETY: as above.
+        unsafe { filled(taskloop.copy(scheduler, bounds, iterations.end == space.trips)) }
+    }
+
+    fn discard(self, scheduler: Scheduler) {
+        // SAFETY: as above, and the pattern is never started.
+        unsafe {
+            finish(self.0.pattern);
+            scheduler.discard(NewTask::from_data(self.0.pattern.cast()));
+        }
+    }
+}
+
 impl Taskloop {
     unsafe fn run(self, grain: Grain) {
-        let member = current_member();
-        let (scheduler, group) = (member.scheduler(), self.grouped.then_some(Reductions::None));
-        // SAFETY: the pattern came from `allocate`, and the bounds are inside it.
+        // SAFETY: the pattern came from `allocate`, and the bounds are inside it. Making a task only reads it.
         unsafe {
             // The bounds' sign is not known, but an empty loop's differ by less than half the range.
             let space = Space::inclusive(0, (*self.upper).wrapping_sub(*self.lower) as i64, self.step);
             let space = Space { start: *self.lower, ..space };
-            member.taskloop(space.trips, grain, group, |iterations| {
-                let bounds = [space.at(iterations.start), space.at(iterations.end - 1)];
-                filled(self.copy(scheduler, bounds, iterations.end == space.trips))
-            });
-            finish(self.pattern);
-            scheduler.discard(NewTask::from_data(self.pattern.cast()));
+            current_member().taskloop(space.trips, grain, self.grouped.then_some(Reductions::None), (self, space));
         }
     }
 

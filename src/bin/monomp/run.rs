@@ -11,6 +11,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 use std::ptr::null;
 
+/// glibc's settings for never giving back the top of the heap, and for taking blocks of under 32 MB from it. Older
+/// releases refuse a larger size. The user's own values stand, and so do those in GLIBC_TUNABLES.
+const KEEP_HEAP: [(&str, &str); 2] =
+    [("MALLOC_TRIM_THRESHOLD_", "1099511627776"), ("MALLOC_MMAP_THRESHOLD_", "33554432")];
+
 /// Run a command, and its children, on monomp alone
 ///
 /// Wherever the command asks for libgomp, libomp or libiomp5, under any name or path, it gets monomp. The command
@@ -30,6 +35,9 @@ pub struct Run {
     /// Divide the CPUs with your other jobs that ask for it, and among busy threads; this sets MONOMP_BALANCE
     #[arg(long)]
     balance: bool,
+    /// Have malloc keep freed memory, which saves page faults; each process then stays at its peak size
+    #[arg(long)]
+    keep_heap: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -48,6 +56,8 @@ impl Run {
         let only_lists = self.command.get(1).is_some_and(|first| lists_libraries(name.as_bytes(), first.as_bytes()));
         let mut variables = if only_lists { Vec::new() } else { launch::prepare(program.as_ref(), method)? };
         variables.extend(self.balance.then(|| ("MONOMP_BALANCE", "true".into())));
+        let heap = KEEP_HEAP.iter().filter(|(variable, _)| self.keep_heap && std::env::var_os(variable).is_none());
+        variables.extend(heap.map(|&(variable, value)| (variable, value.into())));
         for (variable, value) in variables {
             // SAFETY: this program has started no thread.
             unsafe { std::env::set_var(variable, value) };

@@ -29,3 +29,15 @@ unsafe impl GlobalAlloc for Malloc {
         unsafe { free(block.cast()) }
     }
 }
+
+/// glibc gives the top of the heap back whenever 128 KB of it is free, until the program frees a larger mapped block,
+/// and from then on at twice that size. libomp frees 1 MB as it starts. Its users' programs would fault their
+/// temporaries in again at every step without that, so the same is done here, once. No setting of malloc's changes.
+pub fn match_libomps_thresholds() {
+    use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    if !IS_DONE.load(SeqCst) && !IS_DONE.swap(true, SeqCst) {
+        // SAFETY: the block is freed at once, and null is fine.
+        super::errno::Errno::preserved(|| unsafe { free(core::hint::black_box(malloc(1 << 20))) });
+    }
+}

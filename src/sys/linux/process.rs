@@ -102,3 +102,11 @@ pub fn abort() -> ! {
     // SAFETY: `abort` has no preconditions.
     unsafe { libc::abort() }
 }
+
+/// Whether there is a limit on its address space, as under `ulimit -v`.
+pub fn has_address_limit() -> bool {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the call only writes the limit.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur != libc::RLIM_INFINITY
+}

@@ -85,3 +85,22 @@ fn workers_fall_asleep_and_retire_while_the_clocks_stand_still() {
     let outcome = launch("faketime").args(["-f", "2020-01-01 00:00:00"]).arg(build(source, "-fopenmp")).run().success();
     assert_eq!(outcome.stdout, "\n\n\n");
 }
+
+#[test]
+fn keep_heap_reaches_children_and_leaves_the_users_own_values() {
+    let source = "#include <malloc.h>\n\
+        int main(void) {\n\
+            void *volatile block = malloc(20 << 20);\n\
+            free(block);\n\
+            return puts(mallinfo2().arena > 20 << 20 ? \"kept\" : \"given back\") < 0;\n\
+        }";
+    let program = build(source, "");
+    let says = |flags: &[&str], variables: &[(&str, &str)]| {
+        let mut command = common::monomp();
+        command.arg("run").args(flags).arg("env").arg(&program).envs(variables.iter().copied());
+        command.run().success().stdout
+    };
+    assert_eq!(says(&["--keep-heap"], &[]), "kept\n");
+    assert_eq!(says(&[], &[]), "given back\n");
+    assert_eq!(says(&["--keep-heap"], &[("MALLOC_TRIM_THRESHOLD_", "4096")]), "given back\n");
+}
