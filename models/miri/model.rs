@@ -13,7 +13,7 @@ pub mod sampled {
 
 pub mod kernel {
     use std::sync::{LazyLock, OnceLock, atomic::AtomicU32};
-    pub use std::thread::yield_now;
+    pub use {now as ticks, std::thread::yield_now};
     use std::time::Instant;
 
     #[derive(Default)]

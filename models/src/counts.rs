@@ -2,12 +2,14 @@
 
 use crate::omp::{self, parallel};
 use crate::runner::{Model, PASSIVE};
+use crate::team::Member;
 use checker::model::counted::{self, Counts, count, let_others_sleep};
 use std::cell::Cell;
 
 const SIZES: [u32; 11] = [2, 3, 4, 8, 9, 16, 32, 64, 65, 128, 256];
 const WARM_UP: u32 = 4;
-const REPEATS: u32 = 8;
+/// As many as a block has slots, so that one change of block is counted.
+pub const REPEATS: u32 = 16;
 
 /// The bounds, for each doubling of the team. A cost in proportion to the team is far beyond them at 256.
 const REGION_PATH: u32 = 10;
@@ -29,7 +31,7 @@ pub fn models() -> Vec<Model> {
     ]
 }
 
-fn doublings(size: u32) -> u32 {
+pub fn doublings(size: u32) -> u32 {
     size.next_power_of_two().ilog2()
 }
 
@@ -66,27 +68,43 @@ fn woken(wakes_per_doubling: u32, scene: fn(u32) -> Counts) {
     }
 }
 
-fn repeat(times: u32, mut step: impl FnMut()) {
+pub fn repeat(times: u32, mut step: impl FnMut()) {
     (0..times).for_each(|_| step());
+}
+
+/// The totals of `REPEATS` steps, but the most writers in any one.
+pub fn count_each(step: impl Fn()) -> Counts {
+    (0..REPEATS).map(|_| count(&step)).fold(Counts::default(), |total, one| Counts {
+        ticks: total.ticks + one.ticks,
+        transfers: total.transfers + one.transfers,
+        system_calls: total.system_calls + one.system_calls,
+        writers: total.writers.max(one.writers),
+        wakes: total.wakes.max(one.wakes),
+    })
 }
 
 fn warm_regions(size: u32) -> Counts {
     let region = || parallel(size, |_| {});
     repeat(WARM_UP, region);
-    count(|| repeat(REPEATS, region))
+    count_each(region)
 }
 
 fn warm_barriers(size: u32) -> Counts {
+    inside_region(size, |member| assert!(!member.barrier()))
+}
+
+/// Counts a construct that ends with a barrier.
+pub fn inside_region(size: u32, construct: impl Fn(Member)) -> Counts {
     let counts = Cell::default();
     parallel(size, |member| {
-        let barrier = || assert!(!member.barrier());
-        repeat(WARM_UP, barrier);
+        let step = || construct(member);
+        repeat(WARM_UP, step);
         if member.number() == 0 {
-            counts.set(count(|| repeat(REPEATS, barrier)))
+            counts.set(count_each(step))
         } else {
-            repeat(REPEATS, barrier)
+            repeat(REPEATS, step)
         }
-        repeat(WARM_UP, barrier);
+        repeat(2, step);
     });
     counts.get()
 }

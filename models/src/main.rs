@@ -5,6 +5,7 @@ extern crate checker as core;
 
 include!("../library.rs");
 
+mod construct_counts;
 mod counts;
 mod omp;
 mod programs;
@@ -13,5 +14,6 @@ mod runner;
 mod sys;
 
 fn main() -> std::process::ExitCode {
-    runner::main([protocols::models(), runner::sampled_models(), counts::models()].into_iter().flatten().collect())
+    let models = [protocols::models(), runner::sampled_models(), counts::models(), construct_counts::models()];
+    runner::main(models.into_iter().flatten().collect())
 }

@@ -1,13 +1,17 @@
 //! OpenMP's constructs for closures, each as thin as the entry point that it stands for.
 
+use crate::construct::{Contribution, TaskPattern};
 use crate::dialect::Dialect;
+use crate::lock::Critical;
 use crate::process::{current_member, current_thread};
 use crate::region::{self, Extras};
-use crate::schedule::{Method, Plan, Space};
-use crate::task::{Access, Code, Dependence, EventHandle, Flags, NewTask, Reductions};
+use crate::schedule::{Grain, Method, Plan, Space};
+use crate::task::{Access, Code, Dependence, EventHandle, Flags, NewTask, Reductions, Scheduler};
 use crate::team::{Clauses, Member, RegionStart};
 use crate::workshare::Loop;
 use core::cell::Cell;
+use core::ops::Range;
+use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// Puts a value where the checker watches it, until the execution ends.
 pub fn shared<T>(value: T) -> &'static T {
@@ -43,13 +47,14 @@ pub fn parallel<F: Fn(Member)>(threads: u32, body: F) {
     assert_eq!(size, threads);
 }
 
+unsafe extern "C" fn call_once<F: FnOnce() + Copy>(body: *mut u8) {
+    // SAFETY: the closure is the task's data.
+    unsafe { body.cast::<F>().read()() };
+}
+
 pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> NewTask {
-    unsafe extern "C" fn call<F: FnOnce() + Copy>(body: *mut u8) {
-        // SAFETY: it is the task's data, written below.
-        unsafe { body.cast::<F>().read()() };
-    }
-    let code = Code { function: call::<F>, ..Code::default() };
-    // SAFETY: the data has the closure's size and alignment, and `call` takes it.
+    let code = Code { function: call_once::<F>, ..Code::default() };
+    // SAFETY: the data has the closure's size and alignment, and the code takes it.
     unsafe {
         let task = current_member().scheduler().new_task(code, size_of::<F>(), align_of::<F>(), flags);
         task.data().cast::<F>().write(body);
@@ -59,6 +64,51 @@ pub fn new_task<F: FnOnce() + Copy + 'static>(flags: Flags, body: F) -> NewTask 
 
 pub fn task(body: impl FnOnce() + Copy + 'static) {
     current_member().scheduler().start(new_task(Flags::empty(), body));
+}
+
+/// As GCC's code starts a task: with no descriptor if it runs at once, and then this returns true.
+pub fn plain_task<F: FnOnce() + Copy + 'static>(flags: Flags, mut body: F) -> bool {
+    let (scheduler, code) = (current_member().scheduler(), Code { function: call_once::<F>, ..Code::default() });
+    // SAFETY: the code takes the closure.
+    let has_run = unsafe { scheduler.try_at_once(code, (&raw mut body).cast(), flags) };
+    if !has_run {
+        scheduler.start(new_task(flags, body));
+    }
+    has_run
+}
+
+/// A `taskloop` with a task for each iteration.
+pub fn taskloop<F: Fn(usize) + Copy + 'static>(trips: u32, is_grouped: bool, body: F) {
+    struct Pattern<F>(F);
+    impl<F: Fn(usize) + Copy + 'static> TaskPattern for Pattern<F> {
+        fn can_be_shared(&self) -> bool {
+            true
+        }
+
+        fn make(&self, _: Scheduler, iterations: Range<u64>) -> NewTask {
+            let body = self.0;
+            new_task(Flags::empty(), move || body(iterations.start as usize))
+        }
+
+        fn discard(self, _: Scheduler) {}
+    }
+    let group = is_grouped.then_some(Reductions::None);
+    // SAFETY: making a task only copies the closure.
+    unsafe { current_member().taskloop(trips.into(), Grain::Exactly(1), group, Pattern(body)) };
+}
+
+/// Adds each thread's `own` to `total`, as Clang's code does.
+pub fn reduce(own: &Cell<u32>, total: &AtomicU32, blocking: bool, lock: &Critical) {
+    unsafe extern "C" fn combine(into: *mut u8, from: *mut u8) {
+        // SAFETY: both are the variables that threads offer below.
+        unsafe { (*into.cast::<Cell<u32>>()).update(|sum| sum + (*from.cast::<Cell<u32>>()).get()) };
+    }
+    let (member, values) = (current_member(), core::ptr::from_ref(own).cast_mut().cast());
+    // SAFETY: `combine` takes two such variables.
+    if unsafe { member.begin_reduction(values, Some(combine), true, blocking, lock) } != Contribution::Taken {
+        total.fetch_add(own.get(), SeqCst);
+        member.end_reduction(blocking, lock);
+    }
 }
 
 pub fn start_after(task: NewTask, uses: &[(Access, &Cell<u32>)]) {

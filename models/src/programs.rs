@@ -10,6 +10,7 @@ use crate::team::{Construct, pool};
 use checker::model::kernel::{self, Gate};
 use checker::model::sampled::random;
 use core::cell::Cell;
+use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// Above eight, the tree has two levels.
 const SIZES: [u32; 3] = [8, 9, 11];
@@ -19,6 +20,8 @@ type Setting = (&'static str, &'static str);
 const CANCEL: Setting = ("OMP_CANCELLATION", "true");
 const NEST: Setting = ("OMP_MAX_ACTIVE_LEVELS", "2");
 const SHARE: Setting = ("MONOMP_SHARE_WORKERS", "true");
+/// So many threads, all spinning, would use up an execution's steps.
+const NO_SPIN: Setting = ("OMP_WAIT_POLICY", "passive");
 const PRIORITIES: Setting = ("OMP_MAX_TASK_PRIORITY", "3");
 
 /// A name, the settings that it needs, how many executions to sample, and the program.
@@ -31,6 +34,9 @@ pub const PROGRAMS: &[Program] = &[
     ("callers_sharing_workers", &[SHARE], 40, callers),
     ("running_ahead", &[], 40, running_ahead),
     ("tree_reduction", &[], 60, tree_reduction),
+    ("combining", &[NO_SPIN], 12, combining),
+    ("one_producer", &[], 60, one_producer),
+    ("shared_taskloop", &[], 60, shared_taskloop),
     ("cancelled_region", &[CANCEL], 100, cancelled_region),
     ("cancelled_loop_and_group", &[CANCEL], 100, cancelled_loop_and_group),
     ("tasks_at_barriers", &[], 100, tasks_at_barriers),
@@ -145,6 +151,55 @@ fn tree_reduction() {
     });
 }
 
+/// A team that starts down a tree, and is large enough for its `nowait` constructs to go through the combining tree.
+fn combining() {
+    let (size, lock) = (pick(&[34, 66]), shared(Critical::new()));
+    let (parts, singles, runs) = (variables(size), variables(3), variables(4 * size));
+    let totals = shared(<[AtomicU32; 3]>::default());
+    parallel(size, |member| {
+        for ((total, single), factor) in totals.iter().zip(singles).zip(1..) {
+            let own = &parts[member.number() as usize];
+            own.set(factor * (member.number() + 1));
+            omp::reduce(own, total, false, lock);
+            if member.wins_single() {
+                increment(single);
+            }
+        }
+        omp::for_each(Method::Dynamic, false, 4 * size, |iteration| (increment(&runs[iteration]), true).1);
+    });
+    (1..).zip(totals).for_each(|(factor, total)| assert_eq!(total.load(SeqCst), factor * size * (size + 1) / 2));
+    all_are(singles, 1);
+    all_are(runs, 1);
+}
+
+/// Thieves take several siblings at a time, and report them together.
+fn one_producer() {
+    let runs = variables(2 * 16);
+    let produce = |runs: &'static [Cell<u32>]| runs.iter().for_each(|run| task(move || increment(run)));
+    parallel(9, |member| {
+        if member.wins_single() {
+            omp::taskgroup(|| task(move || produce(&runs[16..])));
+            produce(&runs[..16]);
+            omp::taskwait();
+            all_are(runs, 1);
+        }
+    });
+}
+
+/// Helpers draw the tasks, with a group and without.
+fn shared_taskloop() {
+    let runs = variables(30);
+    parallel(3, |member| {
+        if member.wins_single() {
+            omp::taskloop(30, true, move |iteration| task(move || increment(&runs[iteration])));
+            all_are(runs, 1);
+            omp::taskloop(30, false, move |iteration| increment(&runs[iteration]));
+            omp::taskwait();
+            all_are(runs, 2);
+        }
+    });
+}
+
 /// One thread cancels while the others are anywhere. None passes the next barrier, and the next region is whole.
 fn cancelled_region() {
     let size = pick(&SIZES);
@@ -207,7 +262,7 @@ fn tree(leaves: &'static [Cell<u32>]) {
     let flags = Flags::UNDEFERRED.when(random(4) == 0);
     let both = || {
         task(move || tree(left));
-        current_member().scheduler().start(omp::new_task(flags, move || tree(right)));
+        omp::plain_task(flags, move || tree(right));
     };
     match random(3) {
         0 => both(),

@@ -33,7 +33,7 @@ pub fn models() -> Vec<Model> {
     const TREE: &str = "sync/tree.rs";
     const FENCE: &str = "fence(";
     vec![
-        model("fork_and_join", 3, 72, || regions(2, 2))
+        model("fork_and_join", 3, 88, || regions(2, 2))
             .needs(Race, ["sync/mailbox.rs", "post", "Release"])
             .needs(Race, ["sync/mailbox.rs", "count", "Acquire"])
             .needs(Deadlock, [TREE, "fork", FENCE])
@@ -62,7 +62,7 @@ pub fn models() -> Vec<Model> {
         model("task_dependence", 2, 96, task_dependence),
         model("slot_chain", 2, 400, slot_chain)
             .needs(StaleValue, ["workshare/slots.rs", "follow", "Acquire"])
-            .needs(StaleValue, ["workshare/slots.rs", "follow", "Release"]),
+            .needs(StaleValue, ["workshare/slots.rs", "change_block", "compare_exchange"]),
         model("doacross", 2, 240, doacross)
             .needs(Race, ["workshare/grid.rs", "post", "fetch_or"])
             .needs(Race, ["workshare/grid.rs", "is_posted", "Acquire"]),

@@ -105,7 +105,7 @@ pub fn effort() -> usize {
     setting("MODELS_EFFORT", 1).max(1) as usize
 }
 
-/// Each program under shuttle, in four ways.
+/// Each program under shuttle, in four ways unless it names its wait policy.
 pub fn sampled_models() -> Vec<Model> {
     let ways = [
         ("passive", Some(PASSIVE), Scheduler::Uniform, 1),
@@ -114,7 +114,8 @@ pub fn sampled_models() -> Vec<Model> {
         ("active", Some(ACTIVE), Scheduler::Uniform, 4),
     ];
     let models = crate::programs::PROGRAMS.iter().flat_map(|&(name, settings, executions, body)| {
-        ways.map(|(way, policy, scheduler, fewer)| {
+        let is_allowed = move |way: &(_, _, _, _)| !settings.contains(&PASSIVE) || way.1 == Some(PASSIVE);
+        ways.into_iter().filter(is_allowed).map(move |(way, policy, scheduler, fewer)| {
             Model::new(format!("shuttle::{name}::{way}"), &[settings, policy.as_slice()].concat(), move || {
                 sampled::run(scheduler, setting("MODELS_SEED", 1), executions / fewer * effort(), move || {
                     body();

@@ -64,7 +64,7 @@ pub mod sandbox {
 
 pub mod clock {
     pub use crate::real_sys::clock::*;
-    pub use checker::model::kernel::{now, now as coarse_now, now as thread_cpu_time, now as ticks};
+    pub use checker::model::kernel::{now, now as coarse_now, now as thread_cpu_time, ticks};
     pub use core::convert::identity as nanoseconds_in;
 }
 

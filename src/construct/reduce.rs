@@ -2,7 +2,7 @@
 
 use crate::lock::Critical;
 use crate::team::{Construct, Member};
-use crate::workshare::{Combiner, SMALL_TEAM, Stage};
+use crate::workshare::{SMALL_TEAM, Stage};
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// Folds the second thread's values into the first's.
@@ -45,11 +45,17 @@ impl Member {
                 // SAFETY: by the contract above.
                 return unsafe { self.reduce_in_tree(values, combine) };
             }
-            // SAFETY: the other thread is at the same construct, and waits until this returns.
-            let absorb = |other| unsafe { combine(values, other) };
-            let gather = |combiner: Combiner| combiner.gather(self.frame.work.count_construct(), values, absorb);
-            if self.combiner_above(SMALL_TEAM).map(gather) == Some(false) {
-                return Contribution::Taken;
+            if let Some(combiner) = self.combiner_above(SMALL_TEAM) {
+                // SAFETY: the other thread is at the same construct, and waits until this returns.
+                let absorb = |other| unsafe { combine(values, other) };
+                // Not atomics: it is the wait for the lock that lets those below gather.
+                if !combiner
+                    .gather(self.frame.work.count_construct(), values, &absorb, &|| lock.acquire(|| self.thread))
+                {
+                    return Contribution::Taken;
+                }
+                self.frame.work.reducing.set(Stage::Locked);
+                return Contribution::Plain;
             }
         }
         if atomic {

@@ -10,9 +10,9 @@ use crate::sys::clock;
 const LONG_QUEUE: u32 = 256;
 /// Deep in a tree of tasks a short queue is enough, on a team of any size, since each of its tasks will make more.
 const DEEP: u32 = 4;
-const SHORT_QUEUE: u32 = 8;
+const SHORT_QUEUE: u32 = 4;
 /// A task that has queued this many children is a producer at any depth: nobody else can make its later ones.
-const PRODUCER: u64 = 5;
+const PRODUCER: u64 = SHORT_QUEUE as u64;
 /// Past this many tasks on the stack, more are queued however long the queue.
 pub(super) const DEEPEST_INLINE: u32 = 100;
 

@@ -5,10 +5,13 @@ use crate::events::WaitKind;
 use crate::sys::clock;
 use core::cell::Cell;
 
-/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as is the next.
+/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as are the next two.
 const VICTIMS_PER_LOOK: u32 = 4;
 
-/// A thread that never sleeps must still find a task that is buried in a queue.
+/// The threads that all watch each other's queues.
+const GROUP: u32 = 8;
+
+/// A thread that never sleeps must still find a task that is buried in a queue, or in one that it does not watch.
 const LOOKS_PER_SEARCH: u32 = 256;
 
 impl Scheduler {
@@ -150,7 +153,12 @@ impl Scheduler {
         let next = |_| {
             let distance =
                 Some(self.thread.next_victim.get()).filter(|next| (1..=farthest).contains(next)).unwrap_or(1);
-            self.thread.next_victim.set(distance + 1);
+            // Beyond its group a thread watches one queue at each power of two, so each queue has few watchers.
+            self.thread.next_victim.set(if thorough || distance < GROUP {
+                distance + 1
+            } else {
+                (distance + 1).next_power_of_two()
+            });
             distance
         };
         let others = (0..if thorough { farthest } else { VICTIMS_PER_LOOK.min(farthest) }).map(next);

@@ -1,19 +1,19 @@
 //! A combining tree: threads that want one cache line at the same moment send a single thread to it.
 //!
-//! A thread posts a request and adds its bit to its node. If it is the first there, it *leads*: it takes every request
-//! that has come by then, and carries them up. The others wait for it, but nobody waits for a thread that has not come,
-//! so the tree can serve `nowait` constructs.
+//! A thread posts a request and adds its bit to its node. If it is the first there, it *leads*: it waits until the node's
+//! last leader is back, takes every request that has come by then, and carries them up. So the slower the top, the more
+//! each leader carries. Nobody waits for a thread that has not come, so the tree can serve `nowait` constructs.
 
 use crate::sync::{CachePadded, EventCount, set_bits, wait::Waiter};
 use alloc::boxed::Box;
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// The threads under a node of each level. A node has a bit for each.
 pub const SPANS: [u32; 2] = [8, u64::BITS];
 
 const WAITING: u32 = 0;
 const SERVED: u32 = 1;
-/// The leader had another key.
+/// The leader had another key, so the thread must post again.
 const REFUSED: u32 = 2;
 
 #[derive(Default)]
@@ -24,13 +24,23 @@ struct Request {
     state: AtomicU32,
 }
 
-pub struct CombiningTree {
-    requests: Box<[CachePadded<Request>]>,
-    nodes: [Box<[CachePadded<AtomicU64>]>; SPANS.len()],
+#[derive(Default)]
+struct Node {
+    /// The threads whose requests no leader has taken.
+    posted: AtomicU64,
+    /// Whether a leader is on its way up.
+    is_busy: AtomicBool,
 }
 
+pub struct CombiningTree {
+    requests: Box<[CachePadded<Request>]>,
+    nodes: Levels<Node>,
+}
+
+pub(super) type Levels<T> = [Box<[CachePadded<T>]>; SPANS.len()];
+
 /// A line for each node of each level. A team that fits under one node of the lowest needs none.
-pub(super) fn nodes_for(threads: u32) -> [Box<[CachePadded<AtomicU64>]>; SPANS.len()] {
+pub(super) fn nodes_for<T: Default>(threads: u32) -> Levels<T> {
     SPANS.map(|span| {
         (0..if threads > SPANS[0] { threads.div_ceil(span) } else { 0 }).map(|_| Default::default()).collect()
     })
@@ -53,15 +63,9 @@ pub struct Combiner<'a> {
     pub(super) size: u32,
 }
 
-enum Role {
-    /// With the bits of those who have the same key, and now wait for this thread.
-    Leads(u64),
-    Served(u64),
-}
-
-/// In the event count, where it is far from any iteration.
-fn wake_key(number: u32) -> u64 {
-    u64::MAX / 2 + u64::from(number)
+/// A key that is far from any iteration, and from any construct's number.
+fn key_of<T>(place: &T) -> u64 {
+    !(core::ptr::from_ref(place).addr() as u64)
 }
 
 impl<'a> Combiner<'a> {
@@ -70,35 +74,43 @@ impl<'a> Combiner<'a> {
     }
 
     fn followers(self, bits: u64) -> impl Iterator<Item = (u32, &'a Request)> {
-        let numbers = set_bits(bits).map(move |bit| self.number / u64::BITS * u64::BITS + bit);
-        numbers.map(move |number| (number, &*self.tree.requests[number as usize]))
+        set_bits(bits).map(move |bit| (bit, &*self.tree.requests[(self.number / u64::BITS * u64::BITS + bit) as usize]))
     }
 
-    fn answer(self, (number, request): (u32, &Request), state: u32) {
+    fn answer(self, request: &Request, state: u32) {
         request.state.store(state, SeqCst);
-        self.event_count.notify(wake_key(number));
+        self.event_count.notify(key_of(request));
     }
 
-    fn meet(self, level: usize, key: u64, value: u64) -> Role {
-        let (own, bit) = (&self.tree.requests[self.number as usize], 1 << (self.number % u64::BITS));
-        let node = &self.tree.nodes[level][(self.number / SPANS[level]) as usize];
+    /// Returns another leader's answer, or else that of `lead`, which gets the bits of those who brought the same key.
+    /// They wait until it has answered each.
+    fn meet(self, level: usize, key: u64, value: u64, lead: impl FnOnce(u64) -> u64) -> u64 {
+        let (own, bit) = (&*self.tree.requests[self.number as usize], 1 << (self.number % u64::BITS));
+        let node = &*self.tree.nodes[level][(self.number / SPANS[level]) as usize];
         own.key.store(key, SeqCst);
         own.value.store(value, SeqCst);
-        own.state.store(WAITING, SeqCst);
-        if node.fetch_add(bit, SeqCst) != 0 {
-            self.event_count.until(self.waiter, wake_key(self.number), || own.state.load(SeqCst) != WAITING);
-            return if own.state.load(SeqCst) == SERVED {
-                Role::Served(own.value.load(SeqCst))
-            } else {
-                Role::Leads(0)
-            };
+        loop {
+            own.state.store(WAITING, SeqCst);
+            if node.posted.fetch_add(bit, SeqCst) == 0 {
+                break;
+            }
+            self.event_count.until(self.waiter, key_of(own), || own.state.load(SeqCst) != WAITING);
+            if own.state.load(SeqCst) == SERVED {
+                return own.value.load(SeqCst);
+            }
         }
-        let mut bits = node.swap(0, SeqCst) & !bit;
-        for other in self.followers(bits).filter(|(_, request)| request.key.load(SeqCst) != key) {
-            bits &= !(1 << (other.0 % u64::BITS));
-            self.answer(other, REFUSED);
+        // No other thread can come here until the swap.
+        self.event_count.until(self.waiter, key_of(node), || !node.is_busy.load(SeqCst));
+        node.is_busy.store(true, SeqCst);
+        let mut bits = node.posted.swap(0, SeqCst) & !bit;
+        for (bit, request) in self.followers(bits).filter(|(_, request)| request.key.load(SeqCst) != key) {
+            bits &= !(1 << bit);
+            self.answer(request, REFUSED);
         }
-        Role::Leads(bits)
+        let answer = lead(bits);
+        node.is_busy.store(false, SeqCst);
+        self.event_count.notify(key_of(node));
+        answer
     }
 
     /// As `counter.fetch_add(amount, SeqCst)`.
@@ -111,33 +123,36 @@ impl<'a> Combiner<'a> {
         if level == self.levels() {
             return counter.fetch_add(amount, SeqCst);
         }
-        let bits = match self.meet(level, core::ptr::from_ref(counter).addr() as u64, amount) {
-            Role::Served(before) => return before,
-            Role::Leads(bits) => bits,
-        };
-        let others: u64 = self.followers(bits).map(|(_, request)| request.value.load(SeqCst)).sum();
-        let before = self.add_from(level + 1, counter, amount + others);
-        self.followers(bits).fold(before + amount, |before, follower| {
-            let amount = follower.1.value.swap(before, SeqCst);
-            self.answer(follower, SERVED);
-            before + amount
-        });
-        before
+        self.meet(level, key_of(counter), amount, |bits| {
+            let others: u64 = self.followers(bits).map(|(_, request)| request.value.load(SeqCst)).sum();
+            let before = self.add_from(level + 1, counter, amount + others);
+            self.followers(bits).fold(before + amount, |before, (_, request)| {
+                let amount = request.value.swap(before, SeqCst);
+                self.answer(request, SERVED);
+                before + amount
+            });
+            before
+        })
     }
 
-    /// Has `absorb` take in the values of any threads that are at this `construct` now. False if another thread has
-    /// taken in this one's.
-    pub fn gather(self, construct: u64, values: *mut u8, absorb: impl Fn(*mut u8)) -> bool {
-        // An odd key is no counter's address.
-        (0..self.levels()).all(|level| match self.meet(level, 2 * construct + 1, values.expose_provenance() as u64) {
-            Role::Served(_) => false,
-            Role::Leads(bits) => {
-                for follower in self.followers(bits) {
-                    absorb(core::ptr::with_exposed_provenance_mut(follower.1.value.load(SeqCst) as usize));
-                    self.answer(follower, SERVED);
-                }
-                true
+    /// Has `absorb` take in the values of any threads that are at this `construct` now, and then calls `at_top`. False
+    /// if another thread has taken in this one's instead.
+    pub fn gather(self, construct: u64, values: *mut u8, absorb: &dyn Fn(*mut u8), at_top: &dyn Fn()) -> bool {
+        self.gather_from(0, construct, values, absorb, at_top)
+    }
+
+    fn gather_from(self, level: usize, key: u64, values: *mut u8, absorb: &dyn Fn(*mut u8), at_top: &dyn Fn()) -> bool {
+        if level == self.levels() {
+            at_top();
+            return true;
+        }
+        let lead = |bits| {
+            for (_, request) in self.followers(bits) {
+                absorb(core::ptr::with_exposed_provenance_mut(request.value.swap(0, SeqCst) as usize));
+                self.answer(request, SERVED);
             }
-        })
+            self.gather_from(level + 1, key, values, absorb, at_top).into()
+        };
+        self.meet(level, key, values.expose_provenance() as u64, lead) != 0
     }
 }

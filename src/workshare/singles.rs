@@ -6,9 +6,8 @@
 //!
 //! Relaxed: the counters only pick a thread. The event count's fences order a wait for one.
 
-use super::combining::{SPANS, nodes_for};
+use super::combining::{Levels, SPANS, nodes_for};
 use crate::sync::{CachePadded, EventCount, wait::Waiter};
-use alloc::boxed::Box;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The key of the event count, chosen not to be an iteration.
@@ -16,7 +15,7 @@ const ADVANCED: u64 = u64::MAX - 3;
 
 pub struct Singles {
     root: CachePadded<AtomicU64>,
-    nodes: [Box<[CachePadded<AtomicU64>]>; SPANS.len()],
+    nodes: Levels<AtomicU64>,
 }
 
 /// Looking first keeps latecomers from writing the line.

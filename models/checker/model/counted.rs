@@ -51,6 +51,7 @@ struct Tally {
 #[derive(Default)]
 struct Machine {
     spins_for_ever: bool,
+    doze: u32,
     now: Time,
     agenda: BinaryHeap<Reverse<(Time, usize)>>,
     coroutines: FxHashMap<usize, Coroutine<(), (), ()>>,
@@ -96,7 +97,7 @@ fn fetch(thread: usize, number: usize, writes: bool) {
             let holders = &mut machine.lines.entry(number).or_default().holders;
             machine.quiet_pauses.remove(&thread);
             for loser in holders.extract_if(|_| writes) {
-                if machine.quiet_pauses.remove(&loser) == Some(DOZE) {
+                if machine.quiet_pauses.remove(&loser) == Some(machine.doze) {
                     machine.agenda.push(Reverse(((arrival, true), loser)));
                 }
             }
@@ -148,7 +149,11 @@ impl Engine for Counter {
             *count += u32::from(machine.spins_for_ever);
             *count
         });
-        if pauses == DOZE { self.block(thread) } else { rest(thread, |(tick, late)| (tick + u64::from(late), true)) }
+        if pauses == machine(|machine| machine.doze) {
+            self.block(thread)
+        } else {
+            rest(thread, |(tick, late)| (tick + u64::from(late), true))
+        }
     }
 
     fn yield_now(&self, thread: usize) {
@@ -184,7 +189,7 @@ pub fn count(part: impl FnOnce()) -> Counts {
 /// Runs the body once. The clock stands still, so threads spin for ever unless their policy is passive.
 pub fn run<R: Copy + 'static>(spins_for_ever: bool, body: impl FnOnce() -> R + 'static) -> R {
     let (sender, result) = std::sync::mpsc::channel();
-    MACHINE.set(Machine { spins_for_ever, ..Machine::default() });
+    MACHINE.set(Machine { spins_for_ever, doze: DOZE, ..Machine::default() });
     let first = move || {
         let mut outcome = None;
         super::execute(&Counter, || outcome = Some(body()));
@@ -199,4 +204,19 @@ pub fn run<R: Copy + 'static>(spins_for_ever: bool, body: impl FnOnce() -> R + '
         }
     }
     result.try_recv().ok().flatten().expect("deadlock: every thread is waiting")
+}
+
+/// For a body whose spinning threads do something new after this many pauses. It comes before any other thread starts.
+pub fn spin_for_at_least(pauses: u32) {
+    machine(|machine| machine.doze = DOZE + pauses);
+}
+
+/// Stands for computing that takes as long as this many transfers.
+pub fn work(transfers: u64) {
+    super::outside(|_, thread| rest(thread, |(tick, _)| (tick + transfers, false)));
+}
+
+/// The time that tasks are judged by, at 50 ns a transfer. It stands still under the other engines.
+pub fn nanoseconds() -> u64 {
+    50 * machine(|machine| machine.now.0)
 }

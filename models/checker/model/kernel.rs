@@ -130,3 +130,5 @@ pub fn wake(word: *const AtomicU32, count: u32) {
         woken.iter().for_each(|sleeper| engine.unblock(sleeper.thread));
     });
 }
+
+pub use super::counted::nanoseconds as ticks;

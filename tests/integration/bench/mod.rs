@@ -128,6 +128,23 @@ fn the_chart_is_well_formed_and_names_each_runtime_and_case() {
 }
 
 #[test]
+fn a_sweep_charts_each_case_that_has_a_size_against_it() {
+    let scratch = common::scratch();
+    let chart = scratch.join("sweep.svg");
+    let (_, results) = measure(bench("--sweep --rounds 1 --abi gnu --threads 1,3,4 --timeout 60 --svg").arg(&chart));
+    let sizes = |case: &str| -> Vec<&Value> {
+        list(&results["results"]).iter().filter(|row| row["case"] == case).map(|row| &row["threads"]).collect()
+    };
+    assert!(sizes("barrier") == [1, 3, 4] && sizes("two_jobs").is_empty());
+    let texts = "import sys, xml.etree.ElementTree as x; print(*x.parse(sys.argv[1]).getroot().itertext())";
+    let outcome = common::command("python3").args(["-c", texts]).arg(&chart).run().success();
+    for word in ["monomp", "libgomp", "Barrier, GNU ABI", "by the number of threads"] {
+        assert!(outcome.stdout.contains(word), "{word}: {outcome}");
+    }
+    assert!(!fs::read_to_string(chart).unwrap().contains("NaN"));
+}
+
+#[test]
 fn bad_arguments_are_refused_before_anything_is_measured_or_overwritten() {
     let scratch = common::scratch();
     let (old, text) = (scratch.write("old.json", "precious"), scratch.write("notes.txt", "no library"));

@@ -69,6 +69,11 @@ impl Case {
         }
     }
 
+    /// Whether it is measured at each size, and not at one.
+    pub fn follows_size(self) -> bool {
+        self.teams(&[2, 4]).len() == 2
+    }
+
     /// How many processes run the case at once.
     pub fn copies(self) -> usize {
         if self == Self::TwoJobs { 2 } else { 1 }

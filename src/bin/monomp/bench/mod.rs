@@ -11,6 +11,8 @@ mod rounds;
 mod runtimes;
 mod sample;
 mod search;
+mod svg;
+mod sweep_chart;
 mod table;
 mod timing;
 mod worker;
@@ -46,15 +48,18 @@ pub struct Bench {
     /// Team sizes, separated by commas [default: up to four, from 2 to the number of CPUs]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=4096))]
     threads: Vec<u32>,
+    /// Measure how costs grow with the team: at every power of two up to the number of CPUs, charted against the size
+    #[arg(long)]
+    sweep: bool,
     /// Measure through one ABI only
     #[arg(long)]
     abi: Option<AbiName>,
     /// How many times to measure everything
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
     rounds: u32,
-    /// About how long the whole run may take
-    #[arg(long, value_name = "SECONDS", default_value = "45", value_parser = seconds)]
-    seconds: Duration,
+    /// About how long the whole run may take [default: 45, or under --sweep 30 for each size]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    seconds: Option<Duration>,
     /// How long a runtime may stay silent before it counts as hung
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     timeout: Duration,
@@ -90,6 +95,11 @@ fn default_sizes(cpus: u32) -> Vec<u32> {
     smaller.filter(|&size| size < cpus).chain([cpus]).collect()
 }
 
+/// The powers of two below `cpus`, from 1, and then `cpus`.
+fn sweep_sizes(cpus: u32) -> Vec<u32> {
+    (0..=cpus.ilog2()).map(|power| 1 << power).filter(|&size| size < cpus).chain([cpus]).collect()
+}
+
 impl Bench {
     pub fn execute(self) -> Result<ExitCode> {
         if let (Some(job), [runtime]) = (&self.worker, self.runtimes.as_slice()) {
@@ -98,7 +108,8 @@ impl Bench {
         let (json, svg) = Output::reserve_pair(self.json.as_deref(), self.svg.as_deref())?;
         let runtimes = runtimes::gather(&self.runtimes, !self.no_search)?;
         let machine = Machine::describe();
-        let mut measurements = self.measurements(machine.cpus, &runtimes);
+        let sizes = self.sizes(machine.cpus);
+        let mut measurements = self.measurements(&sizes, &runtimes);
         ensure!(!measurements.is_empty(), "nothing to measure: break_even needs a team of two or more");
         if cfg!(debug_assertions) {
             eprintln!("monomp: this is a debug build, whose own code slows every case");
@@ -108,30 +119,40 @@ impl Bench {
         }
 
         let sampler = Sampler { settings: &self.settings, timeout: self.timeout };
-        let round_trips = rounds::run(&mut measurements, &runtimes, &sampler, self.rounds, self.seconds)?;
+        let time = self.seconds.unwrap_or(Duration::from_secs(if self.sweep { 30 * sizes.len() as u64 } else { 45 }));
+        let round_trips = rounds::run(&mut measurements, &runtimes, &sampler, self.rounds, time)?;
         let monomp_failed = measurements.iter().any(|measurement| measurement.series[0].1.is_err());
         let results = Results::new(machine, self.rounds, &self.settings, runtimes, &round_trips, measurements);
 
+        let draw = if self.sweep { sweep_chart::render } else { chart::render };
         // Each is tried even if another fails: the measurements took long to make.
         let outcomes = [
             terminal::print(std::io::stdout(), &table::render(&results)?),
             json.map_or(Ok(()), |file| file.save_json(&results)),
-            svg.map_or(Ok(()), |file| file.save(|out| Ok(out.write_all(chart::render(&results)?.as_bytes())?))),
+            svg.map_or(Ok(()), |file| file.save(|out| Ok(out.write_all(draw(&results)?.as_bytes())?))),
         ];
         outcomes.into_iter().collect::<Result<()>>()?;
         Ok(ExitCode::from(u8::from(monomp_failed)))
     }
 
-    fn measurements(&self, cpus: u32, runtimes: &[runtimes::Runtime]) -> Vec<Measurement> {
-        let mut sizes = if self.threads.is_empty() { default_sizes(cpus) } else { self.threads.clone() };
+    fn sizes(&self, cpus: u32) -> Vec<u32> {
+        let usual = if self.sweep { sweep_sizes } else { default_sizes };
+        let mut sizes = if self.threads.is_empty() { usual(cpus) } else { self.threads.clone() };
         sizes.sort_unstable();
         sizes.dedup();
+        sizes
+    }
+
+    fn measurements(&self, sizes: &[u32], runtimes: &[runtimes::Runtime]) -> Vec<Measurement> {
+        let is_wanted = |case: &&Case| match self.cases.is_empty() {
+            true => !self.sweep || case.follows_size(),
+            false => self.cases.contains(case),
+        };
         let mut measurements = Vec::new();
         for &abi in AbiName::value_variants().iter().filter(|&&abi| self.abi.is_none_or(|only| only == abi)) {
-            for &case in Case::value_variants().iter().filter(|case| self.cases.is_empty() || self.cases.contains(case))
-            {
+            for &case in Case::value_variants().iter().filter(is_wanted) {
                 measurements.extend(
-                    case.teams(&sizes).into_iter().map(|threads| Measurement::new(abi, case, threads, runtimes)),
+                    case.teams(sizes).into_iter().map(|threads| Measurement::new(abi, case, threads, runtimes)),
                 );
             }
         }
@@ -149,5 +170,6 @@ mod tests {
         assert_eq!(distinct(6), [2, 4, 6]);
         assert_eq!(distinct(16), [2, 4, 8, 16]);
         assert_eq!(distinct(128), [2, 8, 32, 128]);
+        assert_eq!([1, 4, 24].map(super::sweep_sizes), [vec![1], vec![1, 2, 4], vec![1, 2, 4, 8, 16, 24]]);
     }
 }
