@@ -13,8 +13,8 @@ pub mod sampled {
 
 pub mod kernel {
     use std::sync::{LazyLock, OnceLock, atomic::AtomicU32};
-    pub use {now as ticks, std::thread::yield_now};
     use std::time::Instant;
+    pub use {now as ticks, std::thread::yield_now};
 
     #[derive(Default)]
     pub struct Gate(OnceLock<()>);

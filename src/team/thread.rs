@@ -176,6 +176,18 @@ impl Thread {
         self.tasks.task()
     }
 
+    /// See `ThreadTasks::can_call`.
+    #[inline(always)]
+    pub fn can_call_task(&self, is_undeferred: bool, is_final: bool) -> bool {
+        self.tasks.can_call(is_undeferred, is_final)
+    }
+
+    /// Runs a task of which `can_call_task` has said true.
+    #[inline(always)]
+    pub fn call_task(&'static self, body: impl FnOnce()) {
+        self.tasks.call(body, || self.member().scheduler());
+    }
+
     pub fn emit(&self, event: impl FnOnce() -> Event) {
         self.tasks.waiter.events.emit(event);
     }

@@ -145,8 +145,8 @@ export! {
         body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, condition: CBool, flags: u32,
         dependences: *const usize, priority: c_int, event: *mut EventHandle
     ) {
-        match Thread::quickly().filter(|thread| is_plain(copier, flags) && thread.tasks.can_call(!condition.get(), flags & FINAL != 0)) {
-            Some(thread) => thread.tasks.call(|| body(data), || thread.member().scheduler()),
+        match Thread::quickly().filter(|thread| is_plain(copier, flags) && thread.can_call_task(!condition.get(), flags & FINAL != 0)) {
+            Some(thread) => thread.call_task(|| body(data)),
             None => start(body, data, copier, size, alignment, condition, flags, dependences, priority, event),
         }
     }
