@@ -24,15 +24,18 @@ static AT_ONCE: AtomicU32 = AtomicU32::new(0);
 /// scene.
 type Scene = (&'static str, u32, usize, fn(u32) -> Counts);
 
+/// Threads that come to a line one after another are not combined, and do not queue either. Only the path tells.
+const ANY: usize = 256;
+
 const SCENES: [Scene; 8] = [
-    ("parallel_reduction", 28, 32, parallel_reduction),
+    ("parallel_reduction", 32, 64, parallel_reduction),
     ("blocking_reduction", 22, 1, blocking_reduction),
     ("single", 10, 4, |size| with_barrier(size, |member| _ = member.wins_single())),
-    ("dynamic_loop", 50, 128, |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
-    ("guided_loop", 50, 128, |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
-    ("ordered", 4, 160, ordered),
-    ("task_tree", 450, 256, task_tree),
-    ("one_producer", 3, 256, one_producer),
+    ("dynamic_loop", 60, ANY, |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
+    ("guided_loop", 60, ANY, |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
+    ("ordered", 4, ANY, ordered),
+    ("task_tree", 520, ANY, task_tree),
+    ("one_producer", 3, ANY, one_producer),
 ];
 
 pub fn models() -> Vec<Model> {

@@ -63,9 +63,13 @@ pub struct Combiner<'a> {
     pub(super) size: u32,
 }
 
-/// A key that is far from any iteration, and from any construct's number.
-fn key_of<T>(place: &T) -> u64 {
-    !(core::ptr::from_ref(place).addr() as u64)
+/// The event count's keys for a thread's request and for a node, chosen not to be iterations.
+fn request_key(number: u32) -> u64 {
+    u64::MAX / 2 + u64::from(number)
+}
+
+fn node_key(level: usize, index: u32) -> u64 {
+    u64::MAX / 4 + ((level as u64) << u32::BITS) + u64::from(index)
 }
 
 impl<'a> Combiner<'a> {
@@ -74,19 +78,21 @@ impl<'a> Combiner<'a> {
     }
 
     fn followers(self, bits: u64) -> impl Iterator<Item = (u32, &'a Request)> {
-        set_bits(bits).map(move |bit| (bit, &*self.tree.requests[(self.number / u64::BITS * u64::BITS + bit) as usize]))
+        let numbers = set_bits(bits).map(move |bit| self.number / u64::BITS * u64::BITS + bit);
+        numbers.map(move |number| (number, &*self.tree.requests[number as usize]))
     }
 
-    fn answer(self, request: &Request, state: u32) {
+    fn answer(self, (number, request): (u32, &Request), state: u32) {
         request.state.store(state, SeqCst);
-        self.event_count.notify(key_of(request));
+        self.event_count.notify(request_key(number));
     }
 
     /// Returns another leader's answer, or else that of `lead`, which gets the bits of those who brought the same key.
     /// They wait until it has answered each.
     fn meet(self, level: usize, key: u64, value: u64, lead: impl FnOnce(u64) -> u64) -> u64 {
         let (own, bit) = (&*self.tree.requests[self.number as usize], 1 << (self.number % u64::BITS));
-        let node = &*self.tree.nodes[level][(self.number / SPANS[level]) as usize];
+        let index = self.number / SPANS[level];
+        let node = &*self.tree.nodes[level][index as usize];
         own.key.store(key, SeqCst);
         own.value.store(value, SeqCst);
         loop {
@@ -94,22 +100,22 @@ impl<'a> Combiner<'a> {
             if node.posted.fetch_add(bit, SeqCst) == 0 {
                 break;
             }
-            self.event_count.until(self.waiter, key_of(own), || own.state.load(SeqCst) != WAITING);
+            self.event_count.until(self.waiter, request_key(self.number), || own.state.load(SeqCst) != WAITING);
             if own.state.load(SeqCst) == SERVED {
                 return own.value.load(SeqCst);
             }
         }
         // No other thread can come here until the swap.
-        self.event_count.until(self.waiter, key_of(node), || !node.is_busy.load(SeqCst));
+        self.event_count.until(self.waiter, node_key(level, index), || !node.is_busy.load(SeqCst));
         node.is_busy.store(true, SeqCst);
         let mut bits = node.posted.swap(0, SeqCst) & !bit;
-        for (bit, request) in self.followers(bits).filter(|(_, request)| request.key.load(SeqCst) != key) {
-            bits &= !(1 << bit);
-            self.answer(request, REFUSED);
+        for (number, request) in self.followers(bits).filter(|(_, request)| request.key.load(SeqCst) != key) {
+            bits &= !(1 << (number % u64::BITS));
+            self.answer((number, request), REFUSED);
         }
         let answer = lead(bits);
         node.is_busy.store(false, SeqCst);
-        self.event_count.notify(key_of(node));
+        self.event_count.notify(node_key(level, index));
         answer
     }
 
@@ -123,12 +129,13 @@ impl<'a> Combiner<'a> {
         if level == self.levels() {
             return counter.fetch_add(amount, SeqCst);
         }
-        self.meet(level, key_of(counter), amount, |bits| {
+        // The complement of an address is no construct's number.
+        self.meet(level, !(core::ptr::from_ref(counter).addr() as u64), amount, |bits| {
             let others: u64 = self.followers(bits).map(|(_, request)| request.value.load(SeqCst)).sum();
             let before = self.add_from(level + 1, counter, amount + others);
-            self.followers(bits).fold(before + amount, |before, (_, request)| {
+            self.followers(bits).fold(before + amount, |before, (number, request)| {
                 let amount = request.value.swap(before, SeqCst);
-                self.answer(request, SERVED);
+                self.answer((number, request), SERVED);
                 before + amount
             });
             before
@@ -147,9 +154,9 @@ impl<'a> Combiner<'a> {
             return true;
         }
         let lead = |bits| {
-            for (_, request) in self.followers(bits) {
+            for (number, request) in self.followers(bits) {
                 absorb(core::ptr::with_exposed_provenance_mut(request.value.swap(0, SeqCst) as usize));
-                self.answer(request, SERVED);
+                self.answer((number, request), SERVED);
             }
             self.gather_from(level + 1, key, values, absorb, at_top).into()
         };
