@@ -17,6 +17,9 @@ const HOLD_SHARE: u64 = 256;
 const IN_STEP: u8 = 8;
 /// A yield that took this long gave a whole time slice to a neighbour that never yields. Linux's least is 0.7 ms.
 pub const SLICE: u64 = 700_000;
+/// Threads that keep yielding to each other can stay on the wrong CPUs for long. The kernel chooses again at a wake-up,
+/// so such a thread sleeps this often.
+const MOVE_PERIOD: u64 = 3 * SLICE;
 const LONGEST_NO_YIELD: u64 = 500_000_000;
 
 #[derive(Clone, Copy, Default)]
@@ -30,6 +33,7 @@ pub struct CpuSharing {
     /// Until then the thread sleeps rather than yields.
     no_yield_until: u64,
     no_yield_for: u64,
+    last_sleep: u64,
     last_loss: u64,
 }
 
@@ -69,12 +73,14 @@ impl CpuSharing {
 
     /// Whether the thread does better to sleep than to yield.
     pub fn favour_sleep(self, now: u64) -> bool {
-        self.in_step == 0 && now < self.no_yield_until
+        self.in_step == 0
+            && (now < self.no_yield_until || self.is_surely_shared() && now - self.last_sleep > MOVE_PERIOD)
     }
 
-    pub fn slept(&mut self, length: u64) {
+    pub fn slept(&mut self, before: u64, after: u64) {
+        self.last_sleep = after;
         // A thread that no longer yields would otherwise never learn that its neighbours have left.
-        self.suspicion = self.suspicion.saturating_sub((length > 16 * SLICE).into());
+        self.suspicion = self.suspicion.saturating_sub((after - before > 16 * SLICE).into());
     }
 
     pub fn yielded(&mut self, before: u64, after: u64) {
@@ -99,13 +105,14 @@ impl CpuSharing {
 
 #[cfg(test)]
 impl CpuSharing {
-    /// The state after yields of these lengths, and the time by then.
+    /// The state after yields of these lengths and a sleep, and the time by then.
     pub fn after_yields(durations: &[u64]) -> (Self, u64) {
         let (mut sharing, mut now) = (Self::default(), 1 << 40);
         for took in durations {
             sharing.yielded(now, now + took);
             now += took;
         }
+        sharing.slept(now, now);
         (sharing, now)
     }
 }
@@ -142,9 +149,9 @@ mod tests {
     #[test]
     fn long_sleeps_make_a_thread_forget_its_neighbours() {
         let mut shared = after(&[6_000; 2]);
-        (0..100).for_each(|_| shared.slept(50_000));
+        (0..100).for_each(|_| shared.slept(0, 50_000));
         assert!(shared.is_surely_shared());
-        (0..FULL_SUSPICION).for_each(|_| shared.slept(20_000_000));
+        (0..FULL_SUSPICION).for_each(|_| shared.slept(0, 20_000_000));
         assert!(shared.is_alone());
     }
 
@@ -162,6 +169,17 @@ mod tests {
         assert!(beside_hog.favour_sleep(now));
         let (beside_mate, now) = CpuSharing::after_yields(&[1_000_000, 500_000].repeat(9));
         assert!(!beside_mate.favour_sleep(now));
+    }
+
+    #[test]
+    fn a_thread_that_takes_turns_sleeps_now_and_then_unless_holds_work() {
+        let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
+        let later = now + 2 * MOVE_PERIOD;
+        assert!(!shared.favour_sleep(now) && shared.favour_sleep(later));
+        shared.held(500, true, later);
+        assert!(!shared.favour_sleep(later));
+        (0..IN_STEP).for_each(|_| shared.held(0, false, later));
+        assert!(shared.favour_sleep(later));
     }
 
     #[test]

@@ -125,6 +125,8 @@ impl Waiter {
         let budget = if kind == WaitKind::Idle { &self.between_regions } else { &self.in_regions };
         let start = clock::now();
         let (limits, earned) = (self.limits(start), change(&self.earnings, |earnings| earnings.begin_wait(start)));
+        // Among other callers' teams, much of what looks like work was a wait for a CPU.
+        let earned = if kind == WaitKind::Idle && !awake::outnumber_cpus() { earned } else { 0 };
         let (mut spin, mut now) = (Spin::new(start, budget.get(), earned, limits, self.sharing.get()), start);
         if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
             spin.give_up();
@@ -156,7 +158,7 @@ impl Waiter {
                     let before = core::mem::replace(&mut now, clock::now());
                     self.slept.wake(now);
                     spin.restart(now, self.sharing.get().costs);
-                    change(&self.sharing, |sharing| sharing.slept(now - before));
+                    change(&self.sharing, |sharing| sharing.slept(before, now));
                     if over {
                         break;
                     }
