@@ -1,0 +1,1 @@
+//! The library and the program on musl.

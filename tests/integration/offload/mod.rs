@@ -1,0 +1,1 @@
+//! Device code, through the vendors' own libraries.
