@@ -15,8 +15,7 @@ const PLACEHOLDER_LENGTH: usize = 255;
 pub fn build() {
     watch_sources();
     let out = PathBuf::from(variable("OUT_DIR"));
-    let mut files = vec![build_library(&out), build_stub(&out)];
-    files.extend(["redirect", "watch", "preload"].map(|name| build_without_libc(&out, name)));
+    let files = if crate::is_for_windows() { crate::windows::build(&out) } else { build_for_linux(&out) };
 
     let mut hasher = DefaultHasher::new();
     for file in files {
@@ -37,14 +36,21 @@ fn watch_sources() {
     }
 }
 
-fn build_library(out: &Path) -> PathBuf {
+fn build_for_linux(out: &Path) -> Vec<PathBuf> {
+    let mut files = vec![build_library(out), build_stub(out)];
+    files.extend(["redirect", "watch", "preload"].map(|name| build_without_libc(out, name)));
+    files
+}
+
+/// The bytes of the library as users get it. `file` is cargo's name for it.
+pub fn compile_library(out: &Path, file: &str, link_argument: &str) -> Vec<u8> {
     let target = target();
     let directory = out.join("nested");
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["rustc", "--lib", "--no-default-features", "--profile", "runtime", "--target", &target]);
     // The outer build holds the lock on its own directories.
     cargo.arg("--target-dir").arg(&directory).env("CARGO_BUILD_BUILD_DIR", &directory);
-    cargo.arg("--").arg(format!("-Clink-arg=-Wl,-soname,{}", placeholder("MONOMP_SONAME")));
+    cargo.arg("--").arg(format!("-Clink-arg={link_argument}"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CLIPPY_ARGS");
     for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_FEATURE_")) {
         cargo.env_remove(name);
@@ -70,9 +76,11 @@ fn build_library(out: &Path) -> PathBuf {
         outcome = attempt(cargo.env("CARGO_NET_OFFLINE", env::var_os("CARGO_NET_OFFLINE").unwrap_or("false".into())));
     }
     outcome.unwrap_or_else(|message| panic!("{message}"));
+    fs::read(directory.join(target).join("runtime").join(file)).expect("cannot read the library")
+}
 
-    let mut bytes =
-        fs::read(directory.join(target).join("runtime/libgomp_monomp.so")).expect("cannot read the library");
+fn build_library(out: &Path) -> PathBuf {
+    let mut bytes = compile_library(out, "libgomp_monomp.so", &format!("-Wl,-soname,{}", placeholder("MONOMP_SONAME")));
     crate::soname::vacate(&mut bytes, LIBRARY_NAME).expect("the library has no placeholder for a soname");
     let library = out.join(LIBRARY_NAME);
     fs::write(&library, bytes).expect("cannot write the library");
@@ -110,7 +118,7 @@ fn build_stub(out: &Path) -> PathBuf {
 }
 
 /// The linker that cargo is set to use, as for the library. Otherwise `cc` finds one, by `CC` or by the target's name.
-fn c_compiler() -> Command {
+pub fn c_compiler() -> Command {
     match env::var_os("RUSTC_LINKER") {
         Some(linker) => Command::new(linker),
         None => cc::Build::new().inherit_rustflags(false).get_compiler().to_command(),
@@ -121,7 +129,7 @@ fn placeholder(label: &str) -> String {
     format!("{label:#<PLACEHOLDER_LENGTH$}")
 }
 
-fn attempt(command: &mut Command) -> Result<(), String> {
+pub fn attempt(command: &mut Command) -> Result<(), String> {
     let program = command.get_program().display().to_string();
     let output = command.output().map_err(|error| format!("cannot run {program}: {error}"))?;
     if output.status.success() {

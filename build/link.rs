@@ -13,6 +13,10 @@ const VERSION_NODES: &str = "VERSION \
     GOMP_PLUGIN_1.0 GOMP_PLUGIN_1.1 GOMP_PLUGIN_1.2 GOMP_PLUGIN_1.3 GOMP_PLUGIN_1.4";
 
 pub fn configure() {
+    if crate::is_for_windows() {
+        // Nothing refers to the table of exports, or to the stubs. Windows has no symbol versions.
+        return println!("cargo::rustc-cdylib-link-arg=-Wl,--no-gc-sections");
+    }
     // The nodes are empty: each export names its own versions, in src/abi/export/mod.rs.
     let script = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("versions.map");
     let nodes: String = VERSION_NODES.split_whitespace().map(|node| format!("{node} {{}};\n")).collect();
