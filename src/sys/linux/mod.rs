@@ -13,6 +13,8 @@ pub mod fingerprint;
 pub mod futex;
 pub mod heap;
 mod kernel;
+#[allow(dead_code, reason = "its users follow")]
+pub mod library;
 pub mod mapped_file;
 pub mod modules;
 pub mod origin;
