@@ -65,24 +65,24 @@ def _advice_on_running_workers() -> Iterator[str]:
         executor = getattr(sys.modules.get(f"{package}.reusable_executor"), "_executor", None)
         workers = list(getattr(executor, "_processes", None) or ())
         lokys.update(workers)
-        if _any_lacks_monomp(workers):
+        if any_lacks_monomp(workers):
             yield (
                 f"the workers that {package.split('.')[0]} has already started, and will reuse. Call it earlier, "
                 f"or end them with `{package}.get_reusable_executor(reuse=True).shutdown()`."
             )
     server = getattr(sys.modules.get("multiprocessing.forkserver"), "_forkserver", None)
-    if _any_lacks_monomp([getattr(server, "_forkserver_pid", None)]):
+    if any_lacks_monomp([getattr(server, "_forkserver_pid", None)]):
         yield (
             "multiprocessing's forkserver, which is already running, nor any process that it forks. "
             'Call it before the first of those, or use `multiprocessing.get_context("spawn")` from now on.'
         )
     elif multiprocessing := sys.modules.get("multiprocessing"):
         others = [child.pid for child in multiprocessing.active_children() if child.pid not in lokys]
-        if _any_lacks_monomp(others):
+        if any_lacks_monomp(others):
             yield "the processes that multiprocessing has already started. Call it earlier, or make their pool again."
 
 
-def _any_lacks_monomp(processes: Iterable[int | None]) -> bool:
+def any_lacks_monomp(processes: Iterable[int | None]) -> bool:
     """A process may have it already: from a fork, its own import, or an adopted environment."""
     for process in filter(None, processes):
         try:

@@ -1,5 +1,7 @@
-//! The `monomp` program. Each command is a module, which may use `launch`, `runtime`, `binary`, `files`, `terminal` and
-//! `names`, but no other command.
+//! The `monomp` program. Each command is a module, which may use `launch`, `runtime`, `binary`, `files`, `terminal`,
+//! `names` and `system`, but no other command.
+//!
+//! All that is only for Windows lies in `windows/`. Each file there takes the place of the module with the same path.
 
 extern crate alloc;
 
@@ -18,6 +20,9 @@ mod names;
 mod profile;
 mod run;
 mod runtime;
+#[cfg_attr(unix, path = "system/mod.rs")]
+#[cfg_attr(windows, path = "windows/system/mod.rs")]
+mod system;
 mod terminal;
 mod top;
 

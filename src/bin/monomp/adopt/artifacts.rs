@@ -5,10 +5,11 @@ use super::hook;
 use super::layout::{MANIFEST, STATE};
 use super::manifest::Manifest;
 use super::target::{self, Target};
-use crate::binary::elf;
+use crate::binary::image;
 use crate::files;
 use crate::names::FILE_NAME;
 use crate::runtime::link_library;
+use crate::system::canonicalize;
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
@@ -94,7 +95,7 @@ impl Walk<'_> {
     fn link(&self, place: &Path, inner: Option<&Path>) -> std::io::Result<Option<Kind>> {
         fs::symlink_metadata(place)?;
         let Some(target) = Target::of(place) else { return Ok(None) };
-        let leads_here = place.with_file_name("").join(&target.root).canonicalize().is_ok_and(|top| top == self.root);
+        let leads_here = canonicalize(place.with_file_name("").join(&target.root)).is_ok_and(|top| top == self.root);
         let is_known = self.manifest.links.iter().any(|link| Some(&link.id) == target.id.as_ref());
         let is_ours = match (&target.id, inner) {
             _ if leads_here => true,
@@ -112,7 +113,7 @@ impl Walk<'_> {
     fn is_copy(&self, entry: &DirEntry, path: &Path) -> bool {
         let name = entry.file_name().to_string_lossy().into_owned();
         if self.manifest.links.iter().any(|link| *link.path == *path) {
-            return elf::is_monomp(&entry.path());
+            return image::is_monomp(&entry.path());
         }
         let is_equal = |library: &Vec<u8>| {
             entry.metadata().is_ok_and(|found| found.len() == library.len() as u64)

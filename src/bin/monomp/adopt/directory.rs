@@ -2,32 +2,30 @@
 
 use super::layout::{MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
-use crate::binary::elf;
+use crate::binary::image;
 use crate::files::{self, Content};
 use crate::names::FILE_NAME;
 use crate::runtime::link_library;
+use crate::system::{self, DirectoryLock, canonicalize};
 use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
-use std::ffi::CString;
-use std::fs::{self, File, TryLockError};
-use std::os::unix::ffi::OsStrExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Every `path` here is relative to the root.
 pub struct Directory {
     pub root: PathBuf,
-    _lock: File,
+    _lock: DirectoryLock,
 }
 
 impl Directory {
     pub fn lock(given: &Path) -> Result<Self> {
-        let root = fs::canonicalize(given).with_context(|| format!("cannot open {given:?}"))?;
+        let root = canonicalize(given).with_context(|| format!("cannot open {given:?}"))?;
         ensure!(root.is_dir(), "{given:?} is not a directory");
-        let lock = File::open(&root).with_context(|| format!("cannot open {given:?}"))?;
-        // Any other failure is a file system that cannot lock a directory, such as NFS.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        let lock = DirectoryLock::open(&root).with_context(|| format!("cannot open {given:?}"))?;
+        if !lock.try_take() {
             eprintln!("monomp: waiting for another process to unlock {}", shown(&root));
-            lock.lock().with_context(|| format!("cannot lock {root:?}"))?;
+            lock.take().with_context(|| format!("cannot lock {root:?}"))?;
         }
         Ok(Directory { root, _lock: lock })
     }
@@ -52,7 +50,7 @@ impl Directory {
         }
         for library in self.libraries() {
             ensure!(
-                elf::is_monomp(&library),
+                image::is_monomp(&library),
                 "{library:?} is no longer monomp: something was copied onto one of the links to it. \
                  Move it to the path that it was meant for, or delete it, and run this command again"
             );
@@ -103,11 +101,15 @@ impl Directory {
     pub fn check_permission(&self, path: &Path) -> Result<()> {
         let place = self.writable(path)?;
         let parent = place.ancestors().skip(1).find(|above| above.exists()).unwrap_or(&self.root);
-        let name = CString::new(parent.as_os_str().as_bytes())?;
-        // SAFETY: `name` is a C string that outlives the call.
-        if unsafe { libc::access(name.as_ptr(), libc::W_OK | libc::X_OK) } != 0 {
-            bail!("cannot write in {parent:?}: {}; nothing was changed", std::io::Error::last_os_error());
+        if let Err(error) = system::check_writable(parent) {
+            bail!("cannot write in {parent:?}: {error}; nothing was changed");
         }
+        ensure!(
+            !system::is_in_use(&place),
+            "nothing was changed, because {} is in use. End the programs that have loaded it, such as Python, a \
+             notebook or an editor, and run this command again",
+            shown(&place)
+        );
         Ok(())
     }
 

@@ -1,13 +1,13 @@
 //! The runtimes that a file would still take from outside the directory once those inside are replaced.
 
 use super::target::leads_to_monomp;
-use crate::binary::elf::Vendor;
+use crate::binary::image::Vendor;
 use crate::binary::loader::{Closure, Loaded};
 use crate::files::real_place;
 use crate::names::is_runtime_name;
+use crate::system::OsStrExt;
+use crate::system::canonicalize;
 use std::ffi::{OsStr, OsString};
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// A runtime that a file asks for and that the directory does not provide.
@@ -50,7 +50,7 @@ pub fn needs<'a>(closure: &'a Closure, root: &Path) -> Vec<Need<'a>> {
 
 /// Whether adopt replaces a runtime at this path, or the one that it links to.
 fn is_inside(path: &Path, root: &Path) -> bool {
-    real_place(path).starts_with(root) || fs::canonicalize(path).is_ok_and(|real| real.starts_with(root))
+    real_place(path).starts_with(root) || canonicalize(path).is_ok_and(|real| real.starts_with(root))
 }
 
 impl Need<'_> {
@@ -84,6 +84,6 @@ fn directories<'a>(list: &'a Option<OsString>, owner: &'a Loaded) -> impl Iterat
         let below_origin = entry.strip_prefix(b"$ORIGIN").or_else(|| entry.strip_prefix(b"${ORIGIN}"));
         let mut directory = if below_origin.is_some() { owner.path.parent()?.into() } else { OsString::new() };
         directory.push(OsStr::from_bytes(below_origin.unwrap_or(entry)));
-        Path::new(&directory).is_absolute().then(|| fs::canonicalize(&directory).ok())?
+        Path::new(&directory).is_absolute().then(|| canonicalize(&directory).ok())?
     })
 }

@@ -4,7 +4,7 @@ use super::artifacts::{Kind, Replacement};
 use super::directory::Directory;
 use super::manifest::{self, Link};
 use super::target;
-use crate::binary::elf;
+use crate::binary::image;
 use crate::terminal::shown;
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
@@ -26,7 +26,7 @@ pub fn origin(directory: &Directory, replacement: &Replacement, candidates: &[Ca
         Kind::Plain(Some(made_at)) if made_at != target::depth(path) => made_at == target::depth(&link.path),
         Kind::File if *link.path == **path => true,
         // Only adopt gives the library a soname.
-        Kind::File if elf::inspect(&place).ok().flatten().is_some_and(|object| object.soname.is_some()) => {
+        Kind::File if image::inspect(&place).ok().flatten().is_some_and(|object| object.soname.is_some()) => {
             fs::read(directory.root.join(target::path_of(&link.id))).ok() == fs::read(&place).ok()
         }
         Kind::File => *has_left && link.path.file_name() == path.file_name(),

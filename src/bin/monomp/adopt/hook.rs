@@ -5,11 +5,11 @@ use crate::binary::adopted::STUB_PREFIX;
 use crate::files::{self, Content};
 use crate::names::FILE_NAME;
 use crate::runtime::stub;
+use crate::system::OsStrExt;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Python reads each kind of file in order of name, and another might import a library.

@@ -5,9 +5,10 @@
 
 use super::hook;
 use super::layout::{self, MANIFEST};
-use crate::binary::elf;
+use crate::binary::image;
 use crate::files::{self, read_versioned};
 use crate::runtime::soname::Peer;
+use crate::system::{self, OsStrExt, OsStringExt};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
@@ -15,8 +16,6 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::ops::Deref;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 2;
@@ -82,7 +81,7 @@ impl Manifest {
             let (place, kept) = (root.join(&*path), root.join(layout::original_of(&path)));
             // An original that is a link may be relative to its old place.
             let file = fs::read_link(&kept).map_or(kept.clone(), |target| place.with_file_name("").join(target));
-            let peer = Peer::replacing(&path, elf::inspect(&file).ok().flatten().as_ref());
+            let peer = Peer::replacing(&path, image::inspect(&file).ok().flatten().as_ref());
             links.push(Link::replacing(&path, &kept, peer)?);
         }
         Ok(Manifest { version: VERSION, links, hooks })
@@ -128,7 +127,7 @@ pub fn digest(place: &Path) -> Result<Option<[u8; 32]>> {
         () => Ok(Vec::new()),
     };
     let contents = contents.with_context(|| format!("cannot read {place:?}"))?;
-    Ok(Some(Sha256::new().chain_update(found.mode().to_le_bytes()).chain_update(contents).finalize().into()))
+    Ok(Some(Sha256::new().chain_update(system::mode(&found).to_le_bytes()).chain_update(contents).finalize().into()))
 }
 
 /// A path below the adopted directory: a string, or an array of bytes if it is not UTF-8.

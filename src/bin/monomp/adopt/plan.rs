@@ -7,19 +7,20 @@ use super::inventory::Inventory;
 use super::layout;
 use super::manifest::Manifest;
 use super::target::Target;
-use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::binary::image::{Linkage, Offload, Vendor};
 use crate::binary::loader::{Closure, Loader};
 use crate::binary::scan::{self, Found, Outside};
 use crate::files::{self, real_place};
 use crate::names::{self, PEER_NAMES};
 use crate::runtime::exports::Exports;
 use crate::runtime::soname::Peer;
+use crate::system::OsStrExt;
+use crate::system::canonicalize;
 use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Parts of a vendor's runtime, which use its private entry points and lie idle unless a program asks for them.
@@ -57,7 +58,7 @@ pub fn make(directory: &Directory, manifest: &Manifest, inventory: &Inventory) -
     loader.remember(&scan.found);
     let mut closures = Vec::new();
     for found in &scan.found {
-        let leads_outside = found.is_symlink && !fs::canonicalize(&found.path).is_ok_and(|real| real.starts_with(root));
+        let leads_outside = found.is_symlink && !canonicalize(&found.path).is_ok_and(|real| real.starts_with(root));
         // A link within the directory follows its target, and a link to a program elsewhere runs from there.
         if found.is_symlink && (!leads_outside || found.object.is_executable) {
             continue;
@@ -219,7 +220,7 @@ fn is_vendor_plugin(path: &Path) -> bool {
 /// The `site-packages` directories of an environment at the root, and any others that hold a library.
 fn site_directories(root: &Path, found: &[Found]) -> BTreeSet<PathBuf> {
     let versions = ["lib", "lib64"].into_iter().filter_map(|lib| fs::read_dir(root.join(lib)).ok()).flatten().flatten();
-    let usual = versions.filter_map(|version| fs::canonicalize(version.path().join("site-packages")).ok());
+    let usual = versions.filter_map(|version| canonicalize(version.path().join("site-packages")).ok());
     let in_use = found.iter().filter_map(|found| found.path.ancestors().find(|above| hook::is_site_directory(above)));
     let sites = usual.chain(in_use.map(Path::to_owned));
     sites.filter(|site| site.starts_with(root) && hook::is_site_directory(site)).collect()

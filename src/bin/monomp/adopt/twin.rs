@@ -6,12 +6,11 @@
 use super::directory::Directory;
 use super::layout::{self, STATE};
 use super::manifest::Link;
-use super::target;
-use crate::binary::elf::FileId;
+use super::target::{self, Target};
 use crate::files::{self, Content};
+use crate::system::{self, FileId};
 use std::fs;
 use std::iter::repeat_n;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub const PREFIX: &str = "twin-";
@@ -31,7 +30,7 @@ pub fn support_file(link: &Link) -> Option<(PathBuf, Content)> {
 
 /// Makes the link's twin. A file system without hard links gets none, and `restore` then keeps what it is unsure of.
 pub fn make(directory: &Directory, link: &Link) {
-    let id = |path: &Path| fs::symlink_metadata(path).ok().map(|found| FileId::from(&found));
+    let id = |path: &Path| FileId::of_entry(path).ok();
     let place = directory.root.join(&*link.path);
     if let Ok(twin) = directory.writable(&path_of(link))
         && id(&twin) != id(&place)
@@ -42,6 +41,6 @@ pub fn make(directory: &Directory, link: &Link) {
 
 /// Whether the link still exists somewhere, if that is known.
 pub fn link_exists(directory: &Directory, link: &Link) -> Option<bool> {
-    let twin = fs::symlink_metadata(directory.root.join(path_of(link))).ok()?;
-    twin.is_symlink().then(|| twin.nlink() > 1)
+    let twin = directory.root.join(path_of(link));
+    Target::of(&twin).and(system::link_count(&twin).ok()).map(|count| count > 1)
 }

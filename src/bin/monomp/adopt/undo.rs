@@ -6,6 +6,7 @@ use super::inventory::{Inventory, LinkStatus};
 use super::layout::{LEFT_OVER, MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
 use crate::files;
+use crate::system;
 use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
@@ -132,7 +133,7 @@ pub fn carry_out(directory: &Directory, inventory: &Inventory, steps: &[Step]) -
 
 fn move_file(from: &Path, to: &Path) -> Result<()> {
     files::make_parents(to)?;
-    match fs::rename(from, to) {
+    match system::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
             files::replace(to, |draft| files::copy(from, draft)).and_then(|()| files::remove(from))
         }

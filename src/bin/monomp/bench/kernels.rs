@@ -2,6 +2,7 @@
 
 use super::abi::{self, Abi, Dependences, Schedule};
 use super::case::Case;
+use crate::system;
 use std::sync::atomic::{AtomicI64, AtomicU8, Ordering::Relaxed};
 
 // Relaxed throughout: the atomics stand for C's plain variables, which the constructs under test put in order.
@@ -56,8 +57,8 @@ pub fn compute(steps: i64) {
 fn check(got: i64, expected: i64) {
     if got != expected {
         eprintln!("wrong result: {got} instead of {expected}");
-        // SAFETY: `_exit` has no preconditions. The runtime's destructors cannot run inside a region.
-        unsafe { libc::_exit(1) }
+        // The runtime's destructors cannot run inside a region.
+        system::exit_at_once(1)
     }
 }
 

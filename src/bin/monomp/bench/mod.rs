@@ -105,7 +105,7 @@ impl Bench {
         if let (Some(job), [runtime]) = (&self.worker, self.runtimes.as_slice()) {
             return worker::serve(runtime, job).map(|()| ExitCode::SUCCESS);
         }
-        let (json, svg) = Output::reserve_pair(self.json.as_deref(), self.svg.as_deref())?;
+        let [json, svg] = Output::reserve_all([self.json.as_deref(), self.svg.as_deref()])?;
         let runtimes = runtimes::gather(&self.runtimes, !self.no_search)?;
         let machine = Machine::describe();
         let sizes = self.sizes(machine.cpus);

@@ -6,7 +6,6 @@
 use super::abi::AbiName;
 use super::case::Case;
 use serde::{Deserialize, Serialize};
-use std::ffi::c_int;
 use std::time::Duration;
 
 /// Sets the worker's lines apart from anything that a runtime prints.
@@ -20,11 +19,4 @@ pub struct Job {
     pub case: Case,
     pub threads: u32,
     pub allowed: Duration,
-}
-
-/// Whether a read would return at once, after waiting at most `timeout` for that.
-pub fn readable(file: c_int, timeout: Duration) -> bool {
-    let mut request = libc::pollfd { fd: file, events: libc::POLLIN, revents: 0 };
-    // SAFETY: one request is passed, and one is announced.
-    unsafe { libc::poll(&mut request, 1, timeout.as_millis().try_into().unwrap_or(c_int::MAX)) > 0 }
 }

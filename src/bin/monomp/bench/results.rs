@@ -6,6 +6,7 @@ use super::rounds::Measurement;
 use super::runtimes::Runtime;
 use super::sample::{Failure, Status};
 use super::timing::median;
+use crate::system;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -96,16 +97,13 @@ impl Results {
 
 impl Machine {
     pub fn describe() -> Self {
-        let read = |path| std::fs::read_to_string(path).unwrap_or_default();
-        let processors = read("/proc/cpuinfo");
-        let model = processors.lines().find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1));
         Self {
-            processor: model.unwrap_or(std::env::consts::ARCH).trim().to_owned(),
+            processor: system::processor().unwrap_or(std::env::consts::ARCH.into()),
             architecture: std::env::consts::ARCH,
             // The CPU mask, capped by the cgroup's quota.
             cpus: std::thread::available_parallelism().map_or(1, |count| count.get() as u32),
-            kernel: read("/proc/sys/kernel/osrelease").trim().to_owned(),
-            load_average: read("/proc/loadavg").split(' ').next().and_then(|load| load.parse().ok()),
+            kernel: system::kernel(),
+            load_average: system::load_average(),
         }
     }
 }

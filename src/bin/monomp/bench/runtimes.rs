@@ -2,13 +2,13 @@
 
 use super::abi::AbiName;
 use super::search;
-use crate::binary::elf::{self, FileId, Linkage, Vendor};
+use crate::binary::image::{self, Linkage, Vendor};
 use crate::runtime;
+use crate::system::{FileId, canonicalize};
 use crate::terminal::{shown, unicode};
 use anyhow::{Context, Result, ensure};
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 #[derive(Serialize)]
@@ -34,11 +34,11 @@ impl Gathered {
     /// Adds the file if it is a new peer and its vendor is `wanted`. Returns the vendor, if it is a runtime that can
     /// be loaded.
     fn add(&mut self, path: &Path, wanted: impl Fn(Vendor) -> bool) -> Result<Option<Vendor>> {
-        let Some(object) = elf::inspect(path)? else { return Ok(None) };
+        let Some(object) = image::inspect(path)? else { return Ok(None) };
         let Some(runtime) = object.runtime.filter(|it| it.linkage != Linkage::Static) else { return Ok(None) };
         if wanted(runtime.vendor) && self.files.insert(object.id) {
-            let path = fs::canonicalize(path)?;
-            if !self.runtimes.iter().any(|(_, known)| elf::are_duplicates(known, &path)) {
+            let path = canonicalize(path)?;
+            if !self.runtimes.iter().any(|(_, known)| image::are_duplicates(known, &path)) {
                 self.runtimes.push((runtime.vendor, path));
             }
         }
@@ -78,7 +78,7 @@ impl Gathered {
 /// monomp, then the runtimes named, then those found.
 pub fn gather(named: &[PathBuf], search: bool) -> Result<Vec<Runtime>> {
     let mut gathered = Gathered::default();
-    gathered.runtimes.push((Vendor::Monomp, fs::canonicalize(runtime::Unpacked::get()?.library())?));
+    gathered.runtimes.push((Vendor::Monomp, canonicalize(runtime::Unpacked::get()?.library())?));
     for path in named {
         gathered.add_named(path).with_context(|| format!("cannot measure {}", shown(path)))?;
     }

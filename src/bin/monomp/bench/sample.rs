@@ -1,12 +1,11 @@
 //! Takes one sample in child processes, which may crash or hang.
 
-use super::protocol::{Job, NEVER, PREFIX, readable};
+use super::protocol::{Job, NEVER, PREFIX};
+use crate::system;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -70,15 +69,7 @@ impl Sampler<'_> {
         }
         command.envs(self.settings.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
-        // SAFETY: both calls are async-signal-safe. A hung worker must not outlive us, nor a crashed one dump core.
-        unsafe {
-            command.pre_exec(|| {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-                libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-                Ok(())
-            })
-        };
-        let child = command.spawn().context("cannot start a process to measure in")?;
+        let child = system::spawn_disposable(&mut command).context("cannot start a process to measure in")?;
         Ok(Worker { child, errors, unread: Vec::new(), timeout: self.timeout })
     }
 }
@@ -122,7 +113,7 @@ impl Worker {
     fn read_more(&mut self, deadline: Instant) -> Result<bool, Failure> {
         let output = self.child.stdout.as_mut().expect("the output is piped");
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            if readable(output.as_raw_fd(), left) {
+            if system::is_readable(output, left) {
                 let mut block = [0; 512];
                 let length = output.read(&mut block).unwrap_or(0);
                 self.unread.extend_from_slice(&block[..length]);
@@ -154,7 +145,7 @@ impl Worker {
         let said = String::from_utf8_lossy(&said);
         let cause = said.lines().find(|line| !line.is_empty()).map(|line| line.trim_start_matches("monomp: "));
         Err(Failure {
-            status: if exit.signal().is_some() { Status::Crashed } else { Status::Failed },
+            status: if system::has_crashed(exit) { Status::Crashed } else { Status::Failed },
             detail: cause.map_or(exit.to_string(), |cause| format!("{cause} ({exit})")),
         })
     }
@@ -164,10 +155,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         _ = self.child.kill();
         if self.child.wait().is_ok_and(|exit| !exit.success()) {
-            // SAFETY: `getuid` has no preconditions.
-            let user = unsafe { libc::getuid() };
-            // libomp and libiomp5 leave this file behind when they do not reach `exit`.
-            _ = std::fs::remove_file(format!("/dev/shm/__KMP_REGISTERED_LIB_{}_{user}", self.child.id()));
+            system::clear_up_after(&self.child);
         }
     }
 }

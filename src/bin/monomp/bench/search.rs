@@ -1,9 +1,10 @@
 //! Where the runtimes to measure may be.
 
 use crate::binary::adopted;
-use crate::binary::elf::Vendor;
+use crate::binary::image::Vendor;
 use crate::binary::loader::system::System;
 use crate::binary::scan::{self, Found, Outside};
+use crate::system::canonicalize;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ const ENVIRONMENT_VARIABLES: [&str; 2] = ["VIRTUAL_ENV", "CONDA_PREFIX"];
 pub fn within(directory: &Path) -> Result<Vec<PathBuf>> {
     let mut found = shared_runtimes(directory)?;
     let copies = found.iter().filter(|it| it.object.runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp));
-    let originals_of = |copy: &Found| Some(adopted::root_of(&copy.path.canonicalize().ok()?)?.join(adopted::ORIGINALS));
+    let originals_of = |copy: &Found| Some(adopted::root_of(&canonicalize(&copy.path).ok()?)?.join(adopted::ORIGINALS));
     for originals in copies.filter_map(originals_of).collect::<BTreeSet<_>>() {
         // There is no such directory if adopt had nothing to replace.
         found.extend(shared_runtimes(&originals).unwrap_or_default());
@@ -41,7 +42,7 @@ fn prefixes() -> impl Iterator<Item = PathBuf> {
 pub fn in_active_environment() -> Vec<PathBuf> {
     // Not the whole prefix: conda's base environment also holds the package cache and the other environments.
     let directories = prefixes().take(1).flat_map(|prefix| ["lib", "lib64"].map(|name| prefix.join(name)));
-    let distinct: BTreeSet<_> = directories.filter_map(|directory| directory.canonicalize().ok()).collect();
+    let distinct: BTreeSet<_> = directories.filter_map(|directory| canonicalize(directory).ok()).collect();
     distinct.iter().flat_map(|directory| within(directory).unwrap_or_default()).collect()
 }
 

@@ -4,8 +4,9 @@
 
 use super::abi::{self, Abi, AbiName, Gnu, Library, Llvm};
 use super::case::Case;
-use super::protocol::{Job, NEVER, PREFIX, readable};
+use super::protocol::{Job, NEVER, PREFIX};
 use super::{kernels, timing};
+use crate::system;
 use anyhow::Result;
 use std::io::Read;
 use std::path::Path;
@@ -39,7 +40,7 @@ fn measure<A: Abi>(library: &Library, Job { case, threads, allowed, .. }: Job) -
         Some(timing::per_operation(allowed, kernel))
     };
     println!("\n{PREFIX}{}", figure.map_or(NEVER.to_owned(), |nanoseconds| nanoseconds.to_string()));
-    while case.copies() > 1 && !readable(libc::STDIN_FILENO, Duration::ZERO) {
+    while case.copies() > 1 && !system::is_readable(&std::io::stdin(), Duration::ZERO) {
         kernel(4);
     }
     Ok(())

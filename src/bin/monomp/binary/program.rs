@@ -1,7 +1,7 @@
 //! The file that a command name leads to, and whether monomp can take effect on it.
 
-use super::elf::{self, Foreign, Linkage, Vendor};
-use crate::files::mount_flags;
+use super::image::{self, Foreign, Linkage, Vendor};
+use crate::system::mount_flags;
 use std::ffi::{CString, OsStr};
 use std::fs::File;
 use std::io::Read;
@@ -46,7 +46,7 @@ impl Program {
 
     pub fn obstacle(&self) -> Option<Obstacle> {
         privilege(&self.binary).or_else(|| {
-            let object = match elf::inspect(&self.binary) {
+            let object = match image::inspect(&self.binary) {
                 Ok(object) => object?,
                 Err(error) => return error.is::<Foreign>().then_some(Obstacle::OtherMachine),
             };

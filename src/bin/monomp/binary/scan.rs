@@ -1,7 +1,8 @@
 //! Finds the executables and libraries under a directory.
 
 use super::adopted;
-use super::elf::{self, FileId, Object};
+use super::image::{self, Object};
+use crate::system::{self, FileId, canonicalize};
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -51,13 +52,13 @@ pub fn scan(root: &Path, outside: Outside) -> Result<Scan> {
     for (path, is_symlink) in names {
         progress.advance();
         let mut inspect = || -> Result<Option<Rc<Object>>> {
-            let id = FileId::from(&fs::metadata(&path)?);
+            let id = FileId::of(&path)?;
             if let Some(object) = known.get(&id) {
                 return Ok(object.clone());
             }
             // A bad file is reported once, however many names it has.
             let object = known.entry(id).or_default();
-            *object = elf::inspect(&path)?.map(Rc::new);
+            *object = image::inspect(&path)?.map(Rc::new);
             Ok(object.clone())
         };
         match inspect() {
@@ -77,7 +78,7 @@ impl Scan {
         let mut pending = VecDeque::from([root.to_owned()]);
         while let Some(directory) = pending.pop_front() {
             let mut list = || -> Result<Vec<fs::DirEntry>> {
-                let is_new = visited.insert(FileId::from(&fs::metadata(&directory)?));
+                let is_new = visited.insert(FileId::of(&directory)?);
                 Ok(if is_new { fs::read_dir(&directory)?.collect::<Result<_, _>>()? } else { Vec::new() })
             };
             for entry in list().unwrap_or_else(|reason| self.skip(&directory, reason)) {
@@ -116,18 +117,18 @@ fn classify(entry: &fs::DirEntry, directory: &Path) -> Result<Entry> {
     let kind = match is_symlink.then(|| fs::metadata(entry.path())) {
         None => entry.file_type()?,
         Some(Ok(target)) => target.file_type(),
-        Some(Err(error)) if error.raw_os_error() == Some(libc::ELOOP) => return Err(anyhow!("a symlink loop")),
+        Some(Err(error)) if system::is_link_loop(&error) => return Err(anyhow!("a symlink loop")),
         // Environments are full of links that lead nowhere, and nothing can be loaded through one.
         Some(Err(error)) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Entry::Other),
         Some(Err(error)) => return Err(error.into()),
     };
     if kind.is_dir() && is_symlink {
-        let leads_back = directory.canonicalize()?.starts_with(entry.path().canonicalize()?);
+        let leads_back = canonicalize(directory)?.starts_with(canonicalize(entry.path())?);
         return (!leads_back).then_some(Entry::LinkedDirectory).context("a symlink loop");
     }
     Ok(match kind {
         _ if kind.is_dir() => Entry::Directory,
-        _ if kind.is_file() => Entry::File { is_symlink },
+        _ if kind.is_file() && system::may_be_binary(&entry.file_name()) => Entry::File { is_symlink },
         _ => Entry::Other,
     })
 }

@@ -1,10 +1,11 @@
 //! What will go wrong with the runtimes that were found, and the commands that cure it.
 
 use super::survey::{FoundRuntime, Subject, Survey};
-use crate::binary::elf::{Linkage, Offload, Vendor};
+use crate::binary::image::{Linkage, Offload, Vendor};
 use crate::files::real_place;
 use crate::names::is_runtime_name;
 use crate::runtime::exports::Exports;
+use crate::system::canonicalize;
 use crate::terminal::{command_line, quoted, shown};
 use serde::Serialize;
 use std::collections::HashSet;
@@ -153,7 +154,7 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
     let outranked = survey.runtimes.iter().filter_map(|found| found.outranked_in.as_ref());
     let adopt_again = outranked.chain(survey.hidden.iter().map(|hidden| &hidden.adopted)).map(|root| {
         let as_typed = subjects.iter().find_map(|subject| match subject {
-            Subject::Directory(path) if path.canonicalize().is_ok_and(|real| real == *root) => Some(path),
+            Subject::Directory(path) if canonicalize(path).is_ok_and(|real| real == *root) => Some(path),
             _ => None,
         });
         adopt_command(as_typed.unwrap_or(root))

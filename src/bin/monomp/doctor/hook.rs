@@ -3,8 +3,9 @@
 //! The hook puts monomp in the global scope, and takes the names that were known when the directory was adopted.
 
 use crate::binary::adopted;
-use crate::binary::elf::Vendor;
+use crate::binary::image::Vendor;
 use crate::binary::loader::{Closure, Loaded};
+use crate::system::canonicalize;
 use std::path::{Path, PathBuf};
 
 pub struct Hook<'a> {
@@ -21,7 +22,7 @@ impl<'a> Hook<'a> {
     /// The adopted directory.
     pub fn root(&self) -> PathBuf {
         let root = adopted::root_of(&self.closure.files[self.position].path).unwrap_or(Path::new("/"));
-        root.canonicalize().unwrap_or_else(|_| root.to_owned())
+        canonicalize(root).unwrap_or_else(|_| root.to_owned())
     }
 
     /// Whether `file` is a runtime that the loader never searches for, because a stub answers to its name.

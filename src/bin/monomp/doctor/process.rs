@@ -2,9 +2,10 @@
 
 use super::survey::{Source, Survey};
 use crate::binary::adopted;
-use crate::binary::elf::Object;
+use crate::binary::image::Object;
 use crate::binary::loader::Closure;
 use crate::binary::scan::Skipped;
+use crate::system;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -37,9 +38,7 @@ impl Process {
     }
 
     pub fn arguments(&self) -> Vec<OsString> {
-        let line = self.read("cmdline").unwrap_or_default();
-        let words = line.strip_suffix(b"\0").unwrap_or(&line).split(|&byte| byte == 0);
-        words.map(|word| OsStr::from_bytes(word).into()).collect()
+        system::arguments_of(self.id)
     }
 
     pub fn add_to(&self, survey: &mut Survey) -> Result<()> {

@@ -1,11 +1,11 @@
 //! A library in a Python environment is loaded into an interpreter, and that changes what it finds.
 
 use crate::binary::adopted::{STATE, STUB_PREFIX};
-use crate::binary::elf::Vendor;
+use crate::binary::image::Vendor;
 use crate::binary::loader::{Closure, Loaded, Loader};
 use crate::names::FILE_NAME;
+use crate::system::OsStrExt;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// What `monomp adopt` leaves: a file that has Python load the library and the stubs from the state directory.

@@ -3,14 +3,14 @@
 use super::findings::{self, Problem};
 use super::machine::Machine;
 use super::survey::{FoundRuntime, Subject, Survey};
-use crate::binary::elf::{Linkage, Offload, OtherPool, Vendor};
+use crate::binary::image::{Linkage, Offload, OtherPool, Vendor};
 use crate::files::real_place;
 use crate::runtime::exports::{Exports, Unsupported};
+use crate::system::{self, canonicalize};
 use crate::terminal::{shown, unicode};
 use anyhow::Result;
 use serde::Serialize;
 use std::ffi::OsStr;
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 const FORMAT_VERSION: u32 = 1;
@@ -94,7 +94,7 @@ impl Report {
         });
         let other_pools = survey.other_pools.iter().map(|(kind, file)| Pool {
             kind: *kind,
-            path: unicode(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())),
+            path: unicode(canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())),
         });
         let mut other_pools: Vec<_> = other_pools.collect();
         other_pools.sort();
@@ -111,7 +111,7 @@ impl Report {
             skipped: skipped
                 .map(|file| Skipped { path: unicode(&file.path), reason: format!("{:#}", file.reason) })
                 .collect(),
-            command_status: ending.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal))),
+            command_status: ending.map(system::exit_code),
             machine,
             has_subject: !subjects.is_empty(),
         })

@@ -2,18 +2,19 @@
 
 use super::hook::Hook;
 use super::python::Interpreter;
-use crate::binary::elf::{self, Linkage, Object, OtherPool, Runtime, Vendor};
+use crate::binary::image::{self, Linkage, Object, OtherPool, Runtime, Vendor};
 use crate::binary::loader::{Closure, Loaded, Loader};
 use crate::binary::program::Program;
 use crate::binary::scan::{self, Found, Outside, Skipped};
 use crate::files::real_place;
 use crate::names::{FILE_NAME, is_runtime_name};
 use crate::runtime::link_library;
+use crate::system::OsStrExt;
+use crate::system::canonicalize;
 use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -96,7 +97,7 @@ impl Survey {
 
     pub fn add_path(&mut self, path: &Path) -> Result<Subject> {
         if fs::metadata(path)?.is_dir() {
-            self.add_directory(&path.canonicalize()?)?;
+            self.add_directory(&canonicalize(path)?)?;
             return Ok(Subject::Directory(path.into()));
         }
         // A script stands for its interpreter.
@@ -191,7 +192,7 @@ impl Survey {
         if let Some(index) = self.runtimes.iter().position(|known| known.object.id == file.object.id) {
             return index;
         }
-        let path = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+        let path = canonicalize(&file.path).unwrap_or_else(|_| file.path.clone());
         let is_copy = |index: &usize| self.runtimes[*index].is_same_runtime(&path, runtime, beside.contains(index));
         if let Some(index) = (0..self.runtimes.len()).find(is_copy) {
             self.runtimes[index].copies.insert(path);
@@ -224,7 +225,7 @@ impl Survey {
         }
         // A program that is not Python, or a file that asks by path, loads a hidden runtime after all.
         self.hidden.retain(|hidden| {
-            let path = hidden.file.path.canonicalize().unwrap_or_default();
+            let path = canonicalize(&hidden.file.path).unwrap_or_default();
             self.runtimes.iter().all(|known| known.object.id != hidden.file.object.id && !known.copies.contains(&path))
         });
         for known in &mut self.runtimes {
@@ -254,7 +255,7 @@ impl FoundRuntime {
         match (self.runtime.vendor, runtime.vendor) {
             (Vendor::Monomp, Vendor::Monomp) => true,
             _ if is_loaded_too || runtime.linkage != Linkage::Shared => false,
-            _ => elf::are_duplicates(path, &self.path),
+            _ => image::are_duplicates(path, &self.path),
         }
     }
 

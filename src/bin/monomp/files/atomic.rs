@@ -1,10 +1,10 @@
 //! Changes to single files that happen wholly or not at all, and never write through a link.
 
 use super::paths::entry;
+use crate::system::{self, symlink};
 use anyhow::{Context, Result};
-use std::fs::{self, File, FileTimes, OpenOptions, Permissions};
+use std::fs::{self, File, FileTimes, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, symlink};
 use std::path::{Path, PathBuf};
 
 /// What a path should hold.
@@ -38,7 +38,7 @@ impl Content {
             Content::File { bytes, mode } => {
                 let mut file = OpenOptions::new().write(true).create_new(true).open(draft)?;
                 file.write_all(bytes)?;
-                file.set_permissions(Permissions::from_mode(*mode))?;
+                system::set_mode(draft, *mode)?;
                 file.sync_all()
             }
         })
@@ -49,7 +49,7 @@ impl Content {
 pub fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let draft = draft_beside(path);
     remove(&draft)?;
-    let outcome = create(&draft).and_then(|()| fs::rename(&draft, path));
+    let outcome = create(&draft).and_then(|()| system::rename(&draft, path));
     // Also after success: a rename between two links to one file leaves both.
     let _ = fs::remove_file(&draft);
     outcome.with_context(|| format!("cannot write {path:?}"))?;
@@ -75,7 +75,7 @@ pub fn make_parents(path: &Path) -> Result<()> {
         return Ok(());
     };
     make_parents(parent)?;
-    match fs::create_dir(parent).and_then(|()| fs::set_permissions(parent, Permissions::from_mode(0o755))) {
+    match fs::create_dir(parent).and_then(|()| system::set_mode(parent, 0o755)) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && parent.is_dir() => Ok(()),
         outcome => outcome.with_context(|| format!("cannot create {parent:?}")),
     }
@@ -97,8 +97,7 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     }
     let mut file = File::create_new(to)?;
     io::copy(&mut File::open(from)?, &mut file)?;
-    // Only root can give a file away.
-    let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
+    system::copy_owner(&metadata, &file);
     file.set_permissions(metadata.permissions())?;
     file.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
     file.sync_all()

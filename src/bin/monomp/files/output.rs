@@ -1,10 +1,11 @@
 //! Files that are written after a long run, and checked before it.
 
+use crate::system::FileId;
 use crate::terminal::{json, shown};
 use anyhow::{Context, Result, ensure};
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub struct Output {
@@ -22,14 +23,17 @@ impl Output {
         Ok(Self { path: path.into(), file: file.with_context(|| format!("cannot write {}", shown(path)))?, created })
     }
 
-    pub fn reserve_pair(first: Option<&Path>, second: Option<&Path>) -> Result<(Option<Self>, Option<Self>)> {
-        let pair = (first.map(Self::reserve).transpose()?, second.map(Self::reserve).transpose()?);
-        if let (Some(first), Some(second)) = &pair {
-            let (one, other) = (first.file.metadata()?, second.file.metadata()?);
-            let same = one.is_file() && (one.dev(), one.ino()) == (other.dev(), other.ino());
-            ensure!(!same, "{} is named for two outputs", shown(&second.path));
+    pub fn reserve_all<const N: usize>(paths: [Option<&Path>; N]) -> Result<[Option<Self>; N]> {
+        let (mut outputs, mut files) = ([const { None }; N], HashSet::new());
+        for (output, path) in outputs.iter_mut().zip(paths).filter_map(|(output, path)| Some((output, path?))) {
+            let is_file = output.insert(Self::reserve(path)?).file.metadata()?.is_file();
+            ensure!(!is_file || files.insert(FileId::of(path)?), "{} is named for two outputs", shown(path));
         }
-        Ok(pair)
+        Ok(outputs)
+    }
+
+    pub fn reserve_pair(first: Option<&Path>, second: Option<&Path>) -> Result<(Option<Self>, Option<Self>)> {
+        Self::reserve_all([first, second]).map(Into::into)
     }
 
     pub fn save(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {

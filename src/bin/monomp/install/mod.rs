@@ -5,6 +5,7 @@ mod receipt;
 
 use crate::files;
 use crate::runtime::LinkOptions;
+use crate::system::canonicalize;
 use crate::terminal::{quoted, shown};
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
@@ -71,7 +72,7 @@ impl Install {
         payload::check_directory(&prefix.join(libdir))?;
         if root == prefix {
             // The CMake package goes by the real path.
-            let existing = root.join(libdir).ancestors().find_map(|above| above.canonicalize().ok());
+            let existing = root.join(libdir).ancestors().find_map(|above| canonicalize(above).ok());
             payload::check_directory(&existing.unwrap_or_default())?;
         }
         let payload = payload::list(&prefix, libdir, self.link.libomp())?;

@@ -1,6 +1,6 @@
 //! Where the library may be unpacked. Code loaded from there runs as the user, so nobody else may be able to change it.
 
-use crate::files::mount_flags;
+use crate::system::mount_flags;
 use crate::terminal::shown;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, DirBuilder, Metadata};

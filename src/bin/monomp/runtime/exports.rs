@@ -1,6 +1,6 @@
 //! What the embedded library supports, from its `monomp_exports` section. See src/abi/export.rs for the format.
 
-use crate::binary::elf;
+use crate::binary::image;
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection};
 use serde::Serialize;
@@ -67,8 +67,8 @@ impl Exports {
     }
 
     /// The imports of `file` that the library cannot serve.
-    pub fn unsupported(&self, file: &elf::Object) -> Vec<Unsupported> {
-        let check = |import: &elf::Import| {
+    pub fn unsupported(&self, file: &image::Object) -> Vec<Unsupported> {
+        let check = |import: &image::Import| {
             let feature = match self.support(&import.name, import.version.as_deref()) {
                 Support::Lacks(feature) => Some(feature),
                 Support::Absent if import.is_required => None,

@@ -4,7 +4,7 @@
 //! that the output also loads where there is no monomp.
 
 use super::{LIBRARY, stub};
-use crate::binary::elf::{Object, Vendor, inspect};
+use crate::binary::image::{Object, Vendor, inspect};
 use crate::binary::loader::system::System;
 use anyhow::{Context, Result, ensure};
 use object::read::elf::{ElfFile64, SectionHeader, Sym};

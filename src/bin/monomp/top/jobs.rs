@@ -1,13 +1,13 @@
 //! The jobs in the directory that the library's `balance::registry` keeps.
 
 use super::record::{LARGEST_FILE, Record, parse_file_name};
+use crate::system::{self, OsStrExt};
 use crate::terminal::{command_line, shown, unicode};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::{ffi::OsStrExt, fs::MetadataExt};
 use std::path::{Path, PathBuf};
 
 #[derive(serde::Serialize)]
@@ -41,10 +41,10 @@ impl Sample {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self(jobs)),
             status => status.with_context(cannot_read)?,
         };
-        if !status.is_dir() || status.uid() != user() || status.mode() & 0o077 != 0 {
+        if !system::is_private_directory(&status) {
             bail!("{} is not a private directory of yours, so no job uses it", shown(&directory));
         }
-        let namespace = fs::metadata("/proc/self/ns/pid").map_or(0, |status| status.ino());
+        let namespace = system::id_namespace();
         for entry in fs::read_dir(&directory).with_context(cannot_read)? {
             let entry = entry.with_context(cannot_read)?;
             if let Some((theirs, process, false)) = entry.file_name().to_str().and_then(parse_file_name)
@@ -61,9 +61,7 @@ impl Sample {
         let job = |(&pid, (record, now, used)): (&u32, &(Record, u64, u64))| {
             let rate =
                 |(_, then, before): &(Record, u64, u64)| used.saturating_sub(*before) as f64 / (now - then) as f64;
-            let text = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-            let words = text.strip_suffix(b"\0").unwrap_or(&text).split(|&byte| byte == 0);
-            let arguments: Vec<OsString> = words.map(|word| OsStr::from_bytes(word).into()).collect();
+            let arguments = system::arguments_of(pid);
             Job {
                 pid,
                 command: arguments.iter().map(unicode).collect(),
@@ -78,11 +76,6 @@ impl Sample {
     }
 }
 
-fn user() -> u32 {
-    // SAFETY: `geteuid` has no preconditions.
-    unsafe { libc::geteuid() }
-}
-
 /// Like the library, this does without spaces and quotes around the setting.
 fn directory() -> PathBuf {
     let setting = std::env::var_os("MONOMP_BALANCE_DIR").unwrap_or_default();
@@ -90,25 +83,12 @@ fn directory() -> PathBuf {
         [b'"', name @ .., b'"'] | [b'\'', name @ .., b'\''] => name.trim_ascii(),
         name => name,
     };
-    if name.is_empty() { format!("/dev/shm/monomp-{}", user()).into() } else { OsStr::from_bytes(name).into() }
+    if name.is_empty() { system::jobs_directory() } else { OsStr::from_bytes(name).into() }
 }
 
 /// `None` for a job that has ended or is stopped.
 fn read_job(path: &Path, process: u32) -> Option<(Record, u64, u64)> {
     let record = Record::parse(&fs::read_to_string(path).ok()?)?;
-    let status = fs::read(format!("/proc/{process}/stat")).ok()?;
-    // The state follows the program's name, which may hold anything.
-    let state = status.rsplit(|&byte| byte == b')').next()?.get(1)?;
-    let mut clock = 0;
-    // SAFETY: the call only writes the clock's number.
-    (unsafe { libc::clock_getcpuclockid(process as libc::pid_t, &mut clock) } == 0).then_some(())?;
-    let (now, used) = (read_clock(libc::CLOCK_MONOTONIC)?, read_clock(clock)?);
-    (record.is_current(now) && !b"TZX".contains(state)).then_some((record, now, used))
-}
-
-fn read_clock(clock: libc::clockid_t) -> Option<u64> {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call only writes the time.
-    (unsafe { libc::clock_gettime(clock, &mut time) } == 0)
-        .then(|| time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
+    let (used, now) = (system::cpu_time_of(process)?, system::now()?);
+    record.is_current(now).then_some((record, now, used))
 }

@@ -6,8 +6,8 @@ mod llvm;
 pub use gnu::Gnu;
 pub use llvm::Llvm;
 
+use crate::system;
 use anyhow::{Context, Result};
-use libloading::os::unix;
 use serde::{Deserialize, Serialize};
 use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
@@ -67,12 +67,12 @@ pub trait Abi: Copy {
 }
 
 /// A runtime, loaded for the life of the process.
-pub struct Library(ManuallyDrop<unix::Library>);
+pub struct Library(ManuallyDrop<libloading::Library>);
 
 impl Library {
     pub fn load(path: &Path) -> Result<Self> {
         // SAFETY: loading runs the library's constructors, and this process exists to run the library's code.
-        let handle = unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_GLOBAL) }?;
+        let handle = unsafe { system::load_library(path, true) }?;
         let library = Self(ManuallyDrop::new(handle));
         Routines::bind(&library)?;
         Ok(library)

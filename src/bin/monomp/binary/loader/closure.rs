@@ -1,7 +1,8 @@
 //! The files of one process, and which brought in which.
 
-use crate::binary::elf::Object;
+use crate::binary::image::Object;
 use crate::names::is_runtime_name;
+use crate::system::FileId;
 use std::ffi::{OsStr, OsString};
 use std::iter;
 use std::path::PathBuf;
@@ -80,8 +81,8 @@ impl Closure {
         find(&|file| file.answers_to(name) || file.path.file_name() == Some(name)).or_else(|| {
             // The process runs, so a symlink or the launcher led that name to a runtime with another.
             let is_beside = |file: &Loaded| {
-                let link = file.path.with_file_name(name).metadata();
-                is_runtime(file) && link.is_ok_and(|target| file.object.id == (&target).into())
+                let link = FileId::of(&file.path.with_file_name(name));
+                is_runtime(file) && link.is_ok_and(|target| file.object.id == target)
             };
             is_runtime_name(name.as_encoded_bytes()).then(|| find(&is_beside).or_else(|| find(&is_runtime)))?
         })

@@ -5,13 +5,13 @@ pub mod system;
 
 pub use closure::{Closure, Loaded};
 
-use super::elf::{self, FileId, Foreign, Object};
+use super::image::{self, Foreign, Object};
 use super::scan::{Found, Skipped};
 use crate::names;
+use crate::system::{FileId, OsStrExt, canonicalize};
 use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs};
@@ -64,7 +64,7 @@ impl Loader {
     pub fn open(&mut self, closure: &mut Closure, path: &Path) -> Result<()> {
         let object = self.inspect(path)?.context("not an executable or a shared library")?;
         // The kernel resolves an executable's symlinks before the loader takes its $ORIGIN.
-        let found = if object.is_executable { path.canonicalize()? } else { std::path::absolute(path)? };
+        let found = if object.is_executable { canonicalize(path)? } else { std::path::absolute(path)? };
         let start = closure.files.len();
         let is_dynamic = !object.is_executable || object.interpreter.is_some();
         let host = closure.files.first().is_some_and(|first| first.object.is_executable).then_some(0);
@@ -158,11 +158,11 @@ impl Loader {
     }
 
     pub fn inspect(&mut self, path: &Path) -> Result<Option<Rc<Object>>> {
-        let id = FileId::from(&fs::metadata(path)?);
+        let id = FileId::of(path)?;
         if let Some(known) = self.by_id.get(&id) {
             return Ok(known.clone());
         }
-        let object = elf::inspect(path)?.map(Rc::new);
+        let object = image::inspect(path)?.map(Rc::new);
         self.by_id.insert(id, object.clone());
         Ok(object)
     }

@@ -1,9 +1,9 @@
 //! What ld.so knows of this machine: its cache, its own directories, and the subdirectories for this CPU.
 
 use crate::binary::glibc;
+use crate::system::OsStrExt;
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 const CACHE_MAGIC: &[u8] = b"glibc-ld.so.cache1.1";

@@ -1,12 +1,12 @@
 //! An ELF file as the loader sees it: through its program headers, since the section headers may be gone.
 
+use crate::system::OsStrExt;
 use anyhow::{Context, Result, ensure};
 use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, Sym64, Vernaux, Verneed, Versym};
 use object::read::elf::{Dyn, FileHeader, GnuHashTable, HashTable, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as Little, ReadRef};
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 pub const TRUNCATED: &str = "a truncated ELF file";

@@ -1,6 +1,6 @@
 //! Knows an OpenMP runtime by what it exports, or by its messages where a static link has hidden the exports.
 
-use super::image::{Image, Symbol};
+use super::elf::{Image, Symbol};
 use crate::names::{is_runtime_name, suits_a_runtime};
 use serde::Serialize;
 use std::ffi::OsStr;

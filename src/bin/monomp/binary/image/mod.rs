@@ -1,37 +1,25 @@
 //! What an executable or shared library needs and offers. Files are only read, never loaded.
 
+mod elf;
 mod identify;
-mod image;
 mod imports;
 mod pools;
 
+pub use elf::Foreign;
 pub use identify::{Linkage, Runtime, Vendor};
-pub use image::Foreign;
 pub use imports::{Import, Offload};
 pub use pools::OtherPool;
 
 use crate::names::FILE_NAME;
+use crate::system::FileId;
 use anyhow::{Result, ensure};
-use image::Image;
+use elf::Image;
 use memmap2::Mmap;
-use object::elf;
+use object::elf as abi;
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-
-/// A file under any of its names, as the loader tells files apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId {
-    device: u64,
-    inode: u64,
-}
-
-impl From<&Metadata> for FileId {
-    fn from(metadata: &Metadata) -> Self {
-        Self { device: metadata.dev(), inode: metadata.ino() }
-    }
-}
 
 /// An executable or a shared library.
 #[derive(Debug)]
@@ -72,17 +60,17 @@ pub fn inspect(path: &Path) -> Result<Option<Object>> {
     let Some(image) = Image::parse(&bytes)? else { return Ok(None) };
     let symbols = image.symbols()?;
     let text = |tag| image.strings(tag).map(|values| values.into_iter().next());
-    let (soname, runpath) = (text(elf::DT_SONAME)?, text(elf::DT_RUNPATH)?);
+    let (soname, runpath) = (text(abi::DT_SONAME)?, text(abi::DT_RUNPATH)?);
     let imports = imports::list(&symbols);
     let is_executable = image.is_executable();
     Ok(Some(Object {
         id,
         is_executable,
         interpreter: image.interpreter(),
-        needed: image.strings(elf::DT_NEEDED)?,
-        rpath: text(elf::DT_RPATH)?.filter(|_| runpath.is_none()),
+        needed: image.strings(abi::DT_NEEDED)?,
+        rpath: text(abi::DT_RPATH)?.filter(|_| runpath.is_none()),
         runpath,
-        skips_system_directories: image.has_flag(elf::DF_1_NODEFLIB),
+        skips_system_directories: image.has_flag(abi::DF_1_NODEFLIB),
         runtime: identify::runtime(&image, &symbols, soname.as_deref()),
         soname,
         offload: imports::offload(&symbols),
@@ -105,16 +93,16 @@ pub fn are_duplicates(one: &Path, other: &Path) -> bool {
 fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {
     // Opening a pipe or a device could block, or do worse.
     let metadata = fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() < elf::ELFMAG.len() as u64 {
+    if !metadata.is_file() || metadata.len() < abi::ELFMAG.len() as u64 {
         return Ok(None);
     }
     let file = File::open(path)?;
-    let mut magic = [0; elf::ELFMAG.len()];
-    if file.read_at(&mut magic, 0)? < magic.len() || magic != elf::ELFMAG {
+    let mut magic = [0; abi::ELFMAG.len()];
+    if (&file).read(&mut magic)? < magic.len() || magic != abi::ELFMAG {
         return Ok(None);
     }
-    ensure!(metadata.len() >= size_of::<elf::FileHeader32<object::Endianness>>() as u64, image::TRUNCATED);
+    ensure!(metadata.len() >= size_of::<abi::FileHeader32<object::Endianness>>() as u64, elf::TRUNCATED);
     // SAFETY: the mapping is only read, with every offset checked. A file that shrinks meanwhile ends this
     // process, as it would end any that had loaded it.
-    Ok(Some((FileId::from(&metadata), unsafe { Mmap::map(&file) }?)))
+    Ok(Some((FileId::of(path)?, unsafe { Mmap::map(&file) }?)))
 }

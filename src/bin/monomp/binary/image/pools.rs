@@ -1,6 +1,6 @@
 //! Knows the thread pools that are not OpenMP's by their exports.
 
-use super::image::Symbol;
+use super::elf::Symbol;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

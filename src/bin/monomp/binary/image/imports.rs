@@ -1,6 +1,6 @@
 //! What a file asks of an OpenMP runtime.
 
-use super::image::Symbol;
+use super::elf::Symbol;
 use crate::names::is_runtime_name;
 use serde::Serialize;
 
