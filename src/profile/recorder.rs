@@ -94,15 +94,16 @@ impl Recorder {
         Self { ledger, gauge, parts: Vec::new(), tasks: Vec::new(), wait: None, last_team_size: None }
     }
 
+    #[allow(unreachable_patterns, clippy::unneeded_struct_pattern, reason = "the seam has more than a profile needs")]
     pub fn record(&mut self, event: Event) {
         let thread = self.ledger.thread;
         match event {
-            Event::RegionBegin { site, size } => self.begin_region(site, size),
-            Event::RegionEnd => _ = self.end_region(),
-            Event::WorkBegin { site, number, size, team } => self.begin_work(site, number, size, team),
-            Event::WorkEnd => _ = self.end_work(),
-            Event::TaskBegin { site } => self.begin_task(site),
-            Event::TaskEnd => _ = self.end_task(),
+            Event::RegionBegin { site, size, .. } => self.begin_region(site, size),
+            Event::RegionEnd { .. } => _ = self.end_region(),
+            Event::WorkBegin { site, number, size, team, .. } => self.begin_work(site, number, size, team),
+            Event::WorkEnd { .. } => _ = self.end_work(),
+            Event::TaskBegin { site, .. } => self.begin_task(site),
+            Event::TaskEnd { .. } => _ = self.end_task(),
             Event::WaitBegin(kind) => {
                 let start = now();
                 self.wait = Some(Wait { kind, start, changed: start });
@@ -117,6 +118,7 @@ impl Recorder {
             }
             Event::ThreadCreated => thread.threads_created.add(1),
             Event::Contended => thread.contentions.add(1),
+            _ => {}
         }
     }
 
