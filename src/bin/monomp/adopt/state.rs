@@ -4,6 +4,7 @@ use super::directory::Directory;
 use super::layout::{self, ORIGINALS, STATE};
 use super::manifest::{Link, is_id};
 use super::{target, twin};
+use crate::binary::adopted::TWIN_PREFIX;
 use crate::files::{self, Content};
 use crate::names::FILE_NAME;
 use crate::runtime::{self, link_library};
@@ -48,7 +49,7 @@ pub fn prune(directory: &Directory, wanted: &[PathBuf]) -> Result<()> {
     for path in directory.files_below(Path::new(STATE))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_replaceable = !path.starts_with(ORIGINALS)
-            && (is_id(&name) || name.starts_with(twin::PREFIX) || link_library::is_file_name(&name));
+            && (is_id(&name) || name.starts_with(TWIN_PREFIX) || link_library::is_file_name(&name));
         if is_replaceable && !wanted.contains(&path) || path == files::draft_beside(&path) {
             files::remove(&directory.root.join(path))?;
         }

@@ -7,18 +7,17 @@ use super::directory::Directory;
 use super::layout::{self, STATE};
 use super::manifest::Link;
 use super::target::{self, Target};
+use crate::binary::adopted::TWIN_PREFIX;
 use crate::files::{self, Content};
 use crate::system::{self, FileId};
 use std::fs;
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 
-pub const PREFIX: &str = "twin-";
-
 /// A twin lies as deep as its link, so that the same target leads to monomp. Some tools fail on a dangling link.
 pub fn path_of(link: &Link) -> PathBuf {
     let padding = repeat_n("twins", target::depth(&link.path).saturating_sub(1));
-    [STATE].into_iter().chain(padding).chain([&*format!("{PREFIX}{}", link.id)]).collect()
+    [STATE].into_iter().chain(padding).chain([&*format!("{TWIN_PREFIX}{}", link.id)]).collect()
 }
 
 /// No place in `.monomp` is as shallow as a link at the top, so its twin needs a target of its own.

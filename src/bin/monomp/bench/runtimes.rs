@@ -92,6 +92,7 @@ pub fn gather(named: &[PathBuf], search: bool) -> Result<Vec<Runtime>> {
             Vendor::Gnu => "libgomp",
             Vendor::Llvm => "libomp",
             Vendor::Intel => "libiomp5",
+            Vendor::Microsoft => "vcomp",
             Vendor::Unknown => "other",
         };
         let name = match all[..index].iter().filter(|(earlier, _)| earlier == vendor).count() {

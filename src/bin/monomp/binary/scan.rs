@@ -44,6 +44,15 @@ pub enum Outside {
 
 /// Fails only if `root` itself cannot be listed. Shows a progress bar on a terminal if it takes long.
 pub fn scan(root: &Path, outside: Outside) -> Result<Scan> {
+    scan_with(root, outside, image::inspect)
+}
+
+/// The same, with the files that are for other systems.
+pub fn scan_any(root: &Path) -> Result<Scan> {
+    scan_with(root, Outside::Follow, image::inspect_any)
+}
+
+fn scan_with(root: &Path, outside: Outside, read: fn(&Path) -> Result<Option<Object>>) -> Result<Scan> {
     fs::read_dir(root)?;
     let mut progress = Progress::new();
     let mut scan = Scan::default();
@@ -58,7 +67,7 @@ pub fn scan(root: &Path, outside: Outside) -> Result<Scan> {
             }
             // A bad file is reported once, however many names it has.
             let object = known.entry(id).or_default();
-            *object = image::inspect(&path)?.map(Rc::new);
+            *object = read(&path)?.map(Rc::new);
             Ok(object.clone())
         };
         match inspect() {
@@ -86,6 +95,7 @@ impl Scan {
                 match classify(&entry, &directory) {
                     // Below adopt's libraries are the runtimes that it replaced, which nothing loads.
                     Ok(Entry::Directory | Entry::File { is_symlink: true }) if directory.ends_with(adopted::STATE) => {}
+                    Ok(Entry::File { .. }) if adopted::is_twin(&path) => {}
                     Ok(Entry::Directory) if !path.ends_with(SET_ASIDE) => pending.push_front(path),
                     Ok(Entry::LinkedDirectory) if outside == Outside::Follow => pending.push_back(path),
                     Ok(Entry::File { is_symlink }) => names.push((path, is_symlink)),

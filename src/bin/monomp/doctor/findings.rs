@@ -1,9 +1,8 @@
 //! What will go wrong with the runtimes that were found, and the commands that cure it.
 
 use super::survey::{FoundRuntime, Subject, Survey};
-use crate::binary::image::{Linkage, Offload, Vendor};
+use crate::binary::image::{Format, Linkage, Offload, Vendor, is_runtime_name};
 use crate::files::real_place;
-use crate::names::is_runtime_name;
 use crate::runtime::exports::Exports;
 use crate::system::canonicalize;
 use crate::terminal::{command_line, quoted, shown};
@@ -28,6 +27,7 @@ pub enum Kind {
     TargetRegions,
     IdleRuntime,
     HiddenRuntime,
+    SystemRuntime,
 }
 
 #[derive(Serialize)]
@@ -43,29 +43,31 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
     let of =
         |vendors: &'static [Vendor]| runtimes.iter().copied().filter(|found| vendors.contains(&found.runtime.vendor));
     let from_llvm = || of(&[Vendor::Llvm, Vendor::Intel]);
+    let aborting = || from_llvm().filter(|found| found.has_rival(from_llvm()));
+    let forking = || of(&[Vendor::Gnu]).filter(|found| found.object.platform.format != Format::Pe);
 
-    if runtimes.len() > 1 {
+    let rivals = runtimes.iter().filter(|found| found.has_rival(runtimes.iter().copied())).count();
+    if rivals > 1 {
         let when =
             if survey.runtimes_share_a_process { "In one process, each" } else { "If one process loads several, each" };
         let besides = if idle.is_empty() { "" } else { " that are not idle" };
         let message = format!(
-            "Two pools or more: there are {} runtimes{besides}. {when} that is called starts its own threads, whose spinning \
-             takes the CPUs from the others, and a thread limit set in one does not reach the rest.",
-            runtimes.len()
+            "Two pools or more: there are {rivals} runtimes{besides}. {when} that is called starts its own threads, whose spinning \
+             takes the CPUs from the others, and a thread limit set in one does not reach the rest."
         );
         add(Kind::TwoPools, message);
     }
-    if from_llvm().count() > 1 {
+    if aborting().next().is_some() {
         let message = format!(
             "\"OMP: Error #15\": {} abort the process when a second of them starts. KMP_DUPLICATE_LIB_OK only hides that.",
-            names(from_llvm())
+            names(aborting())
         );
         add(Kind::Error15, message);
     }
-    if of(&[Vendor::Gnu]).next().is_some() {
+    if forking().next().is_some() {
         let message = format!(
             "Fork hang: on GNU libgomp ({}), a child that is forked after a parallel region hangs in its own first one.",
-            names(of(&[Vendor::Gnu]))
+            names(forking())
         );
         add(Kind::ForkHang, message);
     }
@@ -81,16 +83,26 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
             add(Kind::StandIn, message);
         }
     }
+    for found in runtimes.iter().filter(|found| found.object.is_assumed) {
+        let message = format!(
+            "{} is not among these files, and is taken to be on the machine that runs them. Where it is not, what \
+             needs it does not load.",
+            shown(&found.path)
+        );
+        add(Kind::SystemRuntime, message);
+    }
     for found in runtimes {
+        let is_elf = found.object.platform.format == Format::Elf;
+        let relink = if is_elf { "with -fopenmp -L\"$(monomp libdir)\"" } else { "against a shared runtime" };
         let outlook = match found.runtime.linkage {
             Linkage::Shared => continue,
-            Linkage::StaticExported => {
+            Linkage::StaticExported if is_elf => {
                 "`monomp run --preload` takes over the calls that go through its exports; adopt cannot"
             }
-            Linkage::Static => "Neither `monomp run` nor adopt can replace it",
+            _ => "Neither `monomp run` nor adopt can replace it",
         };
         let message = format!(
-            "{} has {} statically linked in. {outlook}. Link it again with -fopenmp -L\"$(monomp libdir)\".",
+            "{} has {} statically linked in. {outlook}. Link it again {relink}.",
             shown(&found.path),
             found.runtime.vendor
         );
@@ -166,10 +178,15 @@ pub fn cures(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec
 /// The commands that put the subjects on monomp, if they need it.
 fn takeovers(survey: &Survey, problems: &[Problem], subjects: &[Subject]) -> Vec<String> {
     let is_replaceable = |found: &FoundRuntime| {
-        found.runtime.linkage != Linkage::Static && !matches!(found.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
+        found.object.platform.is_native()
+            && found.runtime.linkage != Linkage::Static
+            && !matches!(found.runtime.vendor, Vendor::Monomp | Vendor::Unknown)
     };
     let is_curable = |problem: &Problem| matches!(problem.kind, Kind::TwoPools | Kind::ForkHang | Kind::StandIn);
-    let lacks_runtime = survey.missing.iter().any(|(_, name)| is_runtime_name(name.as_encoded_bytes()));
+    let lacks_runtime = survey
+        .missing
+        .iter()
+        .any(|(_, name)| is_runtime_name(name.as_encoded_bytes()) && Format::of_name(name) == Format::NATIVE);
     if !(lacks_runtime || survey.runtimes.iter().any(is_replaceable) && problems.iter().any(is_curable)) {
         return Vec::new();
     }
@@ -190,6 +207,11 @@ fn adopt_command(directory: &Path) -> String {
 }
 
 fn names<'a>(runtimes: impl Iterator<Item = &'a FoundRuntime>) -> String {
-    let names: Vec<_> = runtimes.map(|found| shown(found.path.file_name().unwrap_or_default())).collect();
+    // Wheels for other systems mostly leave a runtime's name as it was, so only its path tells it from the others.
+    let name = |found: &FoundRuntime| match found.path.file_name() {
+        Some(name) if found.object.platform.format == Format::Elf => shown(name),
+        _ => shown(&found.path),
+    };
+    let names: Vec<_> = runtimes.map(name).collect();
     names.join(" and ")
 }

@@ -3,7 +3,7 @@
 //! The hook puts monomp in the global scope, and takes the names that were known when the directory was adopted.
 
 use crate::binary::adopted;
-use crate::binary::image::Vendor;
+use crate::binary::image::{Format, Vendor};
 use crate::binary::loader::{Closure, Loaded};
 use crate::system::canonicalize;
 use std::path::{Path, PathBuf};
@@ -15,8 +15,10 @@ pub struct Hook<'a> {
 }
 
 impl<'a> Hook<'a> {
+    /// `None` on Windows, where packages open their runtimes by path, and a later one has its own pool.
     pub fn of(closure: &'a Closure) -> Option<Self> {
-        Some(Self { closure, position: closure.files.iter().position(|file| adopted::is_stub(&file.path))? })
+        let is_stub = |file: &Loaded| file.object.platform.format == Format::Elf && adopted::is_stub(&file.path);
+        Some(Self { closure, position: closure.files.iter().position(is_stub)? })
     }
 
     /// The adopted directory.

@@ -76,6 +76,6 @@ impl Doctor {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
             outcome => outcome.context("cannot write to standard output")?,
         }
-        Ok(ExitCode::from(if survey.errors.is_empty() { u8::from(survey.runtimes.len() > 1) } else { 2 }))
+        Ok(ExitCode::from(if survey.errors.is_empty() { u8::from(survey.has_conflict()) } else { 2 }))
     }
 }

@@ -3,7 +3,7 @@
 use super::findings::{self, Problem};
 use super::machine::Machine;
 use super::survey::{FoundRuntime, Subject, Survey};
-use crate::binary::image::{Linkage, Offload, OtherPool, Vendor};
+use crate::binary::image::{Format, Linkage, Offload, OtherPool, Vendor};
 use crate::files::real_place;
 use crate::runtime::exports::{Exports, Unsupported};
 use crate::system::{self, canonicalize};
@@ -39,6 +39,7 @@ pub struct Report {
 struct Runtime {
     vendor: Vendor,
     path: String,
+    format: Format,
     linkage: Linkage,
     soname: Option<String>,
     names: Vec<String>,
@@ -59,6 +60,8 @@ struct User {
     imports: usize,
     unsupported: Vec<Unsupported>,
     offload: Option<Offload>,
+    /// Whether the imports were held against monomp's exports, which is done only for this system's files.
+    checked: bool,
 }
 
 #[derive(Serialize)]
@@ -87,6 +90,7 @@ impl Report {
             imports: user.object.imports.len(),
             unsupported: exports.unsupported(&user.object),
             offload: user.object.offload,
+            checked: user.object.platform.is_native(),
         });
         let libraries = survey.libraries.iter().map(|file| Library {
             name: unicode(file.names.iter().find(|name| !name.is_empty()).map_or(file.path.as_os_str(), |name| name)),
@@ -101,7 +105,7 @@ impl Report {
         let skipped = survey.skipped.iter().chain(&survey.errors);
         Ok(Self {
             format: FORMAT_VERSION,
-            conflict: survey.runtimes.len() > 1,
+            conflict: survey.has_conflict(),
             runtimes: survey.runtimes.iter().map(Runtime::new).collect(),
             other_pools,
             cures: findings::cures(survey, &problems, subjects),
@@ -173,7 +177,8 @@ impl Report {
     fn imports_summary(&self) -> String {
         let total: usize = self.users.iter().map(|user| user.imports).sum();
         let verdict = match self.users.iter().map(|user| user.unsupported.len()).sum() {
-            0_usize => "supports them all".into(),
+            0_usize if self.users.iter().all(|user| user.checked) => "supports them all".into(),
+            0 => "does not check those of another system's files".into(),
             count => format!("lacks {count}"),
         };
         let files = if self.users.len() == 1 { "file" } else { "files" };
@@ -202,6 +207,7 @@ impl Runtime {
         Self {
             vendor: found.runtime.vendor,
             path: unicode(&found.path),
+            format: found.object.platform.format,
             linkage: found.runtime.linkage,
             soname: found.object.soname.as_ref().map(unicode),
             names: list(&found.names),
@@ -212,10 +218,13 @@ impl Runtime {
     }
 
     fn lines(&self) -> Vec<String> {
-        let base_name = self.path.rsplit('/').next().unwrap_or_default();
+        let base_name =
+            self.path.rsplit(['/', if self.format == Format::Pe { '\\' } else { '/' }]).next().unwrap_or_default();
         let place = if self.linkage == Linkage::Shared { "" } else { ", statically linked into" };
         let mut lines = vec![format!("{}{place}: {}", self.vendor, self.path)];
-        let aliases: Vec<_> = self.names.iter().filter(|name| *name != base_name).cloned().collect();
+        let is_own =
+            |name: &str| name == base_name || self.format == Format::Pe && name.eq_ignore_ascii_case(base_name);
+        let aliases: Vec<_> = self.names.iter().filter(|name| !is_own(name)).cloned().collect();
         if !aliases.is_empty() {
             lines.push(format!("    also named: {}", aliases.join(", ")));
         }

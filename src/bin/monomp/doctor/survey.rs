@@ -2,21 +2,20 @@
 
 use super::hook::Hook;
 use super::python::Interpreter;
-use crate::binary::image::{self, Linkage, Object, OtherPool, Runtime, Vendor};
-use crate::binary::loader::{Closure, Loaded, Loader};
+use crate::binary::image::{self, Format, Linkage, Object, OtherPool, Runtime, Vendor, is_runtime_name};
+use crate::binary::loader::{Closure, Loaded, Loader, dlls};
 use crate::binary::program::Program;
-use crate::binary::scan::{self, Found, Outside, Skipped};
+use crate::binary::scan::{self, Found, Skipped};
 use crate::files::real_place;
-use crate::names::{FILE_NAME, is_runtime_name};
 use crate::runtime::link_library;
 use crate::system::OsStrExt;
 use crate::system::canonicalize;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{fs, iter};
 
 /// What was examined, which decides the commands that the report suggests.
 pub enum Subject {
@@ -103,9 +102,11 @@ impl Survey {
         // A script stands for its interpreter.
         let binary = Program::at(path.into()).binary;
         let object = self.loader.inspect(&binary)?;
-        let is_library = object.as_ref().is_some_and(|object| !object.is_executable);
-        ensure!(object.is_some(), "not an executable, a shared library or a directory");
-        let host = is_library.then(|| Interpreter::for_library(&std::path::absolute(path).ok()?)).flatten();
+        let object = object.context("not an executable, a shared library or a directory")?;
+        let is_library = !object.is_executable;
+        let host =
+            is_library.then(|| Interpreter::for_library(&std::path::absolute(path).ok()?, object.platform.format));
+        let host = host.flatten();
         let closure = self.load(&binary, host.as_ref())?;
         self.add_closure(&closure, Source::Process);
         let typed = if path.components().count() > 1 { path.into() } else { Path::new(".").join(path) };
@@ -113,13 +114,14 @@ impl Survey {
     }
 
     fn add_directory(&mut self, root: &Path) -> Result<()> {
-        let scan = scan::scan(root, Outside::Follow)?;
+        let scan = scan::scan_any(root)?;
         self.loader.remember(&scan.found);
         self.skipped.extend(scan.skipped);
         let mut seen = HashSet::new();
         let mut closures = Vec::new();
         for Found { path, object, .. } in scan.found.iter().filter(|found| seen.insert(found.object.id)) {
-            let host = (!object.is_executable).then(|| Interpreter::for_library(path)).flatten();
+            let host =
+                (!object.is_executable).then(|| Interpreter::for_library(path, object.platform.format)).flatten();
             match self.load(path, host.as_ref()) {
                 Ok(closure) => match HiddenRuntime::find(&closure, object) {
                     Some(hidden) => self.hidden.push(hidden),
@@ -156,8 +158,12 @@ impl Survey {
         let mut in_process = Vec::new();
         let hook = Hook::of(closure);
         for (index, file) in closure.files.iter().enumerate() {
-            let holder = if file.object.is_link_library() { closure.answering(FILE_NAME.as_ref()) } else { Some(file) };
-            if let (Some(runtime), Some(holder)) = (file.object.runtime, holder) {
+            // A forwarding DLL may lead to another. The bound ends a cycle of them.
+            let forward = |file: &&Loaded| closure.answering(file.object.forwards_to.as_ref()?);
+            let mut chain = iter::successors(Some(file), forward).take(closure.files.len());
+            if let Some(holder) = chain.find(|file| !file.object.is_link_library())
+                && let Some(runtime) = file.object.runtime.and(holder.object.runtime)
+            {
                 let count = self.runtimes.len();
                 let known = self.runtime_index(holder, runtime, &in_process);
                 let adopted = hook.as_ref().filter(|hook| hook.outranks(index)).map(Hook::root);
@@ -212,6 +218,11 @@ impl Survey {
         self.runtimes.len() - 1
     }
 
+    /// Whether there is more than one runtime for some system and kind of machine.
+    pub fn has_conflict(&self) -> bool {
+        self.runtimes.iter().any(|found| found.has_rival(self.runtimes.iter()))
+    }
+
     pub fn finish(mut self) -> Self {
         // The Python package's own copy is loaded only to take the place of the others.
         let is_spare = |known: &FoundRuntime| {
@@ -255,8 +266,23 @@ impl FoundRuntime {
         match (self.runtime.vendor, runtime.vendor) {
             (Vendor::Monomp, Vendor::Monomp) => true,
             _ if is_loaded_too || runtime.linkage != Linkage::Shared => false,
+            _ if !self.is_found_by_name() => false,
             _ => image::are_duplicates(path, &self.path),
         }
+    }
+
+    /// dyld goes by paths alone, and on Windows packages open by its path any runtime that has no hash in its name.
+    fn is_found_by_name(&self) -> bool {
+        match self.object.platform.format {
+            Format::Elf => true,
+            Format::Pe => dlls::has_hash(&self.path),
+            Format::MachO => false,
+        }
+    }
+
+    /// Whether one process could load this runtime and another of `all`.
+    pub fn has_rival<'a>(&self, mut all: impl Iterator<Item = &'a Self>) -> bool {
+        all.any(|other| other.object.id != self.object.id && other.object.platform.overlaps(self.object.platform))
     }
 
     fn note(&mut self, closure: &Closure, index: usize) {
@@ -280,12 +306,17 @@ impl FoundRuntime {
 /// MKL's threading layers name no runtime on purpose: `libmkl_rt` opens one for them.
 fn is_unlinked(file: &Loaded) -> bool {
     let is_mkl = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libmkl_"));
-    !is_mkl && is_user(file) && file.object.imports.iter().any(|import| import.is_required && import.version.is_none())
+    !is_mkl
+        && file.object.platform.format == Format::Elf
+        && is_user(file)
+        && file.object.imports.iter().any(|import| import.is_required && import.version.is_none())
 }
 
 /// Whether the file uses OpenMP. libomptarget and its plugins do not count, being parts of their vendor's runtime.
 fn is_user(file: &Loaded) -> bool {
-    let is_offload_library = file.path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libomptarget"));
+    let is_offload_library = file.path.file_name().is_some_and(|name| {
+        [&b"libomptarget"[..], b"omptarget"].iter().any(|start| name.as_bytes().starts_with(start))
+    });
     !is_offload_library
         && !file.object.is_shared_runtime()
         && (!file.object.imports.is_empty() || file.object.offload.is_some())

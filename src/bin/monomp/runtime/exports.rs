@@ -66,7 +66,7 @@ impl Exports {
         Some(Self(exports))
     }
 
-    /// The imports of `file` that the library cannot serve.
+    /// The imports of `file` that the library cannot serve. Another system's library has other exports.
     pub fn unsupported(&self, file: &image::Object) -> Vec<Unsupported> {
         let check = |import: &image::Import| {
             let feature = match self.support(&import.name, import.version.as_deref()) {
@@ -77,7 +77,7 @@ impl Exports {
             let version = import.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
             Some(Unsupported { symbol: format!("{}{version}", import.name), feature })
         };
-        file.imports.iter().filter_map(check).collect()
+        file.imports.iter().filter(|_| file.platform.is_native()).filter_map(check).collect()
     }
 
     fn support(&self, name: &str, version: Option<&str>) -> Support {

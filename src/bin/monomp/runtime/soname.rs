@@ -100,7 +100,9 @@ impl Libomp {
             let places = env::var_os("PATH")?;
             let clang = env::split_paths(&places).find_map(|directory| directory.join("clang").canonicalize().ok())?;
             let prefix = clang.ancestors().nth(2)?;
-            ["lib/libomp.so", "lib64/libomp.so"].iter().find_map(|file| inspect(&prefix.join(file)).ok()??.soname)
+            ["lib/libomp.so", "lib64/libomp.so"]
+                .iter()
+                .find_map(|file| inspect(&prefix.join(file)).ok()??.soname.clone())
         };
         let is_debian = of_clang().map_or_else(|| System::read().cached(debian).is_some(), |soname| soname == debian);
         if is_debian { Self::Debian } else { Self::Upstream }

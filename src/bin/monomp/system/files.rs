@@ -24,6 +24,11 @@ impl FileId {
         fs::symlink_metadata(path).map(Self::from_metadata)
     }
 
+    /// The identity of no file.
+    pub fn imaginary(number: u64) -> Self {
+        Self(u64::MAX, number)
+    }
+
     fn from_metadata(metadata: Metadata) -> Self {
         Self(metadata.dev(), metadata.ino())
     }

@@ -1,5 +1,8 @@
 //! An ELF file as the loader sees it: through its program headers, since the section headers may be gone.
 
+use super::contents::{Contents, Linking, Symbol};
+use super::platform::{Format, Platform};
+use crate::names::FILE_NAME;
 use crate::system::OsStrExt;
 use anyhow::{Context, Result, ensure};
 use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, Sym64, Vernaux, Verneed, Versym};
@@ -9,7 +12,7 @@ use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, OsString};
 use std::path::PathBuf;
 
-pub const TRUNCATED: &str = "a truncated ELF file";
+const TRUNCATED: &str = "a truncated ELF file";
 const DAMAGED: &str = "a damaged ELF file";
 const THIS_MACHINE: u16 = if cfg!(target_arch = "aarch64") { elf::EM_AARCH64 } else { elf::EM_X86_64 };
 
@@ -27,7 +30,7 @@ impl std::fmt::Display for Foreign {
 
 impl std::error::Error for Foreign {}
 
-pub struct Image<'a> {
+struct Image<'a> {
     bytes: &'a [u8],
     header: &'a Header,
     segments: &'a [ProgramHeader64<Little>],
@@ -35,23 +38,38 @@ pub struct Image<'a> {
     dynamic: &'a [Dyn64<Little>],
 }
 
-pub struct Symbol<'a> {
-    pub name: &'a [u8],
-    pub is_defined: bool,
-    pub is_weak: bool,
-    pub wants: Option<Version<'a>>,
-}
-
 /// The version that an import asks for, and the file that should have it.
 #[derive(Clone, Copy)]
-pub struct Version<'a> {
-    pub name: &'a [u8],
-    pub file: &'a [u8],
+struct Version<'a> {
+    name: &'a [u8],
+    file: &'a [u8],
+}
+
+pub fn read(bytes: &[u8]) -> Result<Option<Contents<'_>>> {
+    ensure!(bytes.len() >= size_of::<elf::FileHeader32<Little>>(), TRUNCATED);
+    let Some(image) = Image::parse(bytes)? else { return Ok(None) };
+    let symbols = image.symbols()?;
+    let text = |tag| image.strings(tag).map(|values| values.into_iter().next());
+    let (needed, runpath) = (image.strings(elf::DT_NEEDED)?, text(elf::DT_RUNPATH)?);
+    let is_monomp = symbols.iter().any(|symbol| symbol.is_defined && symbol.name == b"monomp_version");
+    let linking = Linking {
+        is_executable: image.is_executable(),
+        interpreter: image.interpreter(),
+        soname: text(elf::DT_SONAME)?,
+        forwards_to: (is_monomp && needed == [FILE_NAME]).then(|| FILE_NAME.into()),
+        needed,
+        optional: Vec::new(),
+        rpath: text(elf::DT_RPATH)?.filter(|_| runpath.is_none()),
+        runpath,
+        skips_system_directories: image.has_flag(elf::DF_1_NODEFLIB),
+    };
+    let platform = Platform::new(Format::Elf, Platform::THIS_MACHINE);
+    Ok(Some(Contents { platform, linking, symbols, constants: image.constants() }))
 }
 
 impl<'a> Image<'a> {
     /// `None` for what cannot be loaded at all: object files, core dumps and separate debugging information.
-    pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>> {
+    fn parse(bytes: &'a [u8]) -> Result<Option<Self>> {
         ensure!(bytes.get(4..6) == Some(&[elf::ELFCLASS64, elf::ELFDATA2LSB]), Foreign);
         let header = Header::parse(bytes).ok().context(TRUNCATED)?;
         if !matches!(header.e_type(Little), elf::ET_EXEC | elf::ET_DYN) {
@@ -71,30 +89,30 @@ impl<'a> Image<'a> {
         Ok(Some(Self { bytes, header, segments, sections, dynamic }))
     }
 
-    pub fn is_executable(&self) -> bool {
+    fn is_executable(&self) -> bool {
         // Older linkers do not flag a position-independent executable, but only an executable has DT_DEBUG.
         self.header.e_type(Little) == elf::ET_EXEC
             || self.has_flag(elf::DF_1_PIE)
             || self.value(elf::DT_DEBUG).is_some()
     }
 
-    pub fn interpreter(&self) -> Option<PathBuf> {
+    fn interpreter(&self) -> Option<PathBuf> {
         let path = self.segments.iter().find_map(|segment| segment.interpreter(Little, self.bytes).ok()?)?;
         Some(OsStr::from_bytes(path).into())
     }
 
-    pub fn has_flag(&self, flag: u32) -> bool {
+    fn has_flag(&self, flag: u32) -> bool {
         self.value(elf::DT_FLAGS_1).is_some_and(|flags| flags & u64::from(flag) != 0)
     }
 
     /// The text of each dynamic entry with this tag.
-    pub fn strings(&self, tag: u32) -> Result<Vec<OsString>> {
+    fn strings(&self, tag: u32) -> Result<Vec<OsString>> {
         let strings = self.table(elf::DT_STRTAB).unwrap_or_default();
         self.values(tag).map(|offset| Ok(OsStr::from_bytes(string(strings, offset).context(DAMAGED)?).into())).collect()
     }
 
     /// Where the file keeps its string constants.
-    pub fn constants(&self) -> Vec<&'a [u8]> {
+    fn constants(&self) -> Vec<&'a [u8]> {
         if let Some((_, section)) = self.sections.section_by_name(Little, b".rodata") {
             return section.data(Little, self.bytes).into_iter().collect();
         }
@@ -105,7 +123,7 @@ impl<'a> Image<'a> {
     }
 
     /// The dynamic symbols, less the markers that GNU ld adds for version nodes.
-    pub fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
+    fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
         let (Some(table), Some(strings)) = (self.table(elf::DT_SYMTAB), self.table(elf::DT_STRTAB)) else {
             return Ok(Vec::new());
         };
@@ -118,11 +136,13 @@ impl<'a> Image<'a> {
         let describe = |(index, symbol): (usize, &Sym64<Little>)| {
             let is_defined = !symbol.is_undefined(Little);
             let version = indices.get(index).filter(|_| !is_defined).map(|index| index.0.get(Little));
+            let wants = version.and_then(|version| versions.get(&(version & elf::VERSYM_VERSION)));
             Ok(Symbol {
                 name: string(strings, symbol.st_name(Little).into()).context(DAMAGED)?,
                 is_defined,
                 is_weak: symbol.is_weak(),
-                wants: version.and_then(|version| versions.get(&(version & elf::VERSYM_VERSION)).copied()),
+                library: wants.map(|version| version.file),
+                version: wants.map(|version| version.name),
             })
         };
         symbols.iter().enumerate().filter(|(_, symbol)| is_real(symbol)).map(describe).collect()

@@ -1,7 +1,8 @@
 //! Knows an OpenMP runtime by what it exports, or by its messages where a static link has hidden the exports.
 
-use super::elf::{Image, Symbol};
-use crate::names::{is_runtime_name, suits_a_runtime};
+use super::contents::{Contents, FORKS};
+use super::platform::{Format, is_runtime_name};
+use crate::names::suits_a_runtime;
 use serde::Serialize;
 use std::ffi::OsStr;
 
@@ -12,6 +13,7 @@ pub enum Vendor {
     #[serde(rename = "LLVM")]
     Llvm,
     Intel,
+    Microsoft,
     #[serde(rename = "monomp")]
     Monomp,
     /// The file has the entry points of a runtime, but is none of the above.
@@ -25,6 +27,7 @@ impl std::fmt::Display for Vendor {
             Self::Gnu => "GNU libgomp",
             Self::Llvm => "LLVM libomp",
             Self::Intel => "Intel libiomp5",
+            Self::Microsoft => "Microsoft vcomp",
             Self::Monomp => "monomp",
             Self::Unknown => "an unknown runtime",
         })
@@ -48,29 +51,32 @@ pub struct Runtime {
     pub linkage: Linkage,
 }
 
-pub fn runtime(image: &Image, symbols: &[Symbol], soname: Option<&OsStr>) -> Option<Runtime> {
-    let has = |name: &str, is_defined| {
-        symbols.iter().any(|symbol| symbol.name == name.as_bytes() && symbol.is_defined == is_defined)
-    };
-    let exports = |name| has(name, true);
+pub fn runtime(contents: &Contents, file_name: &OsStr) -> Option<Runtime> {
+    let (exports, linking) = (|name| contents.exports(name), &contents.linking);
     // Tracing tools wrap the fork, and serial stubs offer the queries. Only a runtime has both.
-    let forks = ["GOMP_parallel", "GOMP_parallel_start", "__kmpc_fork_call"].into_iter().any(exports);
     let vendor = if exports("monomp_version") {
         Vendor::Monomp
-    } else if !(forks && exports("omp_get_thread_num")) {
-        let starts_threads = has("pthread_create", false) || (image.is_executable() && image.interpreter().is_none());
-        let vendor = starts_threads.then(|| vendor_by_messages(image))??;
+    } else if !(FORKS.into_iter().any(exports) && exports("omp_get_thread_num")) {
+        let starts_threads = contents.imports_threads() || (linking.is_executable && linking.interpreter.is_none());
+        let vendor = starts_threads.then(|| vendor_by_messages(&contents.constants))??;
         return Some(Runtime { vendor, linkage: Linkage::Static });
     } else if exports("__kmpc_fork_call") {
-        vendor_by_messages(image).unwrap_or(if exports("__kmp_fork_call") { Vendor::Llvm } else { Vendor::Unknown })
+        let by_exports = if exports("__kmp_fork_call") { Vendor::Llvm } else { Vendor::Unknown };
+        vendor_by_messages(&contents.constants).unwrap_or(by_exports)
+    } else if exports("_vcomp_fork") {
+        Vendor::Microsoft
     } else {
         Vendor::Gnu
     };
-    let linkage = if image.is_executable() {
+    let own_name = if contents.platform.format == Format::Pe { Some(file_name) } else { linking.soname.as_deref() };
+    let suits = |name: &[u8]| {
+        suits_a_runtime(name.iter().copied()) || name.starts_with(b"_vcomp_") || name.starts_with(b"C2Vect")
+    };
+    let linkage = if linking.is_executable {
         Linkage::Static
     } else if vendor == Vendor::Monomp
-        || soname.is_some_and(|name| is_runtime_name(name.as_encoded_bytes()))
-        || symbols.iter().all(|symbol| !symbol.is_defined || suits_a_runtime(symbol.name.iter().copied()))
+        || own_name.is_some_and(|name| is_runtime_name(name.as_encoded_bytes()))
+        || contents.symbols.iter().all(|symbol| !symbol.is_defined || suits(symbol.name))
     {
         Linkage::Shared
     } else {
@@ -79,11 +85,10 @@ pub fn runtime(image: &Image, symbols: &[Symbol], soname: Option<&OsStr>) -> Opt
     Some(Runtime { vendor, linkage })
 }
 
-fn vendor_by_messages(image: &Image) -> Option<Vendor> {
-    let constants = image.constants();
-    let says = |text: &str| constants.iter().any(|bytes| contains(bytes, text.as_bytes()));
+fn vendor_by_messages(constants: &[&[u8]]) -> Option<Vendor> {
+    let says = |text: &str| constants.iter().any(|bytes| memchr::memmem::find(bytes, text.as_bytes()).is_some());
     // Most files fail the first search, and are read only once. The monomp program itself holds all these texts.
-    if !says("OMP_STACKSIZE\0") || says("monomp_exports") {
+    if !says("OMP_STACKSIZE\0") || says("monomp_exports") || says("monomp_first_copy") {
         None
     } else if says("KMP_DUPLICATE_LIB_OK") && says("@(#) Intel(R) OMP") {
         Some(Vendor::Intel)
@@ -92,9 +97,4 @@ fn vendor_by_messages(image: &Image) -> Option<Vendor> {
     } else {
         (says("GOMP_SPINCOUNT") && says("libgomp: ")).then_some(Vendor::Gnu)
     }
-}
-
-fn contains(haystack: &[u8], needle: &[u8]) -> bool {
-    // SAFETY: both pointers come with their slices' lengths.
-    !unsafe { libc::memmem(haystack.as_ptr().cast(), haystack.len(), needle.as_ptr().cast(), needle.len()) }.is_null()
 }

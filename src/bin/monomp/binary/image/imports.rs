@@ -1,11 +1,11 @@
 //! What a file asks of an OpenMP runtime.
 
-use super::elf::Symbol;
-use crate::names::is_runtime_name;
+use super::contents::Symbol;
+use super::platform::is_runtime_name;
 use serde::Serialize;
 
 /// How the names of a runtime's symbols begin, when no version says where a symbol is from.
-const IMPORT_PREFIXES: [&str; 6] = ["omp_", "ompc_", "GOMP_", "GOACC_", "__kmpc_", "kmpc_"];
+const IMPORT_PREFIXES: [&str; 7] = ["_vcomp_", "omp_", "ompc_", "GOMP_", "GOACC_", "__kmpc_", "kmpc_"];
 /// Other libraries use these prefixes too, so such a name counts only if monomp knows it.
 const SHARED_PREFIXES: [&str; 4] = ["kmp_", "__kmp_", "acc_", "ompx_"];
 const VERSION_PREFIXES: [&str; 4] = ["OMP_", "GOMP_", "OACC_", "GOACC_"];
@@ -29,21 +29,26 @@ pub enum Offload {
 
 pub fn list(symbols: &[Symbol]) -> Vec<Import> {
     let import = |symbol: &Symbol| {
-        let is_certain = match symbol.wants {
-            Some(version) if is_runtime_name(version.file) || starts_with_any(version.name, &VERSION_PREFIXES) => true,
-            Some(version) if version.name != b"VERSION" => return None,
+        let is_certain = match symbol.version {
+            _ if symbol.library.is_some_and(is_runtime_name) => true,
+            Some(version) if starts_with_any(version, &VERSION_PREFIXES) => true,
+            Some(version) if version != b"VERSION" => return None,
+            // A DLL or a dylib names the library that has each import, and this one is not known as a runtime.
+            None if symbol.library.is_some() && starts_with_any(symbol.name, &IMPORT_PREFIXES) => false,
             _ if starts_with_any(symbol.name, &IMPORT_PREFIXES) => true,
             _ if starts_with_any(symbol.name, &SHARED_PREFIXES) => false,
             _ => return None,
         };
         Some(Import {
             name: String::from_utf8_lossy(symbol.name).into(),
-            version: symbol.wants.map(|version| String::from_utf8_lossy(version.name).into()),
+            version: symbol.version.map(|version| String::from_utf8_lossy(version).into()),
             is_required: is_certain && !symbol.is_weak,
         })
     };
     let mut imports: Vec<_> = symbols.iter().filter(|symbol| !symbol.is_defined).filter_map(import).collect();
     imports.sort_by(|left, right| left.name.cmp(&right.name));
+    // Each part of a fat file has its own list.
+    imports.dedup_by(|left, right| left.name == right.name && left.version == right.version);
     imports
 }
 

@@ -1,81 +1,123 @@
 //! What an executable or shared library needs and offers. Files are only read, never loaded.
 
+mod contents;
 mod elf;
 mod identify;
 mod imports;
+mod macho;
+mod pe;
+mod platform;
 mod pools;
 
 pub use elf::Foreign;
 pub use identify::{Linkage, Runtime, Vendor};
 pub use imports::{Import, Offload};
+pub use platform::{Format, Platform, is_runtime_name, vendor_by_name, without_hash};
 pub use pools::OtherPool;
 
-use crate::names::FILE_NAME;
 use crate::system::FileId;
-use anyhow::{Result, ensure};
-use elf::Image;
+use anyhow::Result;
+use contents::Linking;
 use memmap2::Mmap;
-use object::elf as abi;
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
+use std::path::Path;
 
 /// An executable or a shared library.
 #[derive(Debug)]
 pub struct Object {
     pub id: FileId,
-    pub is_executable: bool,
-    /// The loader that the file asks for. A static executable has none.
-    pub interpreter: Option<PathBuf>,
-    pub soname: Option<OsString>,
-    pub needed: Vec<OsString>,
-    /// DT_RPATH, unless DT_RUNPATH overrides it.
-    pub rpath: Option<OsString>,
-    pub runpath: Option<OsString>,
-    /// `-z nodefaultlib`: the system's directories are not searched for the file's dependencies.
-    pub skips_system_directories: bool,
+    pub platform: Platform,
+    linking: Linking,
     /// The OpenMP runtime that the file is, or holds.
     pub runtime: Option<Runtime>,
     pub imports: Vec<Import>,
     pub offload: Option<Offload>,
     pub other_pools: Vec<OtherPool>,
+    /// There is no file: this stands for a runtime that another system is expected to have.
+    pub is_assumed: bool,
+}
+
+impl Deref for Object {
+    type Target = Linking;
+
+    fn deref(&self) -> &Linking {
+        &self.linking
+    }
 }
 
 impl Object {
+    /// `number` tells it from the other assumed runtimes.
+    pub fn assumed(number: u64, format: Format, vendor: Vendor) -> Self {
+        Self {
+            id: FileId::imaginary(number),
+            platform: Platform::any_machine(format),
+            linking: Linking::default(),
+            runtime: Some(Runtime { vendor, linkage: Linkage::Shared }),
+            imports: Vec::new(),
+            offload: None,
+            other_pools: Vec::new(),
+            is_assumed: true,
+        }
+    }
+
     /// Whether the file is a runtime and nothing else, so that another can take its place.
     pub fn is_shared_runtime(&self) -> bool {
         self.runtime.is_some_and(|runtime| runtime.linkage == Linkage::Shared)
     }
 
-    /// Whether the file only leads the loader to monomp, as the files that linkers take for other runtimes do.
+    /// Whether the file only leads the loader to a runtime, as link libraries and forwarding DLLs do.
     pub fn is_link_library(&self) -> bool {
-        self.runtime.is_some_and(|runtime| runtime.vendor == Vendor::Monomp) && self.needed == [FILE_NAME]
+        self.forwards_to.is_some()
     }
 }
 
-/// `None` for anything but a regular file that holds an ELF executable or library. Errors do not name the path.
+/// `None` for anything but a regular file that holds an executable or a library for this system. Errors do not name
+/// the path.
 pub fn inspect(path: &Path) -> Result<Option<Object>> {
-    let Some((id, bytes)) = map(path)? else { return Ok(None) };
-    let Some(image) = Image::parse(&bytes)? else { return Ok(None) };
-    let symbols = image.symbols()?;
-    let text = |tag| image.strings(tag).map(|values| values.into_iter().next());
-    let (soname, runpath) = (text(abi::DT_SONAME)?, text(abi::DT_RUNPATH)?);
-    let imports = imports::list(&symbols);
-    let is_executable = image.is_executable();
+    Ok(read(path, |format| format == Format::NATIVE)?.filter(|object| object.platform.is_native()))
+}
+
+/// The same, for any system.
+pub fn inspect_any(path: &Path) -> Result<Option<Object>> {
+    read(path, |_| true)
+}
+
+fn read(path: &Path, is_wanted: fn(Format) -> bool) -> Result<Option<Object>> {
+    // Opening a pipe or a device could block, or do worse.
+    let (metadata, mut start) = (fs::metadata(path)?, [0; 4]);
+    if !metadata.is_file() || metadata.len() < start.len() as u64 {
+        return Ok(None);
+    }
+    let mut file = File::open(path)?;
+    let format = match file.read(&mut start)? {
+        4 if start == object::elf::ELFMAG => Format::Elf,
+        4 if start.starts_with(b"MZ") => Format::Pe,
+        4 if macho::has_magic(start) => Format::MachO,
+        _ => return Ok(None),
+    };
+    if !is_wanted(format) {
+        return Ok(None);
+    }
+    // SAFETY: the mapping is only read, with every offset checked. A file that shrinks meanwhile ends this
+    // process, as it would end any that had loaded it.
+    let bytes = unsafe { Mmap::map(&file) }?;
+    let contents = match format {
+        Format::Elf => elf::read(&bytes),
+        Format::Pe => pe::read(&bytes),
+        Format::MachO => macho::read(&bytes),
+    };
+    let Some(contents) = contents? else { return Ok(None) };
     Ok(Some(Object {
-        id,
-        is_executable,
-        interpreter: image.interpreter(),
-        needed: image.strings(abi::DT_NEEDED)?,
-        rpath: text(abi::DT_RPATH)?.filter(|_| runpath.is_none()),
-        runpath,
-        skips_system_directories: image.has_flag(abi::DF_1_NODEFLIB),
-        runtime: identify::runtime(&image, &symbols, soname.as_deref()),
-        soname,
-        offload: imports::offload(&symbols),
-        imports,
-        other_pools: pools::list(&symbols),
+        id: FileId::of(path)?,
+        platform: contents.platform,
+        runtime: identify::runtime(&contents, path.file_name().unwrap_or_default()),
+        imports: imports::list(&contents.symbols),
+        offload: imports::offload(&contents.symbols),
+        other_pools: pools::list(&contents),
+        linking: contents.linking,
+        is_assumed: false,
     }))
 }
 
@@ -88,21 +130,4 @@ pub fn is_monomp(file: &Path) -> bool {
 pub fn are_duplicates(one: &Path, other: &Path) -> bool {
     one.file_name() == other.file_name()
         && fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|others| others == bytes))
-}
-
-fn map(path: &Path) -> Result<Option<(FileId, Mmap)>> {
-    // Opening a pipe or a device could block, or do worse.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() < abi::ELFMAG.len() as u64 {
-        return Ok(None);
-    }
-    let file = File::open(path)?;
-    let mut magic = [0; abi::ELFMAG.len()];
-    if (&file).read(&mut magic)? < magic.len() || magic != abi::ELFMAG {
-        return Ok(None);
-    }
-    ensure!(metadata.len() >= size_of::<abi::FileHeader32<object::Endianness>>() as u64, elf::TRUNCATED);
-    // SAFETY: the mapping is only read, with every offset checked. A file that shrinks meanwhile ends this
-    // process, as it would end any that had loaded it.
-    Ok(Some((FileId::of(path)?, unsafe { Mmap::map(&file) }?)))
 }

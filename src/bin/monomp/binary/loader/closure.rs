@@ -1,7 +1,6 @@
 //! The files of one process, and which brought in which.
 
-use crate::binary::image::Object;
-use crate::names::is_runtime_name;
+use crate::binary::image::{Format, Object, is_runtime_name};
 use crate::system::FileId;
 use std::ffi::{OsStr, OsString};
 use std::iter;
@@ -22,7 +21,10 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn answers_to(&self, name: &OsStr) -> bool {
-        self.object.soname.as_deref() == Some(name) || self.names.iter().any(|known| known == name)
+        let is_dll_named = |own: &OsStr| self.object.platform.format == Format::Pe && own.eq_ignore_ascii_case(name);
+        self.object.soname.as_deref() == Some(name)
+            || self.names.iter().any(|known| known == name)
+            || self.path.file_name().is_some_and(is_dll_named)
     }
 }
 

@@ -1,47 +1,40 @@
-//! Works out which files ld.so would load, by its own rules, without running anything.
+//! Works out which files a system's loader would load, by its own rules, without running anything.
 
 mod closure;
+pub mod dlls;
+mod dyld;
+mod ld_so;
 pub mod system;
 
 pub use closure::{Closure, Loaded};
 
-use super::image::{self, Foreign, Object};
+use super::image::{self, Foreign, Format, Object, is_runtime_name, vendor_by_name};
 use super::scan::{Found, Skipped};
-use crate::names;
-use crate::system::{FileId, OsStrExt, canonicalize};
+use crate::system::{FileId, canonicalize};
 use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, fs};
-use system::System;
 
-/// A model of ld.so under this process's environment, which reads each file once.
+/// A model of the loader of each format, which reads each file once.
 pub struct Loader {
-    system: System,
-    library_path: Option<OsString>,
-    preloads: Vec<OsString>,
-    /// Under `monomp run`, the file that every runtime's name leads to.
-    launcher_library: Option<PathBuf>,
+    ld_so: ld_so::Search,
+    dlls: dlls::Search,
     by_path: HashMap<OsString, Option<Rc<Object>>>,
     by_id: HashMap<FileId, Option<Rc<Object>>>,
+    /// The runtimes that another system is expected to have, by file name.
+    assumed: HashMap<OsString, Rc<Object>>,
     /// Files that a search reached and could not read.
     pub skipped: Vec<Skipped>,
 }
 
 impl Loader {
     pub fn new() -> Self {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let preloads = [variable("LD_PRELOAD").unwrap_or_default(), read_preload_file()].join(OsStr::new(" "));
-        let auditors = variable("LD_AUDIT").unwrap_or_default();
-        let root = split(&auditors, b":").find_map(|path| path.as_bytes().strip_suffix(names::AUDIT_FILE.as_bytes()));
         Self {
-            system: System::read(),
-            library_path: variable("LD_LIBRARY_PATH"),
-            preloads: split(&preloads, b": \t\n").filter(|name| !name.is_empty()).map(OsString::from).collect(),
-            launcher_library: root
-                .map(|root| Path::new(OsStr::from_bytes(root)).join(names::LIBRARY_DIRECTORY).join(names::FILE_NAME)),
+            ld_so: ld_so::Search::new(),
+            dlls: dlls::Search::default(),
+            assumed: HashMap::new(),
             by_path: HashMap::new(),
             by_id: HashMap::new(),
             skipped: Vec::new(),
@@ -63,83 +56,66 @@ impl Loader {
     /// Adds to a process what `dlopen(path)` would, or starts an empty one with `path`.
     pub fn open(&mut self, closure: &mut Closure, path: &Path) -> Result<()> {
         let object = self.inspect(path)?.context("not an executable or a shared library")?;
+        let format = object.platform.format;
         // The kernel resolves an executable's symlinks before the loader takes its $ORIGIN.
         let found = if object.is_executable { canonicalize(path)? } else { std::path::absolute(path)? };
+        let folders = if format == Format::Pe { self.dlls.folders(&found, object.is_executable) } else { Vec::new() };
         let start = closure.files.len();
         let is_dynamic = !object.is_executable || object.interpreter.is_some();
         let host = closure.files.first().is_some_and(|first| first.object.is_executable).then_some(0);
         closure.add(found, object, host, path.as_os_str());
-        if start == 0 && is_dynamic {
-            for name in self.preloads.clone() {
-                self.require(closure, 0, &name);
+        if start == 0 && is_dynamic && format == Format::Elf {
+            for name in self.ld_so.preloads.clone() {
+                self.require(closure, 0, &name, &folders);
             }
         }
         let mut next = start;
-        while let Some(object) = closure.files.get(next).map(|file| file.object.clone()) {
-            for name in &object.needed {
-                self.require(closure, next, name);
+        while let Some(Loaded { path, object, .. }) = closure.files.get(next).cloned() {
+            // Windows' own DLLs bring in hundreds of others, and no runtime.
+            let is_followed = next == start || object.is_link_library() || !dlls::is_part_of_windows(&path);
+            for name in object.needed.iter().filter(|_| is_followed) {
+                self.require(closure, next, name, &folders);
             }
             next += 1;
         }
         Ok(())
     }
 
-    fn require(&mut self, closure: &mut Closure, requester: usize, name: &OsStr) {
-        if closure.answering(name).is_some() {
+    /// `folders` are where DLLs are searched for. That depends on the file being opened, and not on the requester.
+    fn require(&mut self, closure: &mut Closure, requester: usize, name: &OsStr, folders: &[dlls::Folder]) {
+        if closure.answering(name).is_some() && !dyld::is_relative_to_requester(name) {
             return;
         }
-        let mut candidates = self.candidates(closure, requester, name).into_iter();
-        match candidates.find_map(|path| self.try_candidate(&path).map(|object| (path, object))) {
-            Some((path, object)) => _ = closure.add(path, object, Some(requester), name),
-            None => closure.missing.push((requester, name.to_owned())),
-        }
-    }
-
-    fn candidates(&mut self, closure: &Closure, requester: usize, name: &OsStr) -> Vec<PathBuf> {
-        let file = &closure.files[requester];
-        if let Some(library) = self.launcher_library.as_ref().filter(|_| names::is_runtime_name(name.as_bytes())) {
-            return vec![library.clone()];
-        }
-        if name.as_bytes().contains(&b'/') {
-            return vec![self.expand(name, file)];
-        }
-        // The interpreter is there from the start.
-        let interpreter = closure.files[0].object.interpreter.iter().filter(|path| path.file_name() == Some(name));
-
-        let rpaths = closure.ancestry(requester).filter(|_| file.object.runpath.is_none());
-        let lists = rpaths
-            .map(|owner| (&owner.object.rpath, owner, &b":"[..]))
-            .chain([(&self.library_path, &closure.files[0], &b":;"[..]), (&file.object.runpath, file, &b":"[..])]);
-        let directories = lists.flat_map(|(list, owner, separators)| {
-            let entries = list.iter().filter(|list| !list.is_empty()).flat_map(|list| split(list, separators));
-            entries.map(|entry| self.expand(entry, owner))
+        let user = closure.files[requester].object.clone();
+        let (candidates, elsewhere) = match user.platform.format {
+            Format::Elf => (self.ld_so.candidates(closure, requester, name), None),
+            Format::Pe if dlls::is_api_set(name) => return,
+            Format::Pe => (self.dlls.candidates(folders, name), dlls::usual_place(name)),
+            Format::MachO => dyld::candidates(closure, requester, name),
+        };
+        let found = candidates.into_iter().find_map(|path| {
+            let object = self.try_candidate(&path).filter(|object| object.platform.overlaps(user.platform))?;
+            Some((path, object))
         });
-        let within = |directory: PathBuf| {
-            self.system.subdirectories.iter().map(move |subdirectory| directory.join(subdirectory).join(name))
-        };
-        let system = &self.system.directories;
-        let is_allowed = |path: &PathBuf| {
-            !file.object.skips_system_directories || !system.iter().any(|directory| path.starts_with(directory))
-        };
-        let cached = self.system.cached(name).map(Path::to_owned).into_iter();
-        let last_resorts = cached.chain(system.iter().cloned().flat_map(within)).filter(is_allowed);
-        interpreter.cloned().chain(directories.flat_map(within)).chain(last_resorts).collect()
+        let is_native = user.platform.is_native();
+        match found.or_else(|| self.assume(elsewhere.filter(|_| !is_native)?, user.platform.format)) {
+            Some((path, object)) => _ = closure.add(path, object, Some(requester), name),
+            // Another system's libraries are not expected here.
+            None if is_runtime_name(name.as_encoded_bytes())
+                || is_native && !user.optional.iter().any(|it| it == name) =>
+            {
+                closure.missing.push((requester, name.to_owned()));
+            }
+            None => {}
+        }
     }
 
-    /// Replaces `$ORIGIN`, `$LIB` and `$PLATFORM`. An empty entry is the current directory.
-    fn expand(&self, entry: &OsStr, owner: &Loaded) -> PathBuf {
-        let origin = owner.path.parent().unwrap_or(&owner.path).as_os_str();
-        let tokens =
-            [("ORIGIN", origin), ("LIB", self.system.lib.as_ref()), ("PLATFORM", self.system.platform.as_ref())];
-        let mut pieces = split(entry, b"$");
-        let mut expanded = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces.map(OsStr::as_bytes) {
-            let replaced = tokens.iter().find_map(|(token, value)| Some((*value, strip_token(piece, token)?)));
-            let (value, rest) = replaced.unwrap_or(("$".as_ref(), piece));
-            expanded.extend([value, OsStr::from_bytes(rest)]);
-        }
-        let path = Path::new(".").join(expanded);
-        std::path::absolute(&path).unwrap_or(path)
+    /// The runtime that the system for which a file was built would have at `path`, if that names one.
+    fn assume(&mut self, path: PathBuf, format: Format) -> Option<(PathBuf, Rc<Object>)> {
+        let name = path.to_str()?.rsplit(['/', '\\']).next()?;
+        let (vendor, number) = (vendor_by_name(name.as_bytes())?, self.assumed.len() as u64);
+        let object = self.assumed.entry(name.into()).or_insert_with(|| Object::assumed(number, format, vendor).into());
+        Some((path, object.clone()))
     }
 
     fn try_candidate(&mut self, path: &Path) -> Option<Rc<Object>> {
@@ -162,27 +138,8 @@ impl Loader {
         if let Some(known) = self.by_id.get(&id) {
             return Ok(known.clone());
         }
-        let object = image::inspect(path)?.map(Rc::new);
+        let object = image::inspect_any(path)?.map(Rc::new);
         self.by_id.insert(id, object.clone());
         Ok(object)
     }
-}
-
-fn read_preload_file() -> OsString {
-    let text = fs::read("/etc/ld.so.preload").unwrap_or_default();
-    let lines = split(OsStr::from_bytes(&text), b"\n").filter_map(|line| split(line, b"#").next());
-    lines.collect::<Vec<_>>().join(OsStr::new(" "))
-}
-
-/// What follows `TOKEN` or `{TOKEN}` at the start of `text`.
-fn strip_token<'a>(text: &'a [u8], token: &str) -> Option<&'a [u8]> {
-    if let Some(braced) = text.strip_prefix(b"{") {
-        return braced.strip_prefix(token.as_bytes())?.strip_prefix(b"}");
-    }
-    let ends_here = |rest: &&[u8]| rest.first().is_none_or(|&next| !next.is_ascii_alphanumeric() && next != b'_');
-    text.strip_prefix(token.as_bytes()).filter(ends_here)
-}
-
-fn split<'a>(list: &'a OsStr, separators: &'a [u8]) -> impl Iterator<Item = &'a OsStr> {
-    list.as_bytes().split(|byte| separators.contains(byte)).map(OsStr::from_bytes)
 }

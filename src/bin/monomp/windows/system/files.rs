@@ -34,6 +34,10 @@ impl FileId {
         information(path, FILE_FLAG_OPEN_REPARSE_POINT).map(Self::from_information)
     }
 
+    pub fn imaginary(number: u64) -> Self {
+        Self(u32::MAX, number)
+    }
+
     fn from_information(found: BY_HANDLE_FILE_INFORMATION) -> Self {
         Self(found.dwVolumeSerialNumber, u64::from(found.nFileIndexHigh) << 32 | u64::from(found.nFileIndexLow))
     }
