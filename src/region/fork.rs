@@ -76,7 +76,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     let (frame, mut icvs) = (member.frame, thread.icvs());
     let wanted = size::choose(thread, frame, &icvs, clauses.num_threads, message.site());
     icvs.descend();
-    let team = (wanted > 1).then(|| full_team(thread, wanted)).flatten();
+    let team = (wanted > 1 && crate::sys::can_lead_team()).then(|| full_team(thread, wanted)).flatten();
     let size = team.map_or(1, |(_, size)| size);
     if clauses.rare {
         // SAFETY: by the contract of `begin`.

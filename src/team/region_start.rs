@@ -24,6 +24,9 @@ enum Convention {
     /// `function(&id, &number, arguments…)`.
     Inline,
     Spilled,
+    /// `function(arguments…)`, which are spilled.
+    #[cfg(windows)]
+    Bare,
     /// Sent to a worker, it means that the worker ends.
     Nothing,
 }
@@ -62,6 +65,12 @@ impl RegionStart {
             return Self::with_arguments(function, core::array::from_fn(|n| *words.get(n).unwrap_or(&0)), dialect);
         }
         Self::new(Convention::Spilled, dialect, function, [words.as_ptr().expose_provenance(), words.len(), 0, 0, 0])
+    }
+
+    /// For a function that takes only these words, of which there are at least four. They must outlast the region.
+    #[cfg(windows)]
+    pub fn with_bare_arguments(function: usize, words: &[usize], dialect: Dialect) -> Self {
+        Self::new(Convention::Bare, dialect, function, [words.as_ptr().expose_provenance(), words.len(), 0, 0, 0])
     }
 
     /// For a region whose body the program calls itself.
@@ -105,6 +114,8 @@ impl RegionStart {
                     let (id, number) = ((&raw mut id).expose_provenance(), (&raw mut number).expose_provenance());
                     call::spread(id, number, data.cast(), b, function);
                 }
+                #[cfg(windows)]
+                Convention::Bare => call::apply(function, data.cast(), b),
                 Convention::Nothing => {}
             }
         }

@@ -4,10 +4,10 @@
 use super::{CBool, reductions};
 use crate::dialect::Dialect::Gnu;
 use crate::process::{current_member, current_thread};
-use crate::schedule::{Method, Plan, Space};
+use crate::schedule::{Index, Method, Plan, Space};
 use crate::team::Thread;
 use crate::workshare::Loop;
-use core::ffi::c_long;
+use core::ffi::{c_long, c_ulong};
 use core::ops::Range;
 
 pub fn signed(from: c_long, to: c_long, step: c_long, plan: Plan) -> Loop {
@@ -31,7 +31,7 @@ pub fn runtime(monotonic: bool) -> Plan {
 pub fn decode(schedule: c_long, chunk: u64) -> Plan {
     const MONOTONIC: c_long = 1 << 31;
     let monotonic = schedule & MONOTONIC != 0;
-    match schedule & (MONOTONIC - 1) {
+    match schedule & MONOTONIC.wrapping_sub(1) {
         1 => Plan::new(Method::Static, chunk, true, Gnu),
         2 => Plan::new(Method::Dynamic, chunk, monotonic, Gnu),
         3 => Plan::new(Method::Guided, chunk, monotonic, Gnu),
@@ -40,13 +40,13 @@ pub fn decode(schedule: c_long, chunk: u64) -> Plan {
     }
 }
 
-unsafe fn deliver(values: Range<u64>, first: *mut u64, end: *mut u64) -> bool {
+unsafe fn deliver<T: Index>(values: Range<u64>, first: *mut T, end: *mut T) -> bool {
     // SAFETY: GCC passes two variables.
-    unsafe { (*first, *end) = (values.start, values.end) };
+    unsafe { (*first, *end) = (T::narrow(values.start), T::narrow(values.end)) };
     true
 }
 
-unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
+unsafe fn next<T: Index>(first: *mut T, end: *mut T) -> bool {
     // SAFETY: GCC passes two variables.
     unsafe {
         match Thread::quickly().map(|thread| thread.member().chunks().quick_chunk()) {
@@ -58,7 +58,7 @@ unsafe fn next(first: *mut u64, end: *mut u64) -> bool {
 }
 
 #[inline(never)]
-unsafe fn next_after(first: *mut u64, end: *mut u64, drawn: Option<u64>) -> bool {
+unsafe fn next_after<T: Index>(first: *mut T, end: *mut T, drawn: Option<u64>) -> bool {
     let member = current_member();
     member.next_chunk_after(drawn).is_some_and(|chunk| {
         let state = member.chunks();
@@ -70,7 +70,7 @@ unsafe fn next_after(first: *mut u64, end: *mut u64, drawn: Option<u64>) -> bool
 }
 
 #[inline(never)]
-pub unsafe fn start(work: Loop, first: *mut u64, end: *mut u64) -> bool {
+pub unsafe fn start<T: Index>(work: Loop, first: *mut T, end: *mut T) -> bool {
     current_member().begin_loop(work);
     // SAFETY: GCC passes two variables. Without them it divides the loop itself, and wanted only the extras.
     first.is_null() || unsafe { next_after(first, end, None) }
@@ -104,7 +104,7 @@ macro_rules! starts {
     ($($($name:ident @$version:literal)|+, $($ull:ident @$ull_version:literal)|+ ($($chunk:ident)?) => $plan:expr;)*) => {$(
         export! {
             fn $($name @$version)|+ (
-                from: c_long, to: c_long, step: c_long, $($chunk: c_long,)? first: *mut u64, end: *mut u64
+                from: c_long, to: c_long, step: c_long, $($chunk: c_long,)? first: *mut c_ulong, end: *mut c_ulong
             ) -> bool {
                 $(let $chunk = $chunk.max(0) as u64;)?
                 start(signed(from, to, step, $plan), first, end)
@@ -148,7 +148,7 @@ macro_rules! general_starts {
         export! {
             fn $name @"GOMP_5.0" (
                 from: c_long, to: c_long, step: c_long, schedule: c_long, chunk: c_long,
-                first: *mut u64, end: *mut u64, record: *mut usize, memory: *mut *mut u8
+                first: *mut c_ulong, end: *mut c_ulong, record: *mut usize, memory: *mut *mut u8
             ) -> bool {
                 share_extras(record, memory);
                 start(signed(from, to, step, decode(schedule, chunk.max(0) as u64).ordered($ordered)), first, end)
@@ -170,19 +170,20 @@ general_starts! {
 }
 
 export! {
-    /// The loop knows its own schedule, and both widths are 64 bits, so one body serves every name.
-    fn GOMP_loop_static_next @"GOMP_1.0" | GOMP_loop_ull_static_next @"GOMP_2.0"
-        | GOMP_loop_dynamic_next @"GOMP_1.0" | GOMP_loop_ull_dynamic_next @"GOMP_2.0"
-        | GOMP_loop_guided_next @"GOMP_1.0" | GOMP_loop_ull_guided_next @"GOMP_2.0"
-        | GOMP_loop_runtime_next @"GOMP_1.0" | GOMP_loop_ull_runtime_next @"GOMP_2.0"
-        | GOMP_loop_ordered_static_next @"GOMP_1.0" | GOMP_loop_ull_ordered_static_next @"GOMP_2.0"
-        | GOMP_loop_ordered_dynamic_next @"GOMP_1.0" | GOMP_loop_ull_ordered_dynamic_next @"GOMP_2.0"
-        | GOMP_loop_ordered_guided_next @"GOMP_1.0" | GOMP_loop_ull_ordered_guided_next @"GOMP_2.0"
-        | GOMP_loop_ordered_runtime_next @"GOMP_1.0" | GOMP_loop_ull_ordered_runtime_next @"GOMP_2.0"
-        | GOMP_loop_nonmonotonic_dynamic_next @"GOMP_4.5" | GOMP_loop_ull_nonmonotonic_dynamic_next @"GOMP_4.5"
-        | GOMP_loop_nonmonotonic_guided_next @"GOMP_4.5" | GOMP_loop_ull_nonmonotonic_guided_next @"GOMP_4.5"
-        | GOMP_loop_nonmonotonic_runtime_next @"GOMP_5.0" | GOMP_loop_ull_nonmonotonic_runtime_next @"GOMP_5.0"
-        | GOMP_loop_maybe_nonmonotonic_runtime_next @"GOMP_5.0" | GOMP_loop_ull_maybe_nonmonotonic_runtime_next @"GOMP_5.0"
+    /// The loop knows its own schedule, so one body serves every name of a width. A `long` has 32 bits on Windows.
+    fn GOMP_loop_static_next @"GOMP_1.0" | GOMP_loop_dynamic_next @"GOMP_1.0"
+        | GOMP_loop_guided_next @"GOMP_1.0" | GOMP_loop_runtime_next @"GOMP_1.0"
+        | GOMP_loop_ordered_static_next @"GOMP_1.0" | GOMP_loop_ordered_dynamic_next @"GOMP_1.0"
+        | GOMP_loop_ordered_guided_next @"GOMP_1.0" | GOMP_loop_ordered_runtime_next @"GOMP_1.0"
+        | GOMP_loop_nonmonotonic_dynamic_next @"GOMP_4.5" | GOMP_loop_nonmonotonic_guided_next @"GOMP_4.5"
+        | GOMP_loop_nonmonotonic_runtime_next @"GOMP_5.0" | GOMP_loop_maybe_nonmonotonic_runtime_next @"GOMP_5.0"
+        (first: *mut c_ulong, end: *mut c_ulong) -> bool { next(first, end) }
+    fn GOMP_loop_ull_static_next @"GOMP_2.0" | GOMP_loop_ull_dynamic_next @"GOMP_2.0"
+        | GOMP_loop_ull_guided_next @"GOMP_2.0" | GOMP_loop_ull_runtime_next @"GOMP_2.0"
+        | GOMP_loop_ull_ordered_static_next @"GOMP_2.0" | GOMP_loop_ull_ordered_dynamic_next @"GOMP_2.0"
+        | GOMP_loop_ull_ordered_guided_next @"GOMP_2.0" | GOMP_loop_ull_ordered_runtime_next @"GOMP_2.0"
+        | GOMP_loop_ull_nonmonotonic_dynamic_next @"GOMP_4.5" | GOMP_loop_ull_nonmonotonic_guided_next @"GOMP_4.5"
+        | GOMP_loop_ull_nonmonotonic_runtime_next @"GOMP_5.0" | GOMP_loop_ull_maybe_nonmonotonic_runtime_next @"GOMP_5.0"
         (first: *mut u64, end: *mut u64) -> bool { next(first, end) }
 
     fn GOMP_loop_end_nowait @"GOMP_1.0" | GOMP_sections_end_nowait @"GOMP_1.0" () { current_member().end_construct() }

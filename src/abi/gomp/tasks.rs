@@ -4,10 +4,11 @@ use super::{CBool, Outlined, reductions};
 use crate::abi::depend::gnu::{self, start_after};
 use crate::construct::TaskPattern;
 use crate::process::current_member;
-use crate::schedule::{Grain, Space};
+use crate::schedule::{Grain, Index, Space};
 use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler};
 use crate::team::Thread;
-use core::ffi::{c_int, c_long};
+use core::ffi::{c_int, c_long, c_ulong};
+use core::marker::PhantomData;
 use core::ops::Range;
 
 const FINAL: u32 = 1 << 1;
@@ -55,15 +56,16 @@ impl Pattern {
     }
 }
 
-/// Each task's data starts with its two bounds, and then, under `REDUCTION`, the address of the record.
-struct LoopPattern {
+/// Each task's data starts with its two bounds, each a `T`, and then, under `REDUCTION`, the address of the record.
+struct LoopPattern<T> {
     pattern: Pattern,
     flags: u32,
     priority: c_int,
     space: Space,
+    bound: PhantomData<T>,
 }
 
-impl TaskPattern for LoopPattern {
+impl<T: Index> TaskPattern for LoopPattern<T> {
     /// The data is on the caller's stack, so it lasts only if the caller waits.
     fn can_be_shared(&self) -> bool {
         self.flags & (IF | NOGROUP) == IF && self.priority <= 0
@@ -73,7 +75,7 @@ impl TaskPattern for LoopPattern {
         // SAFETY: only `taskloop` makes one of these, from GCC's arguments.
         unsafe {
             let task = self.pattern.instantiate(scheduler, self.flags & FINAL, self.flags & IF != 0);
-            task.data().cast::<[u64; 2]>().write([self.space.at(iterations.start), self.space.at(iterations.end)]);
+            task.data().cast::<[T; 2]>().write([iterations.start, iterations.end].map(|n| T::narrow(self.space.at(n))));
             task.set_priority(self.priority);
             task
         }
@@ -82,8 +84,8 @@ impl TaskPattern for LoopPattern {
     fn discard(self, _: Scheduler) {}
 }
 
-unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, space: Space) {
-    let member = current_member();
+unsafe fn taskloop<T: Index>(pattern: Pattern, flags: u32, count: c_ulong, priority: c_int, space: Space) {
+    let (member, count) = (current_member(), count.widen());
     let grain = match (flags & GRAINSIZE != 0, flags & STRICT != 0) {
         (true, true) => Grain::Exactly(count),
         (true, false) => Grain::AtLeast(count),
@@ -93,9 +95,14 @@ unsafe fn taskloop(pattern: Pattern, flags: u32, count: u64, priority: c_int, sp
     unsafe {
         let group = (flags & NOGROUP == 0).then(|| match flags & REDUCTION {
             0 => Reductions::None,
-            _ => reductions::allocate(*pattern.data.cast::<*mut usize>().add(2), member.size()),
+            _ => reductions::allocate(*pattern.data.cast::<T>().add(2).cast(), member.size()),
         });
-        member.taskloop(space.trips, grain, group, LoopPattern { pattern, flags, priority, space });
+        member.taskloop(
+            space.trips,
+            grain,
+            group,
+            LoopPattern { pattern, flags, priority, space, bound: PhantomData::<T> },
+        );
     }
 }
 
@@ -167,17 +174,17 @@ export! {
     fn GOMP_taskgroup_end @"GOMP_4.0" () { current_member().scheduler().end_group(); }
 
     fn GOMP_taskloop @"GOMP_4.5" (
-        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: c_ulong,
         priority: c_int, from: c_long, to: c_long, step: c_long
     ) {
         let space = Space::half_open(from, to, step as u64, step >= 0);
-        taskloop(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
+        taskloop::<c_ulong>(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
     }
     fn GOMP_taskloop_ull @"GOMP_4.5" (
-        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: u64,
+        body: Outlined, data: *mut u8, copier: Copier, size: c_long, alignment: c_long, flags: u32, count: c_ulong,
         priority: c_int, from: u64, to: u64, step: u64
     ) {
         let space = Space::half_open(from, to, step, flags & UP != 0);
-        taskloop(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
+        taskloop::<u64>(Pattern { body, data, copier, size, alignment }, flags, count, priority, space)
     }
 }
