@@ -3,8 +3,13 @@
 #[macro_use]
 mod export;
 
+mod atomic;
 mod depend;
 mod gomp;
 mod kmpc;
 mod monomp;
 mod omp;
+#[cfg(windows)]
+mod vcomp;
+#[cfg(windows)]
+mod windows;

@@ -1,7 +1,12 @@
-//! What differs by processor. Each file holds one subject, for x86-64 and aarch64.
+//! What differs by processor. Each file holds one subject, for x86-64 and aarch64. Windows has its own
+//! `call` and `stub`, since its calling convention differs.
 
+#[cfg(unix)]
 pub mod call;
 pub mod float;
+#[allow(dead_code, unused_imports, unused_macros)]
+pub mod frame;
+#[cfg(unix)]
 pub mod stub;
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.

@@ -19,6 +19,10 @@ macro_rules! entry {
     };
     (result_by_pointer $($without_result:tt)+) => { entry!(plain $($without_result)+); };
     (long_double $name:expr, $($function:tt)+) => {
+        // Windows passes and returns it through memory, as it does any large structure.
+        #[cfg(windows)]
+        entry!(plain $name, $($function)+);
+        #[cfg(unix)]
         export_code!([($name, ["VERSION"])], default "@@", missing "", entry, through_memory! { $($function)+ });
     };
     (quad_pair $name:expr, $($function:tt)+) => {
@@ -31,6 +35,7 @@ macro_rules! entry {
 
 /// For the conventions that Rust cannot express, `entry` is a shim. It hands `body` room for the result, and the
 /// addresses where a `_Quad` operand and any other would be.
+#[cfg(unix)]
 macro_rules! through_memory {
     (fn($at:ident: $type:ty $(, $operand:ident: $wide:ty $(, $flag:ident)?)?) $(-> $result:ty)? $body:block) => {
         type Output = through_memory!(@or_unit $($result)?);
@@ -64,7 +69,7 @@ macro_rules! through_memory {
 }
 
 /// `long double` is passed on the stack and returned in the x87 registers. A `_Quad` comes in xmm0.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(unix, target_arch = "x86_64"))]
 macro_rules! shim {
     ($result:ty) => {
         core::arch::naked_asm!(

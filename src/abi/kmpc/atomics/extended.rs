@@ -1,7 +1,7 @@
 //! The x87 format: `long double` on x86-64.
 
-use super::number::{Real, Widen, arithmetic};
 use super::quad::Quad;
+use crate::abi::atomic::number::{Real, Widen, arithmetic};
 use core::arch::asm;
 
 #[derive(Clone, Copy)]

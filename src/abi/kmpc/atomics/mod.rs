@@ -6,15 +6,13 @@
 mod convention;
 #[cfg(target_arch = "x86_64")]
 mod extended;
-mod number;
-mod place;
 mod quad;
 mod untyped;
 
+use crate::abi::atomic::number::{Complex, Widen, operation};
+use crate::abi::atomic::place::{self, Change};
 #[cfg(target_arch = "x86_64")]
 use extended::Extended as LongDouble;
-use number::{Complex, Widen, operation};
-use place::Change;
 use quad::Quad;
 #[cfg(target_arch = "aarch64")]
 type LongDouble = Quad;

@@ -3,7 +3,7 @@
 //! Stable Rust has no such type, but both architectures pass it as they pass a 16-byte vector, and the compiler's
 //! support library, which is linked in, does its arithmetic.
 
-use super::number::{Real, Widen, arithmetic};
+use crate::abi::atomic::number::{Real, Widen, arithmetic};
 #[cfg(target_arch = "aarch64")]
 use core::arch::aarch64::uint8x16_t as Vector;
 #[cfg(target_arch = "x86_64")]

@@ -1,6 +1,6 @@
 //! The atomics that know only a size: compare-and-swap, updates through a callback, and the lock itself.
 
-use super::place::{acquire, locked, modify, read, release};
+use crate::abi::atomic::place::{acquire, locked, modify, read, release};
 use core::ffi::{c_int, c_void};
 use core::{ptr::copy, slice::from_raw_parts};
 

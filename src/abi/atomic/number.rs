@@ -38,7 +38,7 @@ impl<T: Copy> Widen<T> for T {
 /// Implements `Arithmetic` from what each operation is called, and a template that applies it.
 macro_rules! arithmetic {
     ($type:ty, $apply:ident: $add:tt $sub:tt $mul:tt $div:tt) => {
-        impl $crate::abi::kmpc::atomics::number::Arithmetic for $type {
+        impl $crate::abi::atomic::number::Arithmetic for $type {
             arithmetic!(@methods $apply: add $add sub $sub mul $mul div $div);
         }
     };
@@ -48,7 +48,7 @@ macro_rules! arithmetic {
         }
     )+};
 }
-pub(super) use arithmetic;
+pub(crate) use arithmetic;
 
 macro_rules! infix {
     ($left:expr, $operator:tt, $right:expr) => { $left $operator $right };

@@ -1,0 +1,4 @@
+//! What the ABIs' atomic operations share.
+
+pub mod number;
+pub mod place;

@@ -1,0 +1,63 @@
+//! Barriers, single, master, critical and copyprivate.
+
+use crate::lock::Critical;
+use crate::process::{current_member, current_thread};
+use crate::sys::futex;
+use alloc::boxed::Box;
+use core::ffi::c_int;
+use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst, fence};
+use crossbeam_utils::CachePadded;
+
+type Section = CachePadded<Critical>;
+
+/// The compiler provides only a null pointer for each critical section. What goes there is never freed.
+fn section(slot: &AtomicPtr<Section>) -> *const Section {
+    if slot.load(SeqCst).is_null() {
+        let new = Box::into_raw(Box::new(Section::new(Critical::new())));
+        if slot.compare_exchange(null_mut(), new, SeqCst, SeqCst).is_err() {
+            // SAFETY: no other thread has seen it.
+            drop(unsafe { Box::from_raw(new) });
+        }
+    }
+    slot.load(SeqCst)
+}
+
+/// The primary waits until every thread has come, and the others go on at once.
+fn gather() {
+    let member = current_member();
+    let memory = member.share_memory(size_of::<AtomicU32>(), align_of::<AtomicU32>());
+    // SAFETY: the memory is zeroed, and lasts while this thread holds it.
+    let arrived = unsafe { AtomicU32::from_ptr(memory.memory().cast()) };
+    let mut count = arrived.fetch_add(1, SeqCst) + 1;
+    if member.number() != 0 && count == member.size() {
+        futex::wake(arrived, 1);
+    }
+    while member.number() == 0 && count != member.size() {
+        futex::wait(arrived, count, None);
+        count = arrived.load(SeqCst);
+    }
+}
+
+export! {
+    fn _vcomp_barrier() { current_member().barrier(); }
+    fn _vcomp_master_barrier() { gather() }
+    fn _vcomp_flush() { fence(SeqCst) }
+
+    fn _vcomp_master_begin() -> c_int { (current_member().number() == 0).into() }
+    fn _vcomp_single_begin() -> c_int { current_member().wins_single().into() }
+    /// These constructs keep no state.
+    fn _vcomp_master_end | _vcomp_single_end () {}
+
+    /// The winner of a `single` waits here for the barrier that the others call once they have copied. They get its
+    /// second argument.
+    fn _vcomp_copyprivate_broadcast(_unused: usize, data: *mut u8) {
+        current_member().broadcast(Some(data));
+        current_member().barrier();
+    }
+    fn _vcomp_copyprivate_receive() -> *mut u8 { current_member().broadcast(None) }
+
+    fn _vcomp_enter_critsect(slot: *const AtomicPtr<Section>) { (*section(&*slot)).acquire(current_thread) }
+    /// It gets what is in the slot.
+    fn _vcomp_leave_critsect(section: *const Section) { (*section).release() }
+}

@@ -1,0 +1,45 @@
+//! The instructions of an export's stub. They touch no register or stack word that could hold an argument.
+
+/// Jumps to the address in `$slot` if there is one, with the slot's own address and `$target` in scratch registers, and
+/// otherwise to `$target`.
+macro_rules! jump {
+    ($slot:literal, $target:literal) => {
+        concat!(
+            "cmp qword ptr [rip + ",
+            $slot,
+            "], 0\nje ",
+            $target,
+            "\nlea r11, [rip + ",
+            $slot,
+            "]\nlea r10, [rip + ",
+            $target,
+            "]\njmp [r11]\n"
+        )
+    };
+}
+
+/// The body of a naked function that a slot may lead to. It passes the slot's address to `$handler`.
+macro_rules! receive_slot {
+    ($handler:path) => {
+        core::arch::naked_asm!("mov rcx, r11", "jmp {}", sym $handler)
+    };
+}
+
+/// Returns the 32-bit word `{field}` bytes into the thread's `Locals`, plus `{plus}`, if the stub's slot is empty.
+/// Otherwise it falls through. The block has no fixed `{offset}` here.
+macro_rules! return_local {
+    () => {
+        "/* {offset} */\ncmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, [rip + _tls_index]\nmov r11, gs:[0x58]\n\
+         mov rax, [r11 + 8 * rax]\nmov eax, [rax + monomp_locals@SECREL32 + {field}]\nadd eax, {plus}\nret\n3:\n"
+    };
+}
+
+/// Returns if the stub's slot is empty, and the 32-bit word that the first argument points to changes from `{from}` to
+/// `{to}`. Otherwise it falls through.
+macro_rules! return_if_exchanged {
+    () => {
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, {from}\nmov r11d, {to}\nlock cmpxchg [rcx], r11d\njne 3f\nret\n3:\n"
+    };
+}
+
+pub(crate) use {jump, receive_slot, return_if_exchanged, return_local};

@@ -1,0 +1,65 @@
+//! The runtime's few bytes of thread-local storage, in the DLL's static TLS. The loader gives that to older threads too.
+
+use super::{cpus::Confinement, thread::Destructor};
+pub use crate::sys::common::locals::Locals;
+use core::arch::{asm, global_asm};
+use core::cell::Cell;
+use core::sync::atomic::AtomicUsize;
+
+/// All zeros on a new thread.
+#[repr(C)]
+pub(super) struct Block {
+    locals: Locals,
+    pub destructor: Cell<Destructor>,
+    pub confinement: Confinement,
+    changes_seen: Cell<u32>,
+}
+
+global_asm!(
+    ".section .tls$monomp, \"dw\"",
+    ".globl monomp_locals",
+    ".balign 8",
+    "monomp_locals: .zero {size}",
+    ".text",
+    size = const size_of::<Block>(),
+);
+
+/// Always 0: each thread's block is on the heap.
+pub static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
+
+#[inline(always)]
+pub(super) fn block() -> &'static Block {
+    let address: *const Block;
+    // SAFETY: this is the standard way to a module's TLS, and a `Block` cannot be sent to another thread.
+    unsafe {
+        asm!(
+            "mov {index:e}, [rip + _tls_index]",
+            "mov {address}, gs:[0x58]",
+            "mov {address}, [{address} + 8 * {index}]",
+            "lea {address}, [{address} + monomp_locals@SECREL32]",
+            index = out(reg) _, address = out(reg) address, options(nostack, nomem, pure, preserves_flags),
+        );
+        &*address
+    }
+}
+
+pub fn locals() -> &'static Locals {
+    &block().locals
+}
+
+pub fn static_locals() -> Option<&'static Locals> {
+    Some(locals())
+}
+
+/// How many changes to vcomp's process-wide settings the thread has taken up.
+pub fn changes_seen() -> &'static Cell<u32> {
+    &block().changes_seen
+}
+
+/// A nonzero number that no other live thread has: the address of its environment block.
+pub fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: reads the word in which that block holds its own address.
+    unsafe { asm!("mov {}, gs:[0x30]", out(reg) pointer, options(nostack, nomem, pure, preserves_flags)) };
+    pointer
+}
