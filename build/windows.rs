@@ -34,14 +34,14 @@ pub fn build(out: &Path) -> Vec<PathBuf> {
 
 /// On Windows, Intel's Fortran compiler calls `omp_get_thread_num_` by the name `OMP_GET_THREAD_NUM`.
 fn in_intel_fortran(name: &str) -> Option<String> {
-    let stem = name.strip_suffix('_').filter(|stem| !stem.ends_with("_8"))?;
+    let stem = name.strip_suffix('_').filter(|stem| !stem.ends_with("_8") && !stem.ends_with('.'))?;
     (stem.starts_with("omp_") || stem.starts_with("kmp_")).then(|| stem.to_uppercase().replace("_MP_", "_mp_"))
 }
 
 /// `routes` leads from each name to the core's.
 fn build_forwarder(out: &Path, file: &str, routes: &BTreeMap<String, &str>) -> PathBuf {
-    let mut definition = format!("IMPORTS\n{MARK} = \"{CORE}.dll\".{MARK}\nEXPORTS\n");
-    definition.extend(routes.iter().map(|(name, target)| format!("{name} = \"{CORE}.{target}\"\n")));
+    let mut definition = format!("IMPORTS\n{MARK} = \"{CORE}\".{MARK}\nEXPORTS\n");
+    definition.extend(routes.iter().map(|(name, target)| format!("\"{name}\" = \"{CORE}.{target}\"\n")));
     fs::write(out.join("forwarder.def"), definition).expect("cannot write a forwarder's definition");
     let mut linker = c_compiler();
     linker.current_dir(out).args(["-shared", "-nostdlib", "-s", "forwarder.def", "-o", file]);
