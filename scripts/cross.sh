@@ -21,7 +21,11 @@ need_rust_target() {
         --manifest-path "$scratch/Cargo.toml" --target "$triple" --target-dir "$scratch/target" >&2
     mkdir -p "$scratch/lib" "${libraries%/*}"
     mv "$scratch/target/$triple/release/deps"/*.{rlib,rmeta} "$scratch/lib"
-    rm "$scratch/lib"/libempty-*
+    rm "$scratch/lib"/lib{empty,panic_abort}-*
+    # As in Rust's own releases, this one crate is compiled to abort.
+    RUSTC_BOOTSTRAP=1 rustc "$toolchain/lib/rustlib/src/rust/library/panic_abort/src/lib.rs" --edition 2024 -O \
+        --crate-name panic_abort --crate-type rlib -Cpanic=abort -Zforce-unstable-if-unmarked --cap-lints allow \
+        --target "$triple" -L "$scratch/lib" --out-dir "$scratch/lib"
     mv -T "$scratch/lib" "$libraries"
     rm -r "$scratch"
 }

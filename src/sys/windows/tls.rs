@@ -16,7 +16,7 @@ pub(super) struct Block {
 }
 
 global_asm!(
-    ".section .tls$monomp, \"dw\"",
+    ".section .tls$, \"dw\"",
     ".globl monomp_locals",
     ".balign 8",
     "monomp_locals: .zero {size}",
