@@ -84,10 +84,14 @@ impl MappedFile {
         Ok(Self { path, start, capacity, identity })
     }
 
-    /// Makes up to 16 whole pages usable. `NOT_FOUND` if the file has been removed or replaced.
-    pub fn extend(&self, offset: usize, size: usize) -> Result<(), Errno> {
+    /// Makes up to 16 whole pages usable, and returns their address. `NOT_FOUND` if the file has been removed or
+    /// replaced.
+    pub fn extend(&self, offset: usize, size: usize) -> Result<*mut c_void, Errno> {
         let file = Descriptor::open(&self.path, 0)?;
-        if file.identity()? == self.identity { file.write_zeros(offset, size) } else { Err(Errno::NOT_FOUND) }
+        if file.identity()? != self.identity {
+            return Err(Errno::NOT_FOUND);
+        }
+        file.write_zeros(offset, size).map(|()| self.start.wrapping_byte_add(offset))
     }
 
     /// Puts private zeros in place of the file.
