@@ -3,7 +3,7 @@
 //! The copies may be of different releases, so all that they share is the word `monomp_first_copy`. It holds the
 //! first copy's `Lookup`.
 
-use crate::sys::exports::{monomp_first_copy, rows_from};
+use crate::sys::exports::{first_copy, rows_from};
 use core::ffi::{CStr, c_char, c_void};
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
@@ -16,8 +16,7 @@ on_load!(load);
 extern "C" fn load() {
     // SAFETY: the word holds null or a `Lookup` of a library that is never unloaded.
     unsafe {
-        match monomp_first_copy.compare_exchange(core::ptr::null_mut(), lookup as Lookup as *mut c_void, SeqCst, SeqCst)
-        {
+        match first_copy().compare_exchange(core::ptr::null_mut(), lookup as Lookup as *mut c_void, SeqCst, SeqCst) {
             Ok(_) => crate::process::load(),
             // Another library's constructor has used this copy already, and what it set up must not be lost.
             Err(_) if crate::team::pool::known_threads() > 0 => crate::process::load(),

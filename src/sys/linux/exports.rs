@@ -1,7 +1,7 @@
 //! Exports as ELF has them: versioned symbols, each a stub with a forwarding slot, and a table of them all.
 //!
 //! The table is the ELF section `monomp_exports`: packed records, each holding two 32-bit offsets (from the
-//! field itself to the code, and to the slots, one for each version, or 0 for data) and three C strings: the name,
+//! field itself to the first stub, and to the slots, one for each version, or 0 for data) and three C strings: the name,
 //! its versions with a space after each and the default first, and the missing feature (empty if it works).
 
 use core::ffi::{CStr, c_void};
@@ -49,7 +49,7 @@ macro_rules! export_data {
                 core::arch::global_asm!(
                     export_symbol!(declare concat!("\"", $name, "@@VERSION\""), "%object"),
                     concat!(".set \"", $name, "@@VERSION\", {target}"),
-                    export_symbol!(row $name, ["VERSION"], "0", ""),
+                    export_symbol!(row $name, ["VERSION"], "{target}", "0", ""),
                     concat!(".size \"", $name, "@@VERSION\", {size}"),
                     target = sym VALUE,
                     size = const size_of::<$type>(),
@@ -65,9 +65,10 @@ macro_rules! export_symbol {
     (code $name:expr, [$first:literal $($version:literal)*], $default:literal, $shortcut:expr, $missing:expr) => {
         concat!(
             export_symbol!(slots "7:"),
+            ".p2align 5\n6:\n",
             export_symbol!(stub concat!("\"", $name, $default, $first, "\""), $shortcut),
             $(export_symbol!(stub concat!("\"", $name, "@", $version, "\""), $shortcut),)*
-            export_symbol!(row $name, [$first $($version)*], "7b - .", $missing),
+            export_symbol!(row $name, [$first $($version)*], "6b", "7b - .", $missing),
         )
     };
     (stub $symbol:expr, $shortcut:expr) => {
@@ -85,10 +86,10 @@ macro_rules! export_symbol {
     (declare $symbol:expr, $kind:literal) => {
         concat!(".globl ", $symbol, "\n.type ", $symbol, ", ", $kind, "\n")
     };
-    (row $name:expr, [$($version:literal)+], $slots:literal, $missing:expr) => {
+    (row $name:expr, [$($version:literal)+], $address:literal, $slots:literal, $missing:expr) => {
         concat!(
             ".pushsection monomp_exports, \"aR\", %progbits\n",
-            ".long {target} - .\n.long ", $slots, "\n",
+            ".long ", $address, " - .\n.long ", $slots, "\n",
             ".asciz \"", $name, "\"\n.asciz \"", $($version, " ",)+ "\"\n.asciz \"", $missing, "\"\n",
             ".popsection\n",
         )
@@ -116,9 +117,14 @@ macro_rules! on_load {
 
 unsafe extern "C" {
     /// The loader keeps one instance of this word per process, even under RTLD_LOCAL.
-    pub safe static monomp_first_copy: AtomicPtr<c_void>;
+    safe static monomp_first_copy: AtomicPtr<c_void>;
     static __start_monomp_exports: u8;
     static __stop_monomp_exports: u8;
+}
+
+/// The word through which the copies of the library in a process find the first.
+pub fn first_copy() -> &'static AtomicPtr<c_void> {
+    &monomp_first_copy
 }
 
 /// A row of the export table.
