@@ -11,6 +11,8 @@ mod binary;
 mod doctor;
 mod files;
 mod install;
+#[cfg_attr(unix, path = "launch/mod.rs")]
+#[cfg_attr(windows, path = "windows/launch.rs")]
 mod launch;
 mod libdir;
 mod manual;
@@ -18,7 +20,11 @@ mod manual;
 #[path = "../../audit/names.rs"]
 mod names;
 mod profile;
+#[cfg_attr(unix, path = "run.rs")]
+#[cfg_attr(windows, path = "windows/run.rs")]
 mod run;
+#[cfg_attr(unix, path = "runtime/mod.rs")]
+#[cfg_attr(windows, path = "windows/runtime/mod.rs")]
 mod runtime;
 #[cfg_attr(unix, path = "system/mod.rs")]
 #[cfg_attr(windows, path = "windows/system/mod.rs")]

@@ -5,10 +5,10 @@ use super::inventory::{Inventory, LinkStatus};
 use super::layout::{self, ORIGINALS};
 use super::manifest::{Link, Manifest};
 use super::plan::Plan;
-use super::{hook, state, target, twin};
+use super::{hook, libraries, python, state, target, twin};
 use crate::files::{self, Content};
+use crate::system;
 use anyhow::{Context, Result};
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -45,7 +45,7 @@ impl<'a> Adoption<'a> {
             directory,
             before: emptied.clone(),
             after: emptied,
-            stale: inventory.drafts.clone(),
+            stale: inventory.drafts.iter().chain(&plan.orphans).cloned().collect(),
             state: Vec::new(),
             relinked: Vec::new(),
             hooks: Vec::new(),
@@ -55,11 +55,12 @@ impl<'a> Adoption<'a> {
             wanted_in_state: Vec::new(),
             moved: Vec::new(),
         };
-        manifest.links.iter().zip(&inventory.statuses).for_each(|(link, status)| adoption.follow(link, status));
+        manifest.links.iter().zip(&inventory.statuses).for_each(|(link, status)| adoption.follow(link, status, plan));
         for (path, (_, peer)) in &plan.replace {
             adoption.enter(Link::replacing(path, &directory.root.join(path), peer.clone())?);
         }
         plan.add.keys().filter(|path| !hook::is_hook(path)).for_each(|path| adoption.enter(Link::added(path)));
+        adoption.new.sort_by_key(|link| !libraries::is_companion(&link.path));
         adoption.after.links.sort_by(|one, other| (&one.path, &one.id).cmp(&(&other.path, &other.id)));
         adoption.plan_hooks(inventory, plan);
         adoption.plan_state(plan)?;
@@ -68,15 +69,18 @@ impl<'a> Adoption<'a> {
             list.retain(|(path, content)| !content.is_at(&directory.root.join(path)));
         }
         adoption.changed_paths().try_for_each(|path| directory.check_permission(path))?;
+        plan.orphans.iter().try_for_each(|path| directory.check_unused(path))?;
         Ok(adoption)
     }
 
-    fn follow(&mut self, link: &Link, status: &LinkStatus) {
+    fn follow(&mut self, link: &Link, status: &LinkStatus, plan: &Plan) {
         let mut now = link.clone();
         match status {
             LinkStatus::At(places) => {
-                now.path = places[0].as_path().into();
-                self.relinked.extend(places.iter().map(|path| (path.clone(), target::link(path, &link.id))));
+                let places: Vec<_> = places.iter().filter(|path| !plan.orphans.contains(*path)).cloned().collect();
+                let Some(first) = places.first() else { return };
+                now.path = first.as_path().into();
+                self.relinked.extend(places.iter().map(|path| (path.clone(), target::link(path, link))));
                 let has_moved = |path: &&PathBuf| {
                     **path != *link.path && (**path == *now.path || !self.directory.root.join(path).exists())
                 };
@@ -123,9 +127,9 @@ impl<'a> Adoption<'a> {
 
     fn plan_state(&mut self, plan: &Plan) -> Result<()> {
         let places = self.after.paths().chain(self.relinked.iter().map(|(path, _)| path.as_path()));
-        self.state = state::files(&self.after.links, places.map(target::depth).max().unwrap_or(0))?;
+        self.state = libraries::files(&self.after.links, places.map(target::depth).max().unwrap_or(0))?;
         if !plan.hook_names.is_empty() {
-            self.state.extend(hook::support_files(&plan.hook_names)?);
+            self.state.extend(python::support_files(&plan.hook_names)?);
         }
         let twins = self.after.links.iter().map(twin::path_of);
         self.wanted_in_state = self.state.iter().map(|(path, _)| path.clone()).chain(twins).collect();
@@ -144,7 +148,7 @@ impl<'a> Adoption<'a> {
     pub fn carry_out(&self) -> Result<()> {
         let directory = self.directory;
         let put_all = |files: &Files| files.iter().try_for_each(|(path, content)| directory.put(path, content));
-        self.stale.iter().try_for_each(|path| files::remove(&directory.writable(path)?))?;
+        self.stale.iter().try_for_each(|path| directory.remove(path))?;
         directory.write_manifest(if self.relinked.is_empty() { &self.after } else { &self.before })?;
         put_all(&self.state)?;
         put_all(&self.relinked)?;
@@ -154,7 +158,7 @@ impl<'a> Adoption<'a> {
         self.outdated_hooks.iter().try_for_each(|path| hook::remove(&directory.writable(path)?))?;
         for link in &self.new {
             keep_original(directory, link).with_context(|| format!("cannot keep the original of {:?}", &*link.path))?;
-            directory.put(&link.path, &target::link(&link.path, &link.id))?;
+            directory.put(&link.path, &target::link(&link.path, link))?;
         }
         self.after
             .links
@@ -170,7 +174,7 @@ fn keep_original(directory: &Directory, link: &Link) -> Result<()> {
     let Some(kept) = link.kept() else { return Ok(()) };
     let (place, kept) = (directory.writable(&link.path)?, directory.writable(&kept)?);
     files::make_parents(&kept)?;
-    files::replace(&kept, |draft| match fs::hard_link(&place, draft) {
+    files::replace(&kept, |draft| match system::hard_link(&place, draft) {
         Err(error) if !matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
             files::copy(&place, draft)
         }

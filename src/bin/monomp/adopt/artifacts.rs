@@ -5,9 +5,9 @@ use super::hook;
 use super::layout::{MANIFEST, STATE};
 use super::manifest::Manifest;
 use super::target::{self, Target};
-use crate::binary::image;
+use crate::binary::image::{self, LIBRARY_NAME};
 use crate::files;
-use crate::names::FILE_NAME;
+
 use crate::runtime::link_library;
 use crate::system::canonicalize;
 use std::fs::{self, DirEntry};
@@ -77,7 +77,7 @@ impl Walk<'_> {
         let Ok(file_type) = entry.file_type() else { return };
         if path == files::draft_beside(&path) {
             self.artifacts.drafts.extend(inner.is_none().then_some(path));
-        } else if file_type.is_symlink() {
+        } else if target::may_be_link(entry) {
             match self.link(&entry.path(), inner) {
                 Ok(kind) => self.artifacts.replacements.extend(kind.map(|kind| Replacement { path, kind })),
                 Err(_) => self.artifacts.unreadable.push(path),
@@ -120,7 +120,7 @@ impl Walk<'_> {
                 && fs::read(entry.path()).is_ok_and(|found| found == *library)
         };
         name.contains(".so")
-            && name != FILE_NAME
+            && name != LIBRARY_NAME
             && !link_library::is_file_name(&name)
             && self.libraries.iter().any(is_equal)
     }

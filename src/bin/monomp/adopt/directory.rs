@@ -1,10 +1,11 @@
 //! An adopted directory: its lock, its manifest, and the guard that keeps every write inside it.
 
 use super::layout::{MANIFEST, ORIGINALS, STATE};
+use super::libraries;
 use super::manifest::{Link, Manifest};
-use crate::binary::image;
+use crate::binary::image::{self, Format, LIBRARY_NAME};
 use crate::files::{self, Content};
-use crate::names::FILE_NAME;
+
 use crate::runtime::link_library;
 use crate::system::{self, DirectoryLock, canonicalize};
 use crate::terminal::shown;
@@ -37,6 +38,12 @@ impl Directory {
             None => return self.refuse_if_part_of_another().map(|()| None),
             Some(found) => ensure!(found.is_dir(), "{state:?} is in the way: it is not a directory that adopt made"),
         }
+        let (other, system) = if cfg!(windows) { (Format::Elf, "Linux") } else { (Format::Pe, "Windows") };
+        ensure!(
+            !state.join(other.library_name()).exists(),
+            "{} was adopted on {system}, so nothing was changed: run this command there",
+            shown(&self.root)
+        );
         let manifest = Manifest::read(&self.root)?;
         if manifest.is_none() {
             // The manifest is the first file written and the last removed.
@@ -65,7 +72,7 @@ impl Directory {
     /// The full paths of the library and the link libraries.
     pub fn libraries(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.root.join(STATE)).into_iter().flatten().flatten();
-        let is_library = |name: &str| name == FILE_NAME || link_library::is_file_name(name);
+        let is_library = |name: &str| name == LIBRARY_NAME || link_library::is_file_name(name);
         entries.filter(|entry| entry.file_name().to_str().is_some_and(is_library)).map(|entry| entry.path()).collect()
     }
 
@@ -104,6 +111,11 @@ impl Directory {
         if let Err(error) = system::check_writable(parent) {
             bail!("cannot write in {parent:?}: {error}; nothing was changed");
         }
+        self.check_unused(path)
+    }
+
+    pub fn check_unused(&self, path: &Path) -> Result<()> {
+        let place = self.root.join(path);
         ensure!(
             !system::is_in_use(&place),
             "nothing was changed, because {} is in use. End the programs that have loaded it, such as Python, a \
@@ -117,6 +129,15 @@ impl Directory {
         let place = self.writable(path)?;
         files::make_parents(&place)?;
         content.put(&place)
+    }
+
+    /// A companion takes with it the folders that only it has kept from being removed with their package.
+    pub fn remove(&self, path: &Path) -> Result<()> {
+        files::remove(&self.writable(path)?)?;
+        let mut folders =
+            path.ancestors().skip(1).filter(|above| libraries::is_companion(path) && files::descends(above));
+        let _ = folders.try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
+        Ok(())
     }
 
     pub fn has_original(&self, link: &Link) -> Result<bool> {

@@ -58,10 +58,10 @@ impl Need<'_> {
         self.name.as_bytes().contains(&b'/')
     }
 
-    /// A free name inside `root` that the loader would try before it reaches any other runtime.
-    pub fn place_for_link(&self, closure: &Closure, root: &Path) -> Option<PathBuf> {
+    /// A free name inside `root` that the loader would try before it reaches any other runtime. Python's hook needs none.
+    pub fn places_for_links(&self, closure: &Closure, root: &Path, is_hooked: bool) -> Vec<PathBuf> {
         let mut free = self.places(closure).into_iter().take_while(|place| !place.exists());
-        free.find(|place| place.starts_with(root) && !place.is_symlink())
+        Vec::from_iter(free.find(|place| !is_hooked && place.starts_with(root) && !place.is_symlink()))
     }
 
     /// Where the files' own search paths send the loader, in order.

@@ -1,16 +1,11 @@
 //! The files that load monomp when Python starts, for libraries that would take the system's runtime.
 
-use super::layout::STATE;
-use crate::binary::adopted::STUB_PREFIX;
+use super::layout::HOOK_SCRIPT;
 use crate::files::{self, Content};
-use crate::names::FILE_NAME;
-use crate::runtime::stub;
 use crate::system::OsStrExt;
 use anyhow::Result;
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 /// Python reads each kind of file in order of name, and another might import a library.
 const PTH_NAME: &str = "00-monomp-adopt.pth";
@@ -18,7 +13,6 @@ const START_NAME: &str = "00-monomp-adopt.start";
 /// A .start file can only name a function to import.
 const MODULE: &str = "_monomp_adopt";
 const MODULE_NAME: &str = "_monomp_adopt.py";
-const SCRIPT: &str = "hook.py";
 const NOTICE: &str = "# Written by `monomp adopt`; `monomp restore` removes it.";
 /// PEP 829 brings .start files, and retires the `import` lines of .pth files: 3.18 ignores them, and 3.20 warns.
 const FIRST_WITH_START_FILES: (u32, u32) = (3, 15);
@@ -30,8 +24,8 @@ pub fn is_hook(path: &Path) -> bool {
 /// What the Python that owns `site` needs, in an order in which to write it. If the path does not give the version,
 /// that is both kinds: a Python that reads the .start file skips the .pth file of the same name.
 pub fn files(site: &Path) -> Vec<(PathBuf, Content)> {
-    let script = files::relative_target(&site.join(PTH_NAME), &Path::new(STATE).join(SCRIPT));
-    let (script, version) = (script.to_string_lossy(), python_version(site));
+    let script = files::relative_target(&site.join(PTH_NAME), Path::new(HOOK_SCRIPT));
+    let (script, version) = (script.to_string_lossy().replace(MAIN_SEPARATOR, "/"), python_version(site));
     let mut wanted = Vec::new();
     if version.is_none_or(|version| version >= FIRST_WITH_START_FILES) {
         wanted.push((MODULE_NAME, include_str!("start.py").replace("@SCRIPT@", &script)));
@@ -66,26 +60,4 @@ pub fn remove(place: &Path) -> Result<()> {
         let _ = fs::remove_dir(cache);
     }
     files::remove(place)
-}
-
-/// A stub for each name, and the script that loads them all.
-pub fn support_files(names: &BTreeSet<OsString>) -> Result<Vec<(PathBuf, Content)>> {
-    let mut support = Vec::new();
-    for name in names {
-        // threadpoolctl would count a file that is named like a runtime.
-        let mut file_name = OsString::from(STUB_PREFIX);
-        file_name.push(name);
-        let bytes = stub::build(name.as_bytes(), "$ORIGIN")?;
-        support.push((Path::new(STATE).join(file_name), Content::File { bytes, mode: 0o755 }));
-    }
-    let script = include_str!("hook.py").replace("@FILE_NAME@", FILE_NAME);
-    support.push((Path::new(STATE).join(SCRIPT), Content::text(script)));
-    Ok(support)
-}
-
-/// Whether Python reads .pth and .start files in `directory`.
-pub fn is_site_directory(directory: &Path) -> bool {
-    let mut names = directory.iter().rev().map(|name| name.as_bytes());
-    matches!(names.next(), Some(b"site-packages" | b"dist-packages"))
-        && names.next().is_some_and(|name| name.starts_with(b"python") || name.starts_with(b"pypy"))
 }

@@ -19,7 +19,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 2;
-const ID_LENGTH: usize = 16;
+pub const ID_LENGTH: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {

@@ -3,14 +3,24 @@
 mod apply;
 mod artifacts;
 mod directory;
+#[cfg_attr(unix, path = "external.rs")]
+#[cfg_attr(windows, path = "../windows/adopt/external.rs")]
 mod external;
 mod guess;
 mod hook;
 mod inventory;
 mod layout;
+#[cfg_attr(unix, path = "libraries.rs")]
+#[cfg_attr(windows, path = "../windows/adopt/libraries.rs")]
+mod libraries;
 mod manifest;
 mod plan;
+#[cfg_attr(unix, path = "python.rs")]
+#[cfg_attr(windows, path = "../windows/adopt/python.rs")]
+mod python;
 mod state;
+#[cfg_attr(unix, path = "target.rs")]
+#[cfg_attr(windows, path = "../windows/adopt/target.rs")]
 mod target;
 mod twin;
 mod undo;
@@ -93,6 +103,7 @@ impl Adopt {
         adoption.iter().flat_map(|it| &it.moved).for_each(|path| say("follow", path, "its link has been moved here"));
         plan.replace.iter().for_each(|(path, (vendor, _))| say("replace", path, &vendor.to_string()));
         plan.add.iter().for_each(|(path, reason)| say("add", path, reason));
+        plan.orphans.iter().for_each(|path| say("remove", path, "the link beside it has gone"));
         plan.left_out.iter().for_each(|(path, reason)| say("leave out", path, reason));
         let except = if plan.left_out.is_empty() { "" } else { ", but for what is left out" };
         conclude(match adoption {

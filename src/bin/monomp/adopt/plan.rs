@@ -2,16 +2,14 @@
 
 use super::directory::Directory;
 use super::external::{self, Need};
-use super::hook;
-use super::inventory::Inventory;
-use super::layout;
+use super::inventory::{Inventory, LinkStatus};
 use super::manifest::Manifest;
 use super::target::Target;
-use crate::binary::image::{Linkage, Offload, Vendor};
+use super::{hook, layout, libraries, python};
+use crate::binary::image::{Linkage, Offload, Vendor, is_runtime_name};
 use crate::binary::loader::{Closure, Loader};
 use crate::binary::scan::{self, Found, Outside};
 use crate::files::{self, real_place};
-use crate::names::{self, PEER_NAMES};
 use crate::runtime::exports::Exports;
 use crate::runtime::soname::Peer;
 use crate::system::OsStrExt;
@@ -20,11 +18,11 @@ use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Parts of a vendor's runtime, which use its private entry points and lie idle unless a program asks for them.
-const VENDOR_PLUGINS: [&str; 5] = ["libomptarget", "libgomp-plugin-", "libompd", "libarcher", "libiomp5_db"];
+const VENDOR_PLUGINS: [&str; 7] =
+    ["libomptarget", "omptarget", "libiomp5md_db", "libgomp-plugin-", "libompd", "libarcher", "libiomp5_db"];
 
 /// Paths are relative to the directory.
 #[derive(Default)]
@@ -32,6 +30,8 @@ pub struct Plan {
     pub replace: BTreeMap<PathBuf, (Vendor, Peer)>,
     /// New links and hooks, each with the reason for it.
     pub add: BTreeMap<PathBuf, String>,
+    /// The companions of links that have gone.
+    pub orphans: BTreeSet<PathBuf>,
     /// The directories that get Python's hook.
     pub sites: BTreeSet<PathBuf>,
     /// The names that Python's hook takes. Empty if there is no Python here.
@@ -70,10 +70,11 @@ pub fn make(directory: &Directory, manifest: &Manifest, inventory: &Inventory) -
 
     let mut sites = site_directories(root, &scan.found);
     let hooked = inventory.hooks.iter().filter_map(|path| Some(root.join(path.parent()?)));
-    sites.extend(hooked.filter(|site| hook::is_site_directory(site) && is_ours(site)));
+    sites.extend(hooked.filter(|site| python::is_site_directory(site) && is_ours(site)));
     planner.check_imports(&closures)?;
     planner.hook_python(&sites)?;
     planner.cover_external_runtimes(&closures, &sites);
+    planner.add_companions(inventory);
     Ok(planner.plan)
 }
 
@@ -116,7 +117,7 @@ impl Planner<'_> {
             self.leave_out(&found.path, format!("{} is linked into it, and only a rebuild removes it", runtime.vendor));
             return false;
         }
-        if runtime.vendor == Vendor::Unknown && !names::is_runtime_name(found.path.as_os_str().as_encoded_bytes()) {
+        if runtime.vendor == Vendor::Unknown && !is_runtime_name(found.path.as_os_str().as_encoded_bytes()) {
             self.leave_out(&found.path, "it is another vendor's runtime, with entry points of its own".into());
             return true;
         }
@@ -161,9 +162,8 @@ impl Planner<'_> {
             let earlier = self.manifest.links.iter().map(|link| (&*link.path, &link.peer));
             let links = earlier.chain(self.plan.replace.iter().map(|(path, (_, peer))| (path.as_path(), peer)));
             let bundled = links.flat_map(|(path, peer)| [path.file_name().unwrap_or_default(), peer.soname.as_ref()]);
-            let mut taken: BTreeSet<OsString> = PEER_NAMES.map(OsString::from).into();
-            let is_runtime_file =
-                |name: &&OsStr| !name.as_bytes().contains(&b'/') && names::is_runtime_name(name.as_bytes());
+            let mut taken: BTreeSet<OsString> = python::USUAL_NAMES.map(OsString::from).into();
+            let is_runtime_file = |name: &&OsStr| !name.as_bytes().contains(&b'/') && is_runtime_name(name.as_bytes());
             taken.extend(bundled.filter(is_runtime_file).map(OsString::from));
             self.plan.hook_names = taken;
         }
@@ -178,21 +178,44 @@ impl Planner<'_> {
         for closure in closures {
             let top = &closure.files[0];
             let is_pythons =
-                |site: &PathBuf| site.ancestors().nth(3).is_some_and(|prefix| top.path.starts_with(prefix));
+                |site: &PathBuf| python::environment_of(site).is_some_and(|prefix| top.path.starts_with(prefix));
             let is_hooked = !top.object.is_executable && sites.iter().any(is_pythons);
             for need in external::needs(closure, root) {
-                if is_hooked && !need.is_by_path() {
+                let is_taken_by_hook = is_hooked && !need.is_by_path();
+                if is_taken_by_hook {
                     self.plan.hook_names.insert(need.name.to_owned());
                 } else if dependencies.contains(&top.object.id) {
                     // What a dependency finds depends on the file that loads it, whose closure is checked too.
-                } else if let Some(link) = need.place_for_link(closure, root) {
+                    continue;
+                }
+                let links = need.places_for_links(closure, root, is_taken_by_hook);
+                for link in &links {
                     let reason = format!("a link where {} searches", shown(self.relative(&top.path)));
-                    self.plan.add.entry(self.relative(&link)).or_insert(reason);
-                } else if let Some(reason) = explain(&need, top.object.is_executable) {
+                    self.plan.add.entry(self.relative(link)).or_insert(reason);
+                }
+                if !is_taken_by_hook
+                    && links.is_empty()
+                    && let Some(reason) = explain(&need, top.object.is_executable)
+                {
                     self.leave_out(&top.path, reason);
                 }
             }
         }
+    }
+
+    /// Gives each link what it needs beside it, and finds what is left over from those of a removed package.
+    fn add_companions(&mut self, inventory: &Inventory) {
+        let existing = inventory.statuses.iter().flat_map(|status| match status {
+            LinkStatus::At(places) => places.as_slice(),
+            _ => &[],
+        });
+        let new = self.plan.replace.keys().chain(self.plan.add.keys().filter(|path| !hook::is_hook(path)));
+        let wanted: BTreeSet<_> =
+            existing.clone().chain(new).filter_map(|path| libraries::companion_of(path)).collect();
+        let is_orphan = |path: &&PathBuf| libraries::is_companion(path) && !wanted.contains(*path);
+        self.plan.orphans = existing.filter(is_orphan).cloned().collect();
+        let missing = wanted.into_iter().filter(|path| !self.directory.root.join(path).exists());
+        self.plan.add.extend(missing.map(|path| (path, "the library, for the link beside it".into())));
     }
 }
 
@@ -219,9 +242,7 @@ fn is_vendor_plugin(path: &Path) -> bool {
 
 /// The `site-packages` directories of an environment at the root, and any others that hold a library.
 fn site_directories(root: &Path, found: &[Found]) -> BTreeSet<PathBuf> {
-    let versions = ["lib", "lib64"].into_iter().filter_map(|lib| fs::read_dir(root.join(lib)).ok()).flatten().flatten();
-    let usual = versions.filter_map(|version| canonicalize(version.path().join("site-packages")).ok());
-    let in_use = found.iter().filter_map(|found| found.path.ancestors().find(|above| hook::is_site_directory(above)));
-    let sites = usual.chain(in_use.map(Path::to_owned));
-    sites.filter(|site| site.starts_with(root) && hook::is_site_directory(site)).collect()
+    let in_use = found.iter().filter_map(|found| found.path.ancestors().find(|above| python::is_site_directory(above)));
+    let sites = python::usual_sites(root).chain(in_use.map(Path::to_owned));
+    sites.filter(|site| site.starts_with(root) && python::is_site_directory(site)).collect()
 }

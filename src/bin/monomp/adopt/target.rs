@@ -2,11 +2,11 @@
 //! it is moved.
 
 use super::layout::{LINKS, STATE};
-use super::manifest::is_id;
+use super::manifest::{Link, is_id};
 use crate::files::{self, Content};
 use crate::names::FILE_NAME;
 use crate::runtime::link_library;
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::iter::successors;
 use std::path::{Component, Path, PathBuf};
 
@@ -47,8 +47,13 @@ pub fn path_of(id: &str) -> PathBuf {
 }
 
 /// The link to put at `path`.
-pub fn link(path: &Path, id: &str) -> Content {
-    Content::Link(files::relative_target(path, &path_of(id)))
+pub fn link(path: &Path, link: &Link) -> Content {
+    Content::Link(files::relative_target(path, &path_of(&link.id)))
+}
+
+/// Whether the entry is of the kind that adopt makes its links of.
+pub fn may_be_link(entry: &DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_symlink())
 }
 
 /// Whether `place` is one of adopt's links or leads to one, even one that a move has broken.

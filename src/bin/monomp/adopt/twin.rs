@@ -4,11 +4,11 @@
 //! moving it within a file system does not.
 
 use super::directory::Directory;
-use super::layout::{self, STATE};
+use super::layout::STATE;
 use super::manifest::Link;
 use super::target::{self, Target};
 use crate::binary::adopted::TWIN_PREFIX;
-use crate::files::{self, Content};
+use crate::files;
 use crate::system::{self, FileId};
 use std::fs;
 use std::iter::repeat_n;
@@ -18,13 +18,6 @@ use std::path::{Path, PathBuf};
 pub fn path_of(link: &Link) -> PathBuf {
     let padding = repeat_n("twins", target::depth(&link.path).saturating_sub(1));
     [STATE].into_iter().chain(padding).chain([&*format!("{TWIN_PREFIX}{}", link.id)]).collect()
-}
-
-/// No place in `.monomp` is as shallow as a link at the top, so its twin needs a target of its own.
-pub fn support_file(link: &Link) -> Option<(PathBuf, Content)> {
-    let path = Path::new(STATE).join(target::path_of(&link.id));
-    let content = Content::Link(files::relative_target(&path, &layout::library()));
-    (target::depth(&link.path) == 0).then_some((path, content))
 }
 
 /// Makes the link's twin. A file system without hard links gets none, and `restore` then keeps what it is unsure of.

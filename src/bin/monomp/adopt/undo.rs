@@ -1,10 +1,10 @@
 //! Puts the originals back. Like adoption, it can be stopped and repeated at any step.
 
 use super::directory::Directory;
-use super::hook;
 use super::inventory::{Inventory, LinkStatus};
 use super::layout::{LEFT_OVER, MANIFEST, ORIGINALS, STATE};
 use super::manifest::{Link, Manifest};
+use super::{hook, libraries};
 use crate::files;
 use crate::system;
 use crate::terminal::shown;
@@ -75,6 +75,13 @@ pub fn plan(directory: &Directory, manifest: &Manifest, inventory: &Inventory) -
         }
     }
 
+    // A link works for as long as its companion is there.
+    steps.sort_by_key(|step| matches!(step, Step::Remove(path) if libraries::is_companion(path)));
+    directory
+        .files_below(Path::new(STATE))
+        .unwrap_or_default()
+        .iter()
+        .try_for_each(|path| directory.check_unused(path))?;
     for step in &steps {
         match step {
             Step::PutBack { kept, place, .. } | Step::SetAside { kept, place, .. } => {
@@ -124,7 +131,7 @@ pub fn carry_out(directory: &Directory, inventory: &Inventory, steps: &[Step]) -
                 move_file(&directory.writable(kept)?, &directory.writable(place)?)?;
             }
             Step::Remove(path) if hook::is_hook(path) => hook::remove(&directory.writable(path)?)?,
-            Step::Remove(path) => files::remove(&directory.writable(path)?)?,
+            Step::Remove(path) => directory.remove(path)?,
             Step::Superseded(_) | Step::Uninstalled(_) => {}
         }
     }

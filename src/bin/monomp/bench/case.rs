@@ -74,6 +74,10 @@ impl Case {
         self.teams(&[2, 4]).len() == 2
     }
 
+    pub fn has_tasks(self) -> bool {
+        matches!(self, Self::TaskProducer | Self::TaskTree | Self::TaskWavefront)
+    }
+
     /// How many processes run the case at once.
     pub fn copies(self) -> usize {
         if self == Self::TwoJobs { 2 } else { 1 }

@@ -113,7 +113,7 @@ fn chunks<A: Abi>(count: i64) {
 
 fn short_loops<A: Abi>(schedule: Schedule, count: i64) {
     let total = AtomicI64::new(0);
-    abi::set_schedule(schedule);
+    A::set_schedule(schedule);
     A::parallel(None, |thread| {
         let mut part = 0;
         (0..count).for_each(|_| thread.runtime_loop(SHORT, |index| part += index));

@@ -4,6 +4,9 @@ mod abi;
 mod case;
 mod chart;
 mod kernels;
+#[cfg_attr(unix, path = "places.rs")]
+#[cfg_attr(windows, path = "../windows/bench/places.rs")]
+mod places;
 mod protocol;
 mod results;
 mod round_trip;
@@ -110,7 +113,10 @@ impl Bench {
         let machine = Machine::describe();
         let sizes = self.sizes(machine.cpus);
         let mut measurements = self.measurements(&sizes, &runtimes);
-        ensure!(!measurements.is_empty(), "nothing to measure: break_even needs a team of two or more");
+        ensure!(
+            !measurements.is_empty(),
+            "nothing to measure: break_even needs a team of two or more, and vcomp has no tasks"
+        );
         if cfg!(debug_assertions) {
             eprintln!("monomp: this is a debug build, whose own code slows every case");
         }
@@ -150,7 +156,9 @@ impl Bench {
         };
         let mut measurements = Vec::new();
         for &abi in AbiName::value_variants().iter().filter(|&&abi| self.abi.is_none_or(|only| only == abi)) {
-            for &case in Case::value_variants().iter().filter(is_wanted) {
+            for &case in
+                Case::value_variants().iter().filter(is_wanted).filter(|case| abi.has_tasks() || !case.has_tasks())
+            {
                 measurements.extend(
                     case.teams(sizes).into_iter().map(|threads| Measurement::new(abi, case, threads, runtimes)),
                 );

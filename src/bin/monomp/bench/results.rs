@@ -91,7 +91,7 @@ impl Results {
 
     /// The ABIs that have rows.
     pub fn abis(&self) -> impl Iterator<Item = AbiName> {
-        [AbiName::Gnu, AbiName::Llvm].into_iter().filter(|&abi| self.rows().any(|row| row.abi == abi))
+        [AbiName::Gnu, AbiName::Llvm, AbiName::Vcomp].into_iter().filter(|&abi| self.rows().any(|row| row.abi == abi))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::abi::AbiName;
 use super::search;
-use crate::binary::image::{self, Linkage, Vendor};
+use crate::binary::image::{self, Format, Linkage, Vendor};
 use crate::runtime;
 use crate::system::{FileId, canonicalize};
 use crate::terminal::{shown, unicode};
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -99,7 +100,15 @@ pub fn gather(named: &[PathBuf], search: bool) -> Result<Vec<Runtime>> {
             0 => name.to_owned(),
             earlier => format!("{name}#{}", earlier + 1),
         };
-        let abis = if *vendor == Vendor::Gnu { vec![AbiName::Gnu] } else { vec![AbiName::Gnu, AbiName::Llvm] };
+        let serves = |abi: &AbiName| match (vendor, abi) {
+            (Vendor::Gnu, _) => *abi == AbiName::Gnu,
+            (Vendor::Microsoft, _) => *abi == AbiName::Vcomp,
+            (Vendor::Monomp, _) | (_, AbiName::Llvm) => true,
+            // libomp and libiomp5 have GCC's entry points only in their ELF builds.
+            (_, AbiName::Gnu) => Format::NATIVE == Format::Elf,
+            (_, AbiName::Vcomp) => *vendor == Vendor::Intel,
+        };
+        let abis = AbiName::value_variants().iter().copied().filter(serves).collect();
         Runtime { name, path: path.clone(), abis }
     };
     Ok(all.iter().enumerate().map(describe).collect())

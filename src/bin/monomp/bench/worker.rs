@@ -2,7 +2,7 @@
 //!
 //! The worker ends through `exit`, which lets libomp remove its file in /dev/shm.
 
-use super::abi::{self, Abi, AbiName, Gnu, Library, Llvm};
+use super::abi::{self, Abi, AbiName, Gnu, Library, Llvm, Vcomp};
 use super::case::Case;
 use super::protocol::{Job, NEVER, PREFIX};
 use super::{kernels, timing};
@@ -18,6 +18,7 @@ pub fn serve(runtime: &Path, job: &str) -> Result<()> {
     match job.abi {
         AbiName::Gnu => measure::<Gnu>(&library, job),
         AbiName::Llvm => measure::<Llvm>(&library, job),
+        AbiName::Vcomp => measure::<Vcomp>(&library, job),
     }
 }
 

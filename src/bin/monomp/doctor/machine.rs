@@ -2,18 +2,15 @@
 
 use super::process::Process;
 use crate::runtime::Unpacked;
+use crate::system;
 use crate::terminal::shown;
 use anyhow::{Context, Result, anyhow};
-use libloading::os::unix::{Library, RTLD_NOW};
 use serde::{Deserialize, Serialize};
 use std::ffi::c_char;
 use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 
 type Describe = unsafe extern "C" fn(*const *const c_char, *mut u8, usize) -> usize;
-
-/// Room for 65,536 CPUs.
-const MASK_WORDS: usize = 1024;
 
 #[derive(Deserialize, Serialize)]
 pub struct Machine {
@@ -33,16 +30,13 @@ pub struct Setting {
 
 /// The CPUs and settings of `process`, or else those of this process.
 pub fn describe(process: Option<&Process>) -> Result<Machine> {
-    let environment = process.map(|process| process.read("environ")).transpose()?.map(|mut block| {
+    let environment = process.map(Process::take_on).transpose()?.flatten().map(|mut block| {
         block.push(0);
         block
     });
     let entries = environment.iter().flat_map(|block| block.split_inclusive(|&byte| byte == 0));
     let entries: Vec<_> = entries.map(|entry| entry.as_ptr().cast()).chain([null()]).collect();
     let list = if environment.is_some() { entries.as_ptr() } else { null() };
-    if let Some(process) = process {
-        take_cpus_of(process);
-    }
 
     let describe = load()?;
     // SAFETY: the list is null or holds C strings and ends with a null pointer, and each buffer comes with its size.
@@ -53,30 +47,15 @@ pub fn describe(process: Option<&Process>) -> Result<Machine> {
         buffer
     };
     let mut machine: Machine = serde_json::from_slice(&json).context("the library's description is not valid")?;
-    if let Some(process) = process
-        && process.read("cgroup").ok() != std::fs::read("/proc/self/cgroup").ok()
-    {
-        machine.problems.push(format!("process {} is in another cgroup, so its quota may not be this one", process.id));
-    }
+    machine.problems.extend(process.and_then(Process::caveat));
     Ok(machine)
-}
-
-/// Gives this thread the CPU mask of `process`, because the library counts the CPUs of its caller.
-fn take_cpus_of(process: &Process) {
-    let mut mask = [0_u64; MASK_WORDS];
-    // SAFETY: the mask comes with its size.
-    unsafe {
-        if libc::sched_getaffinity(process.id.cast_signed(), size_of_val(&mask), mask.as_mut_ptr().cast()) == 0 {
-            libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast());
-        }
-    }
 }
 
 fn load() -> Result<Describe> {
     let path = Unpacked::get()?.library();
     let find = || {
         // SAFETY: the file is the embedded library, whose constructor has no preconditions.
-        let library = ManuallyDrop::new(unsafe { Library::open(Some(&path), RTLD_NOW) }?);
+        let library = ManuallyDrop::new(unsafe { system::load_library(&path, false) }?);
         // SAFETY: `monomp_describe` has this type. The library is never closed, so the pointer stays valid.
         unsafe { library.get::<Describe>(b"monomp_describe") }.map(|function| *function)
     };

@@ -3,10 +3,14 @@
 mod findings;
 mod hook;
 mod machine;
+#[cfg_attr(unix, path = "process.rs")]
+#[cfg_attr(windows, path = "../windows/doctor/process.rs")]
 mod process;
 mod python;
 mod report;
 mod survey;
+#[cfg_attr(unix, path = "watch.rs")]
+#[cfg_attr(windows, path = "../windows/doctor/watch.rs")]
 mod watch;
 
 use crate::binary::scan;

@@ -16,8 +16,11 @@ use std::rc::Rc;
 
 const DELETED: &[u8] = b" (deleted)";
 
+/// Room for 65,536 CPUs.
+const MASK_WORDS: usize = 1024;
+
 pub struct Process {
-    pub id: u32,
+    id: u32,
     directory: PathBuf,
 }
 
@@ -33,12 +36,31 @@ impl Process {
         Ok(Self { id, directory })
     }
 
-    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+    fn read(&self, name: &str) -> Result<Vec<u8>> {
         fs::read(self.directory.join(name)).with_context(|| format!("cannot read /proc/{}/{name}", self.id))
     }
 
     pub fn arguments(&self) -> Vec<OsString> {
         system::arguments_of(self.id)
+    }
+
+    /// Gives this thread the process's CPU mask, because the library counts the CPUs of its caller. Returns the
+    /// process's environment.
+    pub fn take_on(&self) -> Result<Option<Vec<u8>>> {
+        let mut mask = [0_u64; MASK_WORDS];
+        // SAFETY: the mask comes with its size.
+        unsafe {
+            if libc::sched_getaffinity(self.id.cast_signed(), size_of_val(&mask), mask.as_mut_ptr().cast()) == 0 {
+                libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast());
+            }
+        }
+        self.read("environ").map(Some)
+    }
+
+    /// How the CPUs and settings that are shown may differ from the process's.
+    pub fn caveat(&self) -> Option<String> {
+        let is_apart = self.read("cgroup").ok() != fs::read("/proc/self/cgroup").ok();
+        is_apart.then(|| format!("process {} is in another cgroup, so its quota may not be this one", self.id))
     }
 
     pub fn add_to(&self, survey: &mut Survey) -> Result<()> {

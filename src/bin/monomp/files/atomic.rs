@@ -9,7 +9,11 @@ use std::path::{Path, PathBuf};
 
 /// What a path should hold.
 pub enum Content {
-    File { bytes: Vec<u8>, mode: u32 },
+    File {
+        bytes: Vec<u8>,
+        mode: u32,
+    },
+    #[cfg_attr(windows, allow(dead_code, reason = "few users may make symbolic links there"))]
     Link(PathBuf),
 }
 

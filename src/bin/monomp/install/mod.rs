@@ -1,18 +1,21 @@
 //! `monomp install` and `monomp uninstall`.
 
+#[cfg_attr(unix, path = "payload.rs")]
+#[cfg_attr(windows, path = "../windows/install/payload.rs")]
 mod payload;
 mod receipt;
+mod texts;
 
 use crate::files;
 use crate::runtime::LinkOptions;
 use crate::system::canonicalize;
-use crate::terminal::{quoted, shown};
+use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use receipt::Receipt;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 /// Install the library, its headers, a pkg-config file and a CMake package
@@ -42,7 +45,7 @@ pub struct Uninstall {
 #[derive(clap::Args)]
 struct Location {
     /// The top of the installation
-    #[arg(long, value_name = "DIR", default_value = "/usr/local", value_hint = clap::ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", default_value_os_t = payload::default_prefix(), value_hint = clap::ValueHint::DirPath)]
     prefix: PathBuf,
 }
 
@@ -56,7 +59,10 @@ impl Location {
     /// Where the files are now.
     fn root(&self) -> Result<PathBuf> {
         let mut root = std::env::var_os("DESTDIR").unwrap_or_default();
-        root.push(self.prefix()?);
+        // A drive's letter has no place below another directory.
+        let is_kept = |part: &Component| root.is_empty() || !matches!(part, Component::Prefix(_));
+        let below: PathBuf = self.prefix()?.components().filter(is_kept).collect();
+        root.push(below);
         Ok(root.into())
     }
 }
@@ -75,7 +81,7 @@ impl Install {
             let existing = root.join(libdir).ancestors().find_map(|above| canonicalize(above).ok());
             payload::check_directory(&existing.unwrap_or_default())?;
         }
-        let payload = payload::list(&prefix, libdir, self.link.libomp())?;
+        let payload = payload::list(&prefix, libdir, &self.link)?;
         let mut receipt = Receipt::read(&root)?.unwrap_or_else(Receipt::empty);
         for (path, _) in &payload {
             let place = root.join(path);
@@ -105,17 +111,8 @@ impl Install {
         receipt.files = wanted;
         receipt.write(&root)?;
 
-        let below_libdir = |path| quoted(prefix.join(libdir).join(path));
-        let _ = writeln!(
-            io::stdout(),
-            "Installed monomp {} in {}. To build against it:\n  \
-             cmake -DCMAKE_PROJECT_INCLUDE={} ...\n  \
-             PKG_CONFIG_PATH={} pkg-config --cflags --libs monomp",
-            env!("CARGO_PKG_VERSION"),
-            shown(&root),
-            below_libdir("cmake/monomp/UseMonomp.cmake"),
-            below_libdir("pkgconfig"),
-        );
+        let (version, advice) = (env!("CARGO_PKG_VERSION"), payload::advice(&prefix.join(libdir)));
+        let _ = writeln!(io::stdout(), "Installed monomp {version} in {}. {advice}", shown(&root));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,9 +1,11 @@
 //! The files of an installation.
 
+use super::texts;
 use crate::files::Content;
 use crate::names::{FILE_NAME, loader_names};
 use crate::runtime::soname::Libomp;
-use crate::runtime::{self, link_library};
+use crate::runtime::{self, LinkOptions, link_library};
+use crate::terminal::quoted;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
@@ -14,12 +16,6 @@ const LINK_NAME: &str = "libgomp-monomp.so";
 /// are syntax to CMake, make or a shell, and come through pkg-config or CMake unescaped.
 const UNSAFE_IN_FLAGS: &str = ",:;$\"`\\()[]>|";
 
-const HEADERS: [(&str, &str); 3] = [
-    ("omp.h", include_str!("../../../../include/omp.h")),
-    ("monomp.h", include_str!("../../../../include/monomp.h")),
-    ("omp_lib.f90", include_str!("../../../../include/omp_lib.f90")),
-];
-
 /// Each template, by the path of its output below the library directory.
 const TEMPLATES: [(&str, &str); 4] = [
     ("pkgconfig/monomp.pc", include_str!("templates/monomp.pc")),
@@ -29,7 +25,8 @@ const TEMPLATES: [(&str, &str); 4] = [
 ];
 
 /// Each file, by its path below `prefix`. The library comes before the links to it.
-pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf, Content)>> {
+pub fn list(prefix: &Path, libdir: &Path, link: &LinkOptions) -> Result<Vec<(PathBuf, Content)>> {
+    let libomp = link.libomp();
     let mut files = vec![(libdir.join(FILE_NAME), Content::File { bytes: runtime::LIBRARY.to_vec(), mode: 0o755 })];
     files.push((libdir.join(LINK_NAME), Content::Link(FILE_NAME.into())));
     // The peers' names and omp.h stay off every default search path.
@@ -44,20 +41,25 @@ pub fn list(prefix: &Path, libdir: &Path, libomp: Libomp) -> Result<Vec<(PathBuf
         files.push((peers.join(&file), Content::File { bytes: link_library::build(&peer, &runpath)?, mode: 0o755 }));
         files.push((peers.join(name), Content::Link(file.into())));
     }
-    files.extend(HEADERS.map(|(name, text)| (Path::new("include/monomp").join(name), Content::text(text))));
-
-    let values = [
-        ("VERSION", env!("CARGO_PKG_VERSION").to_owned()),
-        ("LINK_NAME", LINK_NAME.to_owned()),
-        ("PEER_OPTIONS", peer_options(libomp)),
-        ("LIBDIR_TO_PREFIX", vec![".."; libdir.components().count()].join("/")),
-        ("LIBDIR", for_pkg_config(libdir)),
-        ("PREFIX", for_pkg_config(prefix)),
-    ];
-    for (path, template) in TEMPLATES {
-        files.push((libdir.join(path), Content::text(fill(template, &values))));
-    }
+    files.extend(texts::headers());
+    let values = [("LINK_NAME", LINK_NAME.to_owned()), ("PEER_OPTIONS", peer_options(libomp))];
+    files.extend(texts::from_templates(&TEMPLATES, prefix, libdir, &values));
     Ok(files)
+}
+
+pub fn default_prefix() -> PathBuf {
+    "/usr/local".into()
+}
+
+/// What to do with an installation whose libraries are in `libdir`.
+pub fn advice(libdir: &Path) -> String {
+    format!(
+        "To build against it:\n  \
+         cmake -DCMAKE_PROJECT_INCLUDE={} ...\n  \
+         PKG_CONFIG_PATH={} pkg-config --cflags --libs monomp",
+        quoted(libdir.join("cmake/monomp/UseMonomp.cmake")),
+        quoted(libdir.join("pkgconfig")),
+    )
 }
 
 /// Refuses a directory that no program could be built against.
@@ -74,21 +76,4 @@ pub fn check_directory(path: &Path) -> Result<()> {
 fn peer_options(libomp: Libomp) -> String {
     let [gnu, llvm, _] = libomp.link_names().map(|(_, peer)| link_library::file_name(&peer));
     format!("--push-state,--no-as-needed,-l:{gnu},-l:{llvm},--pop-state")
-}
-
-fn for_pkg_config(path: &Path) -> String {
-    let mut escaped = String::new();
-    for character in path.to_string_lossy().chars() {
-        if " '#".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-    }
-    escaped
-}
-
-/// Replaces each `@NAME@`, in one pass, since a value may itself look like a placeholder.
-fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let value_of = |piece| values.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, value)| value.as_str());
-    template.split('@').map(value_of).collect()
 }

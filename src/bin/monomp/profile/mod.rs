@@ -7,6 +7,8 @@ mod format;
 mod pool;
 mod recording;
 mod report;
+#[cfg_attr(unix, path = "supervise.rs")]
+#[cfg_attr(windows, path = "../windows/profile/supervise.rs")]
 mod supervise;
 mod symbols;
 mod table;
@@ -20,7 +22,6 @@ use recording::Recording;
 use report::{NamedRecording, Report};
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -65,7 +66,7 @@ impl Profile {
         };
         let recordings = read_each(&recording::find(&[directory.path().into()])?);
         drop(directory);
-        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+        let code = crate::system::exit_code(status);
         match present(recordings, io::stderr(), json, trace) {
             // The command's own failure matters more than ours.
             Err(error) if code != 0 => eprintln!("monomp: {}", error_chain(&error)),

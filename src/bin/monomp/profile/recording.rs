@@ -1,13 +1,13 @@
 //! Reads what the library recorded. The file may be damaged, cut short or still growing.
 
 use super::format::{BLOCK, Command, MAGIC, Process, Record, Site, Tag, VERSION, Word};
+use crate::system::OsStringExt;
 use crate::terminal::shown;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 /// The magic number and the version.

@@ -1,4 +1,4 @@
-//! What the embedded library supports, from its `monomp_exports` section. See src/abi/export.rs for the format.
+//! What the embedded library supports, from its table of exports. See src/abi/export.rs for the format.
 
 use crate::binary::image;
 use anyhow::{Context, Result};
@@ -46,14 +46,15 @@ pub struct Exports(HashMap<&'static str, Vec<Export>>);
 
 impl Exports {
     pub fn read() -> Result<Self> {
-        let library = object::read::elf::ElfFile64::<object::Endianness>::parse(super::LIBRARY)?;
-        let section = library.section_by_name("monomp_exports").context("the library has no export table")?;
+        let library = object::File::parse(super::LIBRARY)?;
+        let section = library.section_by_name(super::EXPORTS_SECTION).context("the library has no export table")?;
         Self::parse(section.data()?).context("the library's export table is damaged")
     }
 
     fn parse(mut table: &'static [u8]) -> Option<Self> {
         let mut exports = HashMap::<_, Vec<_>>::new();
-        while !table.is_empty() {
+        // A PE section may end in padding.
+        while table.get(OFFSETS_SIZE).is_some_and(|&first| first != 0) {
             table = table.get(OFFSETS_SIZE..)?;
             let mut next_string = || {
                 let text = CStr::from_bytes_until_nul(table).ok()?.to_str().ok()?;
@@ -83,7 +84,9 @@ impl Exports {
     fn support(&self, name: &str, version: Option<&str>) -> Support {
         let answers =
             |export: &&Export| version.is_none_or(|wanted| export.versions.split(' ').any(|known| known == wanted));
-        match self.0.get(name).into_iter().flatten().find(answers) {
+        // On Windows, Intel's Fortran compiler writes in capitals what the others end with an underscore.
+        let fortran = || self.0.get(&*format!("{}_", name.to_ascii_lowercase())).filter(|_| cfg!(windows));
+        match self.0.get(name).or_else(fortran).into_iter().flatten().find(answers) {
             None => Support::Absent,
             Some(Export { missing_feature: "", .. }) => Support::Works,
             Some(export) => Support::Lacks(export.missing_feature),

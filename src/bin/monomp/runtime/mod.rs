@@ -26,6 +26,8 @@ use soname::Libomp;
 /// The runtime, to be written to a file named [`crate::names::FILE_NAME`].
 pub static LIBRARY: &[u8] = &ALIGNED_LIBRARY.0;
 
+const EXPORTS_SECTION: &str = "monomp_exports";
+
 /// ELF headers are read in place.
 #[repr(C, align(8))]
 struct Aligned<Bytes: ?Sized>(Bytes);
@@ -40,6 +42,11 @@ pub struct LinkOptions {
 }
 
 impl LinkOptions {
+    /// A copy of the library under every name.
+    pub fn unpack(&self) -> anyhow::Result<Unpacked> {
+        Unpacked::get_for_linking(self.libomp())
+    }
+
     pub fn libomp(&self) -> Libomp {
         self.libomp.unwrap_or_else(Libomp::detect)
     }

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
-pub use std::fs::{canonicalize, rename};
+pub use std::fs::{canonicalize, hard_link, rename};
 pub use std::os::unix::fs::symlink;
 
 /// A file under any of its names, as the loader tells files apart.

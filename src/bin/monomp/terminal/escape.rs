@@ -18,7 +18,16 @@ pub fn unicode(name: impl AsRef<OsStr>) -> String {
 
 /// The word as one would type it.
 pub fn quoted(word: impl AsRef<OsStr>) -> String {
-    quoting::quoted(word.as_ref().as_encoded_bytes())
+    if cfg!(windows) { quoted_for_windows(&shown(word)) } else { quoting::quoted(word.as_ref().as_encoded_bytes()) }
+}
+
+/// Double quotes mean the same to cmd.exe and PowerShell. Backslashes are doubled only before one.
+fn quoted_for_windows(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || r"/\._-+=:".contains(it)) {
+        return word.into();
+    }
+    let doubled = |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
+    format!("\"{}\"", word.split('"').map(doubled).collect::<Vec<_>>().join("\\\""))
 }
 
 /// The command as one would type it.

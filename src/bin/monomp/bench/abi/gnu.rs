@@ -1,25 +1,26 @@
 //! The calls that GCC emits.
 
-use super::{Abi, Dependences, Library, entry_points, pack, team_size, thread_number, unpack};
-use std::ffi::{c_int, c_void};
+use super::{Abi, Dependences, Library, Schedule, entry_points, pack, team_size, thread_number, unpack};
+use std::ffi::{c_int, c_long, c_void};
 use std::ptr::{from_ref, null};
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 
 type Body = unsafe extern "C" fn(*mut c_void);
-type NextChunk = extern "C" fn(&mut i64, &mut i64) -> bool;
+type NextChunk = extern "C" fn(&mut c_long, &mut c_long) -> bool;
 
 const TASK_HAS_DEPENDENCES: u32 = 8;
 
 entry_points! {
     Calls, calls:
+    omp_set_schedule: extern "C" fn(i32, i32),
     GOMP_parallel: unsafe extern "C" fn(Body, *mut c_void, u32, u32),
     GOMP_barrier: extern "C" fn(),
     GOMP_single_start: extern "C" fn() -> bool,
     GOMP_critical_start: extern "C" fn(),
     GOMP_critical_end: extern "C" fn(),
-    GOMP_loop_nonmonotonic_dynamic_start: extern "C" fn(i64, i64, i64, i64, &mut i64, &mut i64) -> bool,
+    GOMP_loop_nonmonotonic_dynamic_start: extern "C" fn(c_long, c_long, c_long, c_long, &mut c_long, &mut c_long) -> bool,
     GOMP_loop_nonmonotonic_dynamic_next: NextChunk,
-    GOMP_loop_maybe_nonmonotonic_runtime_start: extern "C" fn(i64, i64, i64, &mut i64, &mut i64) -> bool,
+    GOMP_loop_maybe_nonmonotonic_runtime_start: extern "C" fn(c_long, c_long, c_long, &mut c_long, &mut c_long) -> bool,
     GOMP_loop_maybe_nonmonotonic_runtime_next: NextChunk,
     GOMP_loop_end: extern "C" fn(),
     GOMP_loop_end_nowait: extern "C" fn(),
@@ -30,12 +31,13 @@ entry_points! {
 #[derive(Clone, Copy)]
 pub struct Gnu;
 
+#[allow(clippy::unnecessary_cast, reason = "a `long` has 32 bits on Windows")]
 #[inline(always)]
-fn run_chunks(first: impl FnOnce(&mut i64, &mut i64) -> bool, next: NextChunk, mut body: impl FnMut(i64)) {
+fn run_chunks(first: impl FnOnce(&mut c_long, &mut c_long) -> bool, next: NextChunk, mut body: impl FnMut(i64)) {
     let (mut start, mut end) = (0, 0);
     let mut more = first(&mut start, &mut end);
     while more {
-        (start..end).for_each(&mut body);
+        (start as i64..end as i64).for_each(&mut body);
         more = next(&mut start, &mut end);
     }
 }
@@ -89,14 +91,22 @@ impl Abi for Gnu {
 
     fn dynamic_loop(self, count: i64, body: impl FnMut(i64)) {
         let first = calls().GOMP_loop_nonmonotonic_dynamic_start;
-        run_chunks(|start, end| first(0, count, 1, 1, start, end), calls().GOMP_loop_nonmonotonic_dynamic_next, body);
+        run_chunks(
+            |start, end| first(0, count as c_long, 1, 1, start, end),
+            calls().GOMP_loop_nonmonotonic_dynamic_next,
+            body,
+        );
         (calls().GOMP_loop_end_nowait)();
+    }
+
+    fn set_schedule(schedule: Schedule) {
+        (calls().omp_set_schedule)(schedule as i32, 1);
     }
 
     fn runtime_loop(self, count: i64, body: impl FnMut(i64)) {
         let first = calls().GOMP_loop_maybe_nonmonotonic_runtime_start;
         let next = calls().GOMP_loop_maybe_nonmonotonic_runtime_next;
-        run_chunks(|start, end| first(0, count, 1, start, end), next, body);
+        run_chunks(|start, end| first(0, count as c_long, 1, start, end), next, body);
         (calls().GOMP_loop_end)();
     }
 

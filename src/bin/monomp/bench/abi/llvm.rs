@@ -1,6 +1,6 @@
 //! The calls that Clang emits.
 
-use super::{Abi, Dependences, Library, entry_points, pack, unpack};
+use super::{Abi, Dependences, Library, Schedule, entry_points, pack, unpack};
 use std::ffi::c_void;
 use std::ptr::{from_ref, null};
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
@@ -50,6 +50,7 @@ type Combine = extern "C" fn(&Parts, &Parts);
 
 entry_points! {
     Calls, calls:
+    omp_set_schedule: extern "C" fn(i32, i32),
     __kmpc_global_thread_num: extern "C" fn(&Ident) -> i32,
     __kmpc_push_num_threads: extern "C" fn(&Ident, i32, i32),
     __kmpc_fork_call: unsafe extern "C" fn(&Ident, i32, Outlined, ...),
@@ -153,6 +154,10 @@ impl Abi for Llvm {
 
     fn dynamic_loop(self, count: i64, body: impl FnMut(i64)) {
         self.dispatch(NONMONOTONIC_DYNAMIC, count, body);
+    }
+
+    fn set_schedule(schedule: Schedule) {
+        (calls().omp_set_schedule)(schedule as i32, 1);
     }
 
     fn runtime_loop(self, count: i64, body: impl FnMut(i64)) {

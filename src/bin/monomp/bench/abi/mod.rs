@@ -2,9 +2,11 @@
 
 mod gnu;
 mod llvm;
+mod vcomp;
 
 pub use gnu::Gnu;
 pub use llvm::Llvm;
+pub use vcomp::Vcomp;
 
 use crate::system;
 use anyhow::{Context, Result};
@@ -21,6 +23,9 @@ pub enum AbiName {
     Gnu,
     /// The __kmpc_* calls that Clang and Intel's compilers emit.
     Llvm,
+    /// The _vcomp_* calls that Microsoft's compiler emits.
+    #[cfg_attr(not(windows), value(skip))]
+    Vcomp,
 }
 
 impl AbiName {
@@ -28,7 +33,13 @@ impl AbiName {
         match self {
             Self::Gnu => "GNU ABI (built by GCC)",
             Self::Llvm => "LLVM ABI (built by Clang or icx)",
+            Self::Vcomp => "vcomp ABI (built by MSVC)",
         }
+    }
+
+    /// vcomp is OpenMP 2.0.
+    pub fn has_tasks(self) -> bool {
+        self != Self::Vcomp
     }
 }
 
@@ -57,6 +68,7 @@ pub trait Abi: Copy {
     fn critical(self, body: impl FnOnce());
     fn static_loop(self, count: i64, body: impl FnMut(i64));
     fn dynamic_loop(self, count: i64, body: impl FnMut(i64));
+    fn set_schedule(schedule: Schedule);
     /// Takes its schedule from `set_schedule` and, unlike the others, ends with a barrier.
     fn runtime_loop(self, count: i64, body: impl FnMut(i64));
     fn reduce(self, part: i64, total: &AtomicI64);
@@ -123,8 +135,6 @@ entry_points! {
     omp_get_thread_num: extern "C" fn() -> c_int,
     omp_get_num_threads: extern "C" fn() -> c_int,
     omp_set_num_threads: extern "C" fn(c_int),
-    omp_set_schedule: extern "C" fn(c_int, c_int),
-    omp_set_max_active_levels: extern "C" fn(c_int),
 }
 
 pub fn thread_number() -> i64 {
@@ -139,19 +149,18 @@ pub fn set_default_team(threads: u32) {
     (routines().omp_set_num_threads)(threads as c_int)
 }
 
-pub fn set_schedule(schedule: Schedule) {
-    (routines().omp_set_schedule)(schedule as c_int, 1)
-}
-
-/// Allows two active levels. Before OpenMP 5.0, and so in libgomp before GCC 11, that also takes `omp_set_nested`.
+/// Allows two active levels. Before OpenMP 5.0, and so in vcomp and in libgomp before GCC 11, that also takes `omp_set_nested`.
 /// It is called only where a trial shows the need, because newer runtimes warn that it is deprecated.
 pub fn allow_nesting<A: Abi>(library: &Library) {
-    (routines().omp_set_max_active_levels)(2);
+    // SAFETY: the specification gives both names this signature.
+    let setter = |name| unsafe { library.find::<extern "C" fn(c_int)>(name) };
+    if let Ok(set_levels) = setter("omp_set_max_active_levels") {
+        set_levels(2);
+    }
     let inner_size = AtomicI64::new(0);
     A::parallel(Some(2), |_| A::parallel(Some(2), |_| inner_size.store(team_size(), Relaxed)));
     if inner_size.into_inner() == 1
-        // SAFETY: the specification gives this name this signature.
-        && let Ok(set_nested) = unsafe { library.find::<extern "C" fn(c_int)>("omp_set_nested") }
+        && let Ok(set_nested) = setter("omp_set_nested")
     {
         set_nested(1);
     }

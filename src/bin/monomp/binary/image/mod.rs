@@ -24,6 +24,9 @@ use std::io::Read;
 use std::ops::Deref;
 use std::path::Path;
 
+/// The file name of this system's monomp library.
+pub const LIBRARY_NAME: &str = Format::NATIVE.library_name();
+
 /// An executable or a shared library.
 #[derive(Debug)]
 pub struct Object {

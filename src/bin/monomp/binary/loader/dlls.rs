@@ -26,7 +26,7 @@ impl Search {
         let mut folders = Vec::from_iter(file.parent().map(|own| always(own.into())));
         let pythons = if is_executable { None } else { self.pythons_folders(file) };
         let is_pythons = pythons.is_some();
-        folders.extend(pythons.into_iter().flatten());
+        folders.extend(pythons.unwrap_or_else(|| Vec::from_iter(self.programs_folder(file).map(always))));
         if let Some(windows) = windows_folder() {
             folders.push(always(windows.join("System32")));
             let path = env::var_os("PATH").unwrap_or_default();
@@ -34,6 +34,12 @@ impl Search {
             folders.extend(others.filter(|_| !is_pythons).map(always));
         }
         folders
+    }
+
+    /// The folder of the program that is likeliest to load `file`: its own, or one just above, as for a plug-in.
+    pub fn programs_folder(&mut self, file: &Path) -> Option<PathBuf> {
+        let mut nearby = file.ancestors().skip(1).take(3);
+        nearby.find(|folder| self.listing(folder).keys().any(|name| name.ends_with(".exe"))).map(Path::to_owned)
     }
 
     /// The interpreter's folder, and those that are given to `os.add_dll_directory`. Code makes that call, so they are

@@ -2,8 +2,10 @@
 
 mod callers;
 mod names;
+mod pe;
 
 use super::recording::Origin;
+use crate::system::OsStrExt;
 use crate::terminal::{abridged, shown};
 use anyhow::{Result, ensure};
 use memmap2::Mmap;
@@ -11,7 +13,6 @@ use object::{Object, ObjectSymbol, SymbolKind};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 const DEBUG_ROOT: &str = "/usr/lib/debug";
@@ -32,8 +33,8 @@ pub struct Place {
     pub line: Option<u32>,
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }
 
 impl Place {
@@ -89,21 +90,23 @@ fn map(path: &Path) -> Result<Mmap> {
 fn name_all(path: &Path, build_id: &[u8], places: &mut [Place]) -> Result<()> {
     let bytes = map(path)?;
     let binary = object::File::parse(&*bytes)?;
-    ensure!(build_id.is_empty() || binary.build_id()? == Some(build_id), "it has changed since it was profiled");
+    let own_id = pe::build_id(&binary).or(binary.build_id()?.map(Vec::from));
+    ensure!(build_id.is_empty() || own_id.as_deref() == Some(build_id), "it has changed since it was profiled");
     let separate = separate_debug_file(path, &binary);
     let debug = separate.as_ref().map(|(_, bytes)| object::File::parse(&**bytes)).transpose()?;
     let functions = Functions::new([&binary].into_iter().chain(&debug));
     let lines = addr2line::Loader::new(separate.as_ref().map_or(path, |(path, _)| path)).ok();
 
     for place in places {
-        place.symbol = functions.containing(place.offset).map(|(_, name)| name.into_owned());
+        let address = binary.relative_address_base() + place.offset;
+        place.symbol = functions.containing(address).map(|(_, name)| name.into_owned());
         let sources: Vec<String> =
-            source_functions(&binary, &functions, place.offset, 0).iter().map(|name| names::demangle(name)).collect();
+            source_functions(&binary, &functions, address, 0).iter().map(|name| names::demangle(name)).collect();
         if let Some(name) = names::one_of(&sources) {
             place.name = name;
         }
         place.function = sources.into_iter().next();
-        if let Some(location) = lines.as_ref().and_then(|lines| lines.find_location(place.offset).ok()?) {
+        if let Some(location) = lines.as_ref().and_then(|lines| lines.find_location(address).ok()?) {
             (place.file, place.line) = (location.file.map(String::from), location.line);
         }
     }
@@ -132,6 +135,8 @@ fn separate_debug_file(path: &Path, binary: &object::File) -> Option<(PathBuf, M
 /// is stripped or does not say, those that take its address: more than one, if their common part was inlined.
 fn source_functions(binary: &object::File, functions: &Functions, offset: u64, depth: usize) -> Vec<String> {
     const MOST_NESTED_CONSTRUCTS: usize = 8;
+    // A site may be a return address, in the middle of its function.
+    let offset = functions.containing(offset).map_or(offset, |(start, _)| start);
     let symbol = functions.containing(offset).map(|(_, name)| name);
     if let Some(source) = symbol.as_deref().and_then(names::outlined_from) {
         return vec![source.to_owned()];
@@ -152,13 +157,14 @@ fn source_functions(binary: &object::File, functions: &Functions, offset: u64, d
 struct Functions<'data>(Vec<(u64, u64, &'data [u8])>);
 
 impl<'data> Functions<'data> {
-    fn new<'a>(files: impl Iterator<Item = &'a object::File<'data>>) -> Self
+    fn new<'a>(files: impl Iterator<Item = &'a object::File<'data>> + Clone) -> Self
     where
         'data: 'a,
     {
-        let symbols = files.flat_map(|file| file.symbols().chain(file.dynamic_symbols()));
+        let symbols = files.clone().flat_map(|file| file.symbols().chain(file.dynamic_symbols()));
         let defined = symbols.filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
         let mut all: Vec<_> = defined.filter_map(|it| Some((it.address(), it.size(), it.name_bytes().ok()?))).collect();
+        all.extend(files.flat_map(pe::functions));
         all.sort_unstable_by_key(|&(start, ..)| start);
         Self(all)
     }

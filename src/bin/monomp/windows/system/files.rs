@@ -79,6 +79,14 @@ pub fn plain(path: &Path) -> PathBuf {
     Path::new(&start).components().chain(parts).collect()
 }
 
+/// Refuses a read-only file, whose attribute `rename` would clear for all its names.
+pub fn hard_link(from: &Path, to: &Path) -> io::Result<()> {
+    if fs::symlink_metadata(from)?.permissions().readonly() {
+        return Err(ErrorKind::PermissionDenied.into());
+    }
+    fs::hard_link(from, to)
+}
+
 /// Replaces a read-only file too.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     if let Ok(found) = fs::symlink_metadata(to)
