@@ -20,7 +20,7 @@ library! {
     config "../src/config/mod.rs"
     construct "../src/construct/mod.rs"
     dialect "../src/dialect.rs"
-    events "../src/events.rs"
+    events "../src/events/mod.rs"
     hash "../src/hash.rs"
     icv "../src/icv.rs"
     lock "../src/lock.rs"
@@ -41,5 +41,10 @@ library! {
 /// Nothing listens to events here.
 mod profile {
     pub fn start_from_settings(_: &crate::settings::Settings) {}
+    pub fn reset_in_child() {}
+}
+
+mod ompt {
+    pub fn begin_thread(_: &crate::team::Thread, _: &crate::settings::Settings) {}
     pub fn reset_in_child() {}
 }

@@ -29,6 +29,7 @@ mod icv;
 mod lang;
 mod lock;
 mod memory;
+mod ompt;
 mod places;
 mod process;
 mod profile;

@@ -1,8 +1,10 @@
 //! The program's own locks: critical sections, `omp_lock_t` and `omp_nest_lock_t`.
 
+use crate::events::{self, Endpoint, Event, MutexKind, MutexStep};
 use crate::sync::RawLock;
 use crate::sys::tls;
 use crate::team::Thread;
+use core::mem::MaybeUninit;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 /// Fetches the calling thread, which a lock needs only when it must wait.
@@ -22,6 +24,45 @@ pub fn reset_in_child() {
     UNNAMED_CRITICAL.reset_in_child();
 }
 
+/// Tells listeners of a step on a lock. A thread that has no state has nothing to tell them with.
+#[inline(always)]
+fn report<T>(lock: *const T, kind: MutexKind, step: MutexStep) {
+    if events::are_heard() {
+        events::out_of_line(move || {
+            Thread::if_known().inspect(|thread| thread.emit(|| Event::Mutex { kind, step, address: lock.addr() }));
+        });
+    }
+}
+
+/// Runs `take`, which says how many times the caller then holds the lock, and returns that.
+#[inline(always)]
+fn acquire<T>(lock: &T, kind: MutexKind, is_test: bool, take: impl FnOnce() -> u32) -> u32 {
+    if !events::are_heard() {
+        return take();
+    }
+    events::out_of_line(move || {
+        report(lock, kind, MutexStep::Acquire { is_test });
+        let depth = take();
+        match depth {
+            0 => {}
+            1 => report(lock, kind, MutexStep::Acquired { is_test }),
+            _ => report(lock, kind, MutexStep::Nested(Endpoint::Begin)),
+        }
+        depth
+    })
+}
+
+#[inline(always)]
+fn release<T>(lock: &T, kind: MutexKind, give_up: impl FnOnce()) {
+    if !events::are_heard() {
+        return give_up();
+    }
+    events::out_of_line(move || {
+        report(lock, kind, MutexStep::Released);
+        give_up();
+    });
+}
+
 /// A critical section, in four zeroed bytes that the compiler provides.
 #[repr(transparent)]
 pub struct Critical(RawLock);
@@ -31,14 +72,31 @@ impl Critical {
         Self(RawLock::new())
     }
 
+    fn kind(&self) -> MutexKind {
+        if core::ptr::eq(self, &ATOMIC) { MutexKind::Atomic } else { MutexKind::Critical }
+    }
+
+    #[inline(always)]
     pub fn acquire(&self, caller: impl Caller) {
+        acquire(self, self.kind(), false, move || {
+            self.acquire_unreported(caller);
+            1
+        });
+    }
+
+    #[inline(always)]
+    pub fn release(&self) {
+        release(self, self.kind(), move || self.release_unreported());
+    }
+
+    pub fn acquire_unreported(&self, caller: impl Caller) {
         let stamp = PROCESS_STAMP.load(Relaxed);
         if !self.0.try_acquire_as(stamp) {
             contend(&self.0, stamp, caller);
         }
     }
 
-    pub fn release(&self) {
+    pub fn release_unreported(&self) {
         self.0.release();
     }
 }
@@ -65,7 +123,7 @@ impl Reentrant {
     }
 
     pub fn acquire(&self, caller: impl Caller) {
-        if self.section.0.try_acquire_as(PROCESS_STAMP.load(Relaxed)) {
+        if !events::are_heard() && self.section.0.try_acquire_as(PROCESS_STAMP.load(Relaxed)) {
             self.holder.store(tls::thread_pointer(), Relaxed);
         } else {
             self.reenter_or_wait(caller);
@@ -78,7 +136,7 @@ impl Reentrant {
         if self.holder.load(Relaxed) == tls::thread_pointer() {
             self.reentries.fetch_add(1, Relaxed);
         } else {
-            contend(&self.section.0, PROCESS_STAMP.load(Relaxed), caller);
+            self.section.acquire(caller);
             self.holder.store(tls::thread_pointer(), Relaxed);
         }
     }
@@ -107,18 +165,30 @@ impl OmpLock {
     /// The word of a lock that is set, while no thread sleeps on it. That of a free one is 0.
     pub const STAMP: u32 = 2;
 
+    pub fn init(place: &mut MaybeUninit<Self>, hint: u32) {
+        report(place.write(Self::default()), MutexKind::Lock, MutexStep::Init { hint });
+    }
+
+    /// A lock owns nothing outside its own bytes, so this matters only to listeners.
+    pub fn destroy(lock: *const Self) {
+        report(lock, MutexKind::Lock, MutexStep::Destroy);
+    }
+
     pub fn set(&self, caller: impl Caller) {
-        if !self.test() {
-            contend(&self.0, Self::STAMP, caller);
-        }
+        acquire(self, MutexKind::Lock, false, move || {
+            if !self.0.try_acquire_as(Self::STAMP) {
+                contend(&self.0, Self::STAMP, caller);
+            }
+            1
+        });
     }
 
     pub fn test(&self) -> bool {
-        self.0.try_acquire_as(Self::STAMP)
+        acquire(self, MutexKind::Lock, true, move || self.0.try_acquire_as(Self::STAMP).into()) != 0
     }
 
     pub fn unset(&self) {
-        self.0.release();
+        release(self, MutexKind::Lock, move || self.0.release());
     }
 }
 
@@ -155,29 +225,41 @@ pub struct OmpNestLock {
 }
 
 impl OmpNestLock {
+    pub fn init(place: &mut MaybeUninit<Self>, hint: u32) {
+        report(place.write(Self::default()), MutexKind::NestLock, MutexStep::Init { hint });
+    }
+
+    pub fn destroy(lock: *const Self) {
+        report(lock, MutexKind::NestLock, MutexStep::Destroy);
+    }
+
     /// Another task of the same thread cannot go on before this one does, so waiting for it would never end. The call
     /// goes through instead, as it does in libomp, where the lock belongs to the thread.
     pub fn set(&self, holder: Holder, thread: &Thread) {
         let (stamp, mark) = holder.marks(thread);
-        if (self.lock.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
-            if !self.lock.try_acquire_as(stamp) {
-                self.lock.contend_among(&thread.tasks.waiter, stamp);
+        acquire(self, MutexKind::NestLock, false, move || {
+            if (self.lock.stamp() ^ stamp) & !TASK_IN_STAMP != 0 {
+                if !self.lock.try_acquire_as(stamp) {
+                    self.lock.contend_among(&thread.tasks.waiter, stamp);
+                }
+                self.depth.store(mark, Relaxed);
             }
-            self.depth.store(mark, Relaxed);
-        }
-        self.deepen();
+            self.deepen()
+        });
     }
 
     /// The new depth, or 0 if another holds the lock.
     pub fn test(&self, holder: Holder, thread: &Thread) -> u32 {
         let (stamp, mark) = holder.marks(thread);
-        if self.lock.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
-            if !self.lock.try_acquire_as(stamp) {
-                return 0;
+        acquire(self, MutexKind::NestLock, true, move || {
+            if self.lock.stamp() != stamp || self.depth.load(Relaxed) & !DEPTH != mark {
+                if !self.lock.try_acquire_as(stamp) {
+                    return 0;
+                }
+                self.depth.store(mark, Relaxed);
             }
-            self.depth.store(mark, Relaxed);
-        }
-        self.deepen()
+            self.deepen()
+        })
     }
 
     fn deepen(&self) -> u32 {
@@ -191,8 +273,11 @@ impl OmpNestLock {
 
     pub fn unset(&self) {
         match self.depth.load(Relaxed) {
-            before if before & DEPTH > 1 => self.depth.store(before - 1, Relaxed),
-            _ => self.lock.release(),
+            before if before & DEPTH > 1 => {
+                self.depth.store(before - 1, Relaxed);
+                report(self, MutexKind::NestLock, MutexStep::Nested(Endpoint::End));
+            }
+            _ => release(self, MutexKind::NestLock, move || self.lock.release()),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The life of the process and its application threads: loading, first use, a thread's end, fork and pause.
 
+use crate::events::{self, Event};
 use crate::icv::Icvs;
 use crate::sync::wait;
 use crate::sys::{self, errno::Errno, modules, tls};
 use crate::team::{Member, Thread, pool};
-use crate::{balance, config, lock, profile, region, threadprivate};
+use crate::{balance, config, lock, ompt, profile, region, threadprivate};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -58,6 +59,7 @@ unsafe extern "C" fn after_fork_in_child() {
         threadprivate::after_fork();
         pool::reset_in_child();
         region::reset_in_child();
+        ompt::reset_in_child();
     }
     lock::reset_in_child();
     modules::reset_in_child();
@@ -121,6 +123,7 @@ extern "C" fn find_or_set_up() -> &'static Thread {
             // This joins the thread, even if none of its regions will need its bounds.
             region::size::bounds(thread);
         }
+        Errno::preserved(|| ompt::begin_thread(thread, settings));
         thread
     })
 }
@@ -146,6 +149,7 @@ unsafe extern "C" fn on_thread_end(state: *mut c_void) {
     if used && !(thread.is_in_initial_task() && finish_tasks(thread)) {
         return;
     }
+    thread.tell_tool(|| Event::ThreadEnd);
     threadprivate::end_thread(thread.id);
     thread.detach();
     pool::recycle_caller(thread, used && !thread.is_ending.get());
@@ -175,8 +179,32 @@ pub fn pause(hard: bool) -> bool {
     if thread.is_outside_regions() {
         thread.tasks.trim();
         if hard {
-            pool::end_workers(thread);
+            pool::end_workers(Some(thread));
         }
     }
     thread.is_outside_regions()
+}
+
+/// An `error` directive that takes effect at run time.
+pub fn error_directive(message: &[u8], is_fatal: bool) {
+    if let Some(thread) = Thread::if_known() {
+        thread.tell_tool(|| Event::Error { message, is_fatal });
+    }
+    crate::report::directive(message, is_fatal);
+}
+
+/// A `flush` directive.
+pub fn flush() {
+    core::sync::atomic::fence(SeqCst);
+    if events::has_tool() {
+        current_thread().tell_tool(|| Event::Flush);
+    }
+}
+
+/// Ends a construct that keeps no state, and so costs nothing unless there is a listener.
+#[inline(always)]
+pub fn report_construct_end() {
+    if events::are_heard() {
+        events::out_of_line(|| current_member().report_construct_end());
+    }
 }

@@ -4,9 +4,8 @@ use super::Config;
 use crate::dialect::Dialect;
 use crate::places::{Machine, Shortfall, cpu_list};
 use crate::settings::{self, DisplayEnv, PlaceRequest, Reading, Settings};
-use crate::sys::{errno::Errno, file, process::Stream};
+use crate::sys::{errno::Errno, process::Stream};
 use alloc::{format, string::String, vec::Vec};
-use core::ffi::CStr;
 
 /// Everything that the variables of this reading call for.
 pub fn all(config: &Config, reading: &Reading, machine: &Machine) {
@@ -29,9 +28,6 @@ pub fn all(config: &Config, reading: &Reading, machine: &Machine) {
     }
     for line in machine.map.iter().filter(|_| reading.sets("KMP_AFFINITY")) {
         crate::report::say(format_args!("KMP_AFFINITY: {line}"));
-    }
-    if let Some(log) = settings.tools.log.as_ref().filter(|_| reading.sets("OMP_TOOL_VERBOSE_INIT")) {
-        log_tool_search(log);
     }
 }
 
@@ -77,17 +73,4 @@ fn effective(config: &Config) -> Settings {
         settings.affinity.places = Some(PlaceRequest::Listed(config.places.iter().map(<[u32]>::to_vec).collect()));
     }
     settings
-}
-
-fn log_tool_search(destination: &CStr) {
-    const LINE: &[u8] = b"monomp: no tool was loaded, because monomp has no OMPT\n";
-    let written = match destination.to_bytes() {
-        b"stdout" => Stream::Output.write(LINE),
-        b"stderr" => Stream::Error.write(LINE),
-        _ => file::append(destination, LINE),
-    };
-    if !written {
-        let cause = Errno::last();
-        warn!("OMP_TOOL_VERBOSE_INIT={destination:?} cannot be written: {cause}; using no log");
-    }
 }

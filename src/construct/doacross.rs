@@ -1,8 +1,10 @@
 //! Loops whose iterations wait for named earlier ones.
 
+use crate::events::{self, Event};
 use crate::schedule::Space;
 use crate::team::Member;
-use crate::workshare::Grid;
+use crate::workshare::{Grid, Mark};
+use alloc::vec::Vec;
 
 impl Member {
     /// Comes before `begin_loop`. `rows_are_shared_out` says that the loop divides only the first dimension.
@@ -26,14 +28,28 @@ impl Member {
     /// `index` gives the loop variable of each dimension.
     pub fn post_iteration(self, index: impl Fn(usize) -> i64) {
         self.with_grid(|grid| {
-            let mark = grid.mark(index)?;
+            let mark = grid.mark(&index)?;
+            self.report_iteration(grid, &mark, false, &index);
             grid.post(&mark);
             self.frame.team.get().map(|team| team.constructs.event_count.notify(mark.key))
         });
     }
 
     pub fn await_iteration(self, index: impl Fn(usize) -> i64) {
-        self.with_grid(|grid| grid.mark(index).map(|mark| self.await_turn(mark.key, || grid.is_posted(&mark))));
+        self.with_grid(|grid| {
+            let mark = grid.mark(&index)?;
+            self.await_turn(mark.key, || grid.is_posted(&mark));
+            self.report_iteration(grid, &mark, true, &index);
+            Some(())
+        });
+    }
+
+    fn report_iteration(self, grid: &Grid, mark: &Mark, is_sink: bool, index: &dyn Fn(usize) -> i64) {
+        if events::has_tool() {
+            let indices: Vec<i64> = (0..grid.depth()).map(index).collect();
+            let address = core::ptr::from_ref(grid.word(mark)).addr();
+            self.thread.tell_tool(|| Event::Doacross { is_sink, indices: &indices, address });
+        }
     }
 
     fn with_grid(self, action: impl FnOnce(&Grid) -> Option<()>) -> Option<()> {

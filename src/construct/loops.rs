@@ -1,6 +1,6 @@
 //! Handing out a loop's chunks, and taking turns at its ordered part.
 
-use crate::events::Event;
+use crate::events::{self, Event, MutexKind, MutexStep, Work, WorkKind};
 use crate::schedule::Method;
 use crate::team::Member;
 use crate::workshare::{Chunks, Loop};
@@ -14,6 +14,15 @@ impl Member {
 
     /// Every thread of the team calls this with the same loop.
     pub fn begin_loop(self, work: Loop) {
+        self.report_construct(|| {
+            let kind = match work.plan.method {
+                _ if work.plan.is_sections => WorkKind::Sections,
+                Method::Static => WorkKind::StaticLoop,
+                Method::Dynamic => WorkKind::DynamicLoop,
+                Method::Guided => WorkKind::GuidedLoop,
+            };
+            Work { kind, count: work.space.trips, is_runtime: work.plan.is_runtime }
+        });
         let Some(team) = self.frame.team.get().filter(|_| work.space.trips != 0) else {
             return self.chunks().begin_alone(work);
         };
@@ -37,28 +46,54 @@ impl Member {
     #[inline(never)]
     pub fn next_chunk_after(self, drawn: Option<u64>) -> Option<Range<u64>> {
         self.pass_turn_if_owed();
-        self.chunks().draw(drawn, |counter, amount| self.add(counter, amount))
+        let chunk = self.chunks().draw(drawn, |counter, amount| self.add(counter, amount));
+        match &chunk {
+            Some(chunk) => self.report_chunk(chunk),
+            None => self.report_construct_end(),
+        }
+        chunk
+    }
+
+    #[inline(always)]
+    pub(super) fn report_chunk(self, chunk: &Range<u64>) {
+        if events::has_tool() && !chunk.is_empty() {
+            self.thread.tell_tool(|| Event::Chunk { start: chunk.start, count: chunk.end - chunk.start });
+        }
     }
 
     /// Ends a loop, sections or scope construct, without its barrier.
     #[inline(always)]
     pub fn end_construct(self) {
         self.pass_turn_if_owed();
+        self.report_construct_end();
         self.frame.work.doacross.take();
         self.frame.work.scratch.take();
     }
 
-    /// Waits until every earlier iteration has run, or gone past, its ordered part.
     pub fn begin_ordered(self) {
+        self.report_ordered(MutexStep::Acquire { is_test: false });
+        self.await_own_turn();
+        self.report_ordered(MutexStep::Acquired { is_test: false });
+    }
+
+    /// Waits until every earlier iteration has run, or gone past, its ordered part.
+    fn await_own_turn(self) {
         if let Some(slot) = self.chunks().slot.get().filter(|_| self.chunks().turns_left.get() != 0) {
             let (start, _) = self.chunks().turn.get();
+            let turn = slot.turn(start, self.size());
             // Acquire: pairs with the Release in `pass_turn`.
-            self.await_turn(start, || slot.turn(start, self.size()).load(Acquire) == start);
+            self.await_turn(start, || turn.load(Acquire) == start);
         }
+    }
+
+    #[inline(always)]
+    fn report_ordered(self, step: MutexStep) {
+        self.thread.emit(|| Event::Mutex { kind: MutexKind::Ordered, step, address: self.thread.team_id() });
     }
 
     /// An iteration has at most one ordered part, so after the chunk's last the turn can pass at once.
     pub fn end_ordered(self) {
+        self.report_ordered(MutexStep::Released);
         match self.chunks().turns_left.get() {
             0 => {}
             1 => self.pass_turn(),
@@ -69,7 +104,7 @@ impl Member {
     #[inline(always)]
     fn pass_turn_if_owed(self) {
         if self.chunks().turns_left.get() != 0 {
-            self.begin_ordered();
+            self.await_own_turn();
             self.pass_turn();
         }
     }
@@ -78,7 +113,7 @@ impl Member {
         self.chunks().turns_left.set(0);
         if let (Some(slot), Some(team)) = (self.chunks().slot.get(), self.frame.team.get()) {
             let (_, end) = self.chunks().turn.get();
-            // Release: pairs with the Acquire in `begin_ordered`.
+            // Release: pairs with the Acquire in `await_own_turn`.
             slot.turn(end, self.size()).store(end, Release);
             team.constructs.event_count.notify(end);
         }

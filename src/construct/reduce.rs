@@ -1,5 +1,6 @@
 //! Reductions in which the runtime chooses how the threads' values are combined.
 
+use crate::events::{self, Endpoint, Event};
 use crate::lock::Critical;
 use crate::team::{Construct, Member};
 use crate::workshare::{SMALL_TEAM, Stage};
@@ -30,6 +31,9 @@ impl Member {
         blocking: bool,
         lock: &Critical,
     ) -> Contribution {
+        if events::has_tool() {
+            return self.reduce_for_tool(lock);
+        }
         let size = self.size();
         if size == 1 && !self.frame.leads_concurrent_team() {
             return Contribution::Plain;
@@ -49,9 +53,9 @@ impl Member {
                 // SAFETY: the other thread is at the same construct, and waits until this returns.
                 let absorb = |other| unsafe { combine(values, other) };
                 // Not atomics: it is the wait for the lock that lets those below gather.
-                if !combiner
-                    .gather(self.frame.work.count_construct(), values, &absorb, &|| lock.acquire(|| self.thread))
-                {
+                if !combiner.gather(self.frame.work.count_construct(), values, &absorb, &|| {
+                    lock.acquire_unreported(|| self.thread)
+                }) {
                     return Contribution::Taken;
                 }
                 self.frame.work.reducing.set(Stage::Locked);
@@ -61,8 +65,21 @@ impl Member {
         if atomic {
             return Contribution::Atomic;
         }
-        lock.acquire(|| self.thread);
+        lock.acquire_unreported(|| self.thread);
         self.frame.work.reducing.set(Stage::Locked);
+        Contribution::Plain
+    }
+
+    /// Each thread adds its own values, so that a tool sees every addition on the thread that it belongs to.
+    #[cold]
+    fn reduce_for_tool(self, lock: &Critical) -> Contribution {
+        if crate::config::get().settings.deterministic_reduction {
+            self.reduce_in_turn(lock);
+        } else if self.size() > 1 || self.frame.leads_concurrent_team() {
+            lock.acquire_unreported(|| self.thread);
+            self.frame.work.reducing.set(Stage::Locked);
+        }
+        self.thread.tell_tool(|| Event::Reduction(Endpoint::Begin));
         Contribution::Plain
     }
 
@@ -82,7 +99,7 @@ impl Member {
             let has_come = || position == 0 || team.constructs.reduction_turn.load(SeqCst) == turn;
             self.await_turn(turn, || has_come() || self.is_cancelled(Construct::Workshare));
         }
-        lock.acquire(|| self.thread);
+        lock.acquire_unreported(|| self.thread);
         work.reducing.set(Stage::InTurn(turn));
         Contribution::Plain
     }
@@ -107,9 +124,10 @@ impl Member {
 
     #[inline(always)]
     pub fn end_reduction(self, blocking: bool, lock: &Critical) {
+        self.thread.tell_tool(|| Event::Reduction(Endpoint::End));
         let stage = self.frame.work.reducing.take();
         if !matches!(stage, Stage::Unguarded) {
-            lock.release();
+            lock.release_unreported();
         }
         if let (Stage::InTurn(turn), Some(team)) = (stage, self.frame.team.get()) {
             team.constructs.reduction_turn.store(turn.wrapping_add(1), SeqCst);

@@ -1,5 +1,6 @@
 //! `single`, and handing one thread's variables or memory to the rest of the team.
 
+use crate::events::{self, Endpoint, Event, Work, WorkKind};
 use crate::team::{Member, Team};
 use crate::workshare::{SMALL_TEAM, Scratch, Slot};
 use core::ptr::NonNull;
@@ -10,7 +11,35 @@ const PUBLISHED: u64 = u64::MAX - 2;
 
 impl Member {
     /// True on the first thread to come here.
+    #[inline(always)]
     pub fn wins_single(self) -> bool {
+        if events::are_heard() {
+            return events::out_of_line(move || self.report_single(self.draws_first_ticket()));
+        }
+        self.draws_first_ticket()
+    }
+
+    fn report_single(self, has_won: bool) -> bool {
+        self.report_construct(|| Work::new(if has_won { WorkKind::SingleExecutor } else { WorkKind::SingleOther }, 1));
+        if !has_won {
+            self.report_construct_end();
+        }
+        has_won
+    }
+
+    /// Whether this thread runs a `masked` construct. If so, it then calls `end_masked`.
+    pub fn begin_masked(self, filter: u32) -> bool {
+        if self.number() == filter {
+            self.thread.tell_tool(|| Event::Masked(Endpoint::Begin));
+        }
+        self.number() == filter
+    }
+
+    pub fn end_masked(self) {
+        self.thread.tell_tool(|| Event::Masked(Endpoint::End));
+    }
+
+    fn draws_first_ticket(self) -> bool {
         let Some(team) = self.frame.team.get() else { return true };
         let (constructs, region) = (&team.constructs, self.frame.position.region.get());
         let ticket = region + self.frame.work.singles.replace(self.frame.work.singles.get() + 1);
@@ -23,18 +52,21 @@ impl Member {
 
     /// `None` on the winner, which must then call `end_single_copy`. The others get what it passes there.
     pub fn begin_single_copy(self) -> Option<NonNull<u8>> {
-        let team = self.frame.team.get()?;
-        let slot = self.next_slot(team);
-        if slot.counter(0).fetch_add(1, SeqCst) == 0 {
-            self.frame.work.broadcast.set(Some(slot));
+        let team = self.frame.team.get();
+        let slot = team.map(|team| self.next_slot(team));
+        if self.report_single(slot.is_none_or(|slot| slot.counter(0).fetch_add(1, SeqCst) == 0)) {
+            self.frame.work.broadcast.set(slot);
             return None;
         }
-        Some(self.receive(team, slot))
+        self.order_copy_for_tool();
+        Some(self.receive(team?, slot?))
     }
 
     pub fn end_single_copy(self, data: *mut u8) {
+        self.report_construct_end();
         if let (Some(slot), Some(team)) = (self.frame.work.broadcast.take(), self.frame.team.get()) {
             Self::publish(team, slot, data);
+            self.order_copy_for_tool();
         }
     }
 
@@ -45,7 +77,15 @@ impl Member {
         if let Some(data) = data {
             Self::publish(team, slot, data);
         }
+        self.order_copy_for_tool();
         self.receive(team, slot).as_ptr()
+    }
+
+    /// Only a barrier can tell a tool that the copies come after the winner's writes.
+    fn order_copy_for_tool(self) {
+        if events::has_tool() {
+            self.barrier();
+        }
     }
 
     fn publish(team: &Team, slot: Slot, data: *mut u8) {

@@ -1,5 +1,6 @@
 //! Loops that the compiler steps through itself, once it has been told its first chunk and the stride to the next.
 
+use crate::events::{self, Work, WorkKind};
 use crate::schedule;
 use crate::team::Member;
 use core::ops::Range;
@@ -22,6 +23,17 @@ pub enum Chunking {
 }
 
 impl Member {
+    /// Tells listeners of a construct whose first chunk came from `static_part`.
+    #[inline(always)]
+    pub fn report_static(self, kind: impl FnOnce() -> WorkKind, trips: u64, first: Range<u64>) {
+        if events::are_heard() {
+            events::out_of_line(move || {
+                self.report_construct(|| Work::new(kind(), trips));
+                self.report_chunk(&first);
+            });
+        }
+    }
+
     /// The caller's first chunk, the iterations from there to its next, and whether it has the final iteration.
     #[inline(always)]
     pub fn static_part(self, among: Among, chunking: Chunking, trips: u64) -> (Range<u64>, u64, bool) {

@@ -4,6 +4,7 @@
 //! task that offers a *helper* to each thread, and the helpers make and run the loop's own tasks. They draw one at a
 //! time, so a long task holds no other back.
 
+use crate::events::{self, Endpoint, Event};
 use crate::schedule::{self, Grain, Parts};
 use crate::sync::CachePadded;
 use crate::task::{Code, Flags, NewTask, Reductions, Scheduler};
@@ -100,7 +101,7 @@ impl Member {
             scheduler.begin_group(true, reductions);
         }
         // A listener would take the helpers for tasks of the program's.
-        let may_share = pattern.can_be_shared() && !self.thread.task().has(Flags::FINAL) && !crate::events::are_heard();
+        let may_share = pattern.can_be_shared() && !self.thread.task().has(Flags::FINAL) && !events::are_heard();
         if may_share && self.size() > 1 && parts.are_many(self.size()) {
             let share_out = move |scheduler| {
                 let make = &|scheduler, iterations| pattern.make(scheduler, iterations);
@@ -110,8 +111,15 @@ impl Member {
             // SAFETY: the pattern can be shared.
             unsafe { offer(scheduler, share_out) };
         } else {
-            (0..parts.count).for_each(|task| scheduler.start(pattern.make(scheduler, parts.iterations(task))));
+            self.thread.tell_tool(|| Event::Taskloop(Endpoint::Begin, trips));
+            for iterations in (0..parts.count).map(|task| parts.iterations(task)) {
+                let (start, count) = (iterations.start, iterations.end - iterations.start);
+                let task = pattern.make(scheduler, iterations);
+                self.thread.tell_tool(|| Event::TaskloopChunk { data: &task.tool_data, start, count });
+                scheduler.start(task);
+            }
             pattern.discard(scheduler);
+            self.thread.tell_tool(|| Event::Taskloop(Endpoint::End, trips));
         }
         if group.is_some() {
             // SAFETY: the group was begun above, and no reference to it was kept.

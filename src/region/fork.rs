@@ -29,7 +29,7 @@ pub unsafe fn run(thread: &'static Thread, message: &RegionStart, clauses: Claus
     unsafe {
         let member = begin(thread, message, clauses, extras);
         let size = member.size();
-        message.call(thread.id, 0);
+        message.call(thread, 0);
         end(member);
         size
     }
@@ -87,7 +87,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     let config = config::get();
     frame.nesting.set(nesting);
     frame.is_bare.set(false);
-    thread.emit(|| Event::RegionBegin { site: message.site(), size });
+    thread.emit(|| Event::RegionBegin { site: message.site(), size, requested: clauses.num_threads.max(wanted) });
     if let Some((team, size)) = team {
         let is_crowded = size as usize > config.cpus.len() || size > SMALL_TEAM && awake::outnumber_cpus();
         let setup = RegionSetup {
@@ -112,10 +112,10 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     if config.places_threads {
         take_place(member, outer.placement.get(), clauses.bind);
     }
+    announce_work(member, message);
     if let Some(&first_loop) = extras.first_loop {
         member.begin_loop(first_loop);
     }
-    announce_work(member, message);
     member
 }
 
@@ -186,7 +186,7 @@ pub fn end(member: Member) {
 #[inline(never)]
 fn end_in_general(member: Member) {
     let Member { thread, frame } = member;
-    thread.emit(|| Event::WorkEnd);
+    member.report_work_end();
     member.scheduler().end_implicit();
     match frame.team.get().and(frame.primary.get()) {
         Some(state) => join(member, state),

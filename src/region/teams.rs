@@ -3,6 +3,7 @@
 use super::fork::{self, Extras};
 use super::size;
 use crate::config;
+use crate::events::Event;
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::NO_LIMIT;
@@ -60,7 +61,13 @@ impl Teams {
     }
 }
 
+/// Runs the body of a `target` construct.
 pub fn run_as_initial_thread(thread: &'static Thread, icvs: Icvs, league: LeaguePosition, body: impl FnOnce()) {
+    thread.tell_tool(|| Event::InitialTaskBegin(None));
+    run_initial_task(thread, icvs, league, body);
+}
+
+fn run_initial_task(thread: &'static Thread, icvs: Icvs, league: LeaguePosition, body: impl FnOnce()) {
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
     member.frame.begin_initial_thread(league);
@@ -68,7 +75,9 @@ pub fn run_as_initial_thread(thread: &'static Thread, icvs: Icvs, league: League
     member.frame.dialect.set(outer.dialect.get());
     member.enter(icvs, core::ptr::null());
     body();
+    member.report_construct_end();
     member.scheduler().end_implicit();
+    thread.tell_tool(|| Event::InitialTaskEnd);
     member.frame.work.end_region(None);
     member.leave();
 }
@@ -85,12 +94,13 @@ impl Work<'_> {
     fn run_share(&self, thread: &'static Thread, first: u32, threads: u32) {
         for number in (first..self.count).step_by(threads as usize) {
             let league = LeaguePosition { number, count: self.count, concurrent: threads > 1 };
-            run_as_initial_thread(thread, self.icvs, league, || {
+            thread.tell_tool(|| Event::InitialTaskBegin(Some(number)));
+            run_initial_task(thread, self.icvs, league, || {
                 if config::get().places_threads && self.message.dialect.runs_teams_at_once() {
                     thread.set_placement(thread.binding.enter_league(self.placement, number, self.count));
                 }
                 // SAFETY: the caller of `run_teams` vouched for the message.
-                unsafe { self.message.call(thread.id, 0) };
+                unsafe { self.message.call(thread, 0) };
             });
         }
     }
@@ -117,11 +127,15 @@ pub unsafe fn run_teams(thread: &'static Thread, message: &RegionStart, clauses:
         icvs.num_threads = (threads / at_once).max(1).min(icvs.thread_limit);
     }
     let mut work = Work { message, icvs, count, placement: thread.placement() };
+    thread.tell_tool(|| Event::LeagueBegin { count });
     if at_once == 1 {
         work.run_share(thread, 0, 1);
-        return fork::restore_binding(thread);
+        fork::restore_binding(thread);
+    } else {
+        let share = RegionStart::with_data(run_share, (&raw mut work).cast(), message.dialect);
+        let clauses = Clauses { num_threads: at_once, ..Clauses::default() };
+        // SAFETY: `run_share` takes a `Work`.
+        unsafe { fork::run(thread, &share, clauses, Extras::default()) };
     }
-    let share = RegionStart::with_data(run_share, (&raw mut work).cast(), message.dialect);
-    // SAFETY: `run_share` takes a `Work`.
-    unsafe { fork::run(thread, &share, Clauses { num_threads: at_once, ..Clauses::default() }, Extras::default()) };
+    thread.tell_tool(|| Event::LeagueEnd);
 }

@@ -22,9 +22,11 @@ pub(super) extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     // The frame stays entered between regions, so that the worker can run tasks that are made after it joined.
     let member = Member { thread, frame: thread.root().frame.inner() };
     member.frame.assign_alone();
+    thread.tell_tool(|| Event::ThreadBegin { is_worker: true });
     while let Some(message) = next_message(member) {
         work(member, &message);
     }
+    thread.tell_tool(|| Event::ThreadEnd);
     crate::threadprivate::end_thread(thread.id);
     pool::recycle_worker(thread);
     core::ptr::null_mut()
@@ -99,13 +101,13 @@ fn work(member: Member, message: &RegionStart) {
     if setup.places_threads {
         take_place(member, setup.placement, setup.bind);
     }
+    announce_work(member, message);
     if setup.has_loop {
         member.begin_loop(team.first_loop.get());
     }
-    announce_work(member, message);
     // SAFETY: the primary vouched for the message, and waits for this thread's join.
-    unsafe { message.call(thread.id, number) };
-    thread.emit(|| Event::WorkEnd);
+    unsafe { message.call(thread, number) };
+    member.report_work_end();
     member.scheduler().end_implicit();
     if !is_in_child(member) {
         member.join(team);

@@ -23,17 +23,19 @@ pub struct Plan {
     pub width: u32,
     /// Chunks keep their size even in a team of one.
     pub exact: bool,
-    pub dialect: Dialect,
+    pub is_sections: bool,
+    /// Whether it came from `schedule(runtime)`.
+    pub is_runtime: bool,
 }
 
 impl Plan {
-    pub fn new(method: Method, chunk: u64, monotonic: bool, dialect: Dialect) -> Self {
-        Self { method, chunk, monotonic, ordered: false, width: 1, exact: false, dialect }
+    pub fn new(method: Method, chunk: u64, monotonic: bool, _: Dialect) -> Self {
+        Self { method, chunk, monotonic, width: 1, ..Self::default() }
     }
 
     /// One item at a time, in order.
     pub fn sections(dialect: Dialect) -> Self {
-        Self { exact: true, ..Self::new(Method::Dynamic, 1, true, dialect) }
+        Self { exact: true, is_sections: true, ..Self::new(Method::Dynamic, 1, true, dialect) }
     }
 
     /// What the run-time schedule is while nobody has set it.
@@ -55,9 +57,9 @@ impl Plan {
             ScheduleKind::Static => Method::Static,
             ScheduleKind::Dynamic | ScheduleKind::StaticSteal => Method::Dynamic,
             ScheduleKind::Guided | ScheduleKind::Trapezoidal => Method::Guided,
-            ScheduleKind::Auto => return Self::auto(dialect),
+            ScheduleKind::Auto => return Self { is_runtime: true, ..Self::auto(dialect) },
         };
-        Self::new(method, setting.chunk.into(), monotonic || setting.monotonic, dialect)
+        Self { is_runtime: true, ..Self::new(method, setting.chunk.into(), monotonic || setting.monotonic, dialect) }
     }
 
     pub fn ordered(self, ordered: bool) -> Self {

@@ -88,10 +88,6 @@ impl<'a> Reading<'a> {
             lines.push(format!("{name}=\"{value}\" is not valid: expected {expected}; using {instead}"));
         }
         let tools = &self.settings.tools;
-        if let Some(names) = tools.libraries.as_ref().filter(|_| !tools.disabled && self.sets("OMP_TOOL_LIBRARIES")) {
-            let names = Excerpt(names.as_bytes());
-            lines.push(format!("OMP_TOOL_LIBRARIES=\"{names}\" needs OMPT, which monomp lacks; using no tool"));
-        }
         if tools.debugger && self.sets("OMP_DEBUG") {
             lines.push("OMP_DEBUG=\"enabled\" needs OMPD, which monomp lacks; using disabled".into());
         }

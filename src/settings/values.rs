@@ -55,7 +55,7 @@ pub enum DisplayEnv {
     Verbose,
 }
 
-/// What was asked of OMPT and OMPD, which monomp lacks.
+/// What was asked of OMPT, and of OMPD, which monomp lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tools {
     pub disabled: bool,

@@ -9,6 +9,7 @@ use core::sync::atomic::{AtomicPtr, Ordering::*};
 pub const LINE: usize = 64;
 /// Class `c` holds `c + 1` lines. Larger blocks are not cached.
 const CLASSES: usize = 16;
+pub const SMALLEST_UNCACHED: usize = (CLASSES + 1) * LINE;
 
 /// Where a block goes when it is freed.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +22,10 @@ pub struct Origin {
 impl Origin {
     pub fn is_reserve(self) -> bool {
         self.owner.is_none()
+    }
+
+    pub fn size(self) -> usize {
+        self.lines * LINE
     }
 }
 
@@ -44,16 +49,23 @@ fn layout(lines: usize) -> Option<Layout> {
 impl Blocks {
     /// `size` is not 0.
     pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
-        let lines = size.div_ceil(LINE);
-        let origin = Origin { owner: Some(&self.returned), lines };
-        if let Some(list) = self.own.get(lines - 1)
-            && let Some(block) = NonNull::new(list.get())
-        {
-            // SAFETY: a block on a list starts with its link.
-            list.set(unsafe { block.as_ref().next });
-            return Some((block.cast(), origin));
-        }
-        Some((self.refill(lines)?, origin))
+        let origin = self.origin_for(size);
+        self.take_at_hand(size).or_else(|| Some((self.refill(origin.lines)?, origin)))
+    }
+
+    /// A block from the thread's own list, if that has one.
+    #[inline(always)]
+    pub fn take_at_hand(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
+        let origin = self.origin_for(size);
+        let list = self.own.get(origin.lines - 1)?;
+        let block = NonNull::new(list.get())?;
+        // SAFETY: a block on a list starts with its link.
+        list.set(unsafe { block.as_ref().next });
+        Some((block.cast(), origin))
+    }
+
+    fn origin_for(&'static self, size: usize) -> Origin {
+        Origin { owner: Some(&self.returned), lines: size.div_ceil(LINE) }
     }
 
     #[inline(never)]

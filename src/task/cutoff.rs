@@ -4,7 +4,7 @@
 //! enough queued work to keep the others busy meanwhile, and gives way when there is a sign that it is not.
 
 use super::{Flags, Scheduler};
-use crate::sys::clock;
+use crate::{events, sys::clock};
 
 /// A thread whose queue is longer than the team by this much runs any new task at once.
 const LONG_QUEUE: u32 = 256;
@@ -31,6 +31,10 @@ impl Scheduler {
         let Some(queues) = self.position.queues.get().filter(|_| deferred >= LONG_QUEUE && !self.is_deep()) else {
             return Flags::empty();
         };
+        // A task that stays with its maker hides its races.
+        if events::has_tool() {
+            return Flags::empty();
+        }
         let has_offered = deferred.wrapping_sub(self.position.deferred_at_wait.get()) >= self.position.size.get();
         Flags::TIMED | Flags::TINY.when(has_offered && queues.costs.is_tiny(site))
     }
@@ -72,7 +76,8 @@ impl Scheduler {
             || !self.thread.runs_undescribed() && self.thread.nearest_described().children.get() >= PRODUCER;
         match queues.per_thread[self.position.number.get() as usize].len() {
             ..SHORT_QUEUE => false,
-            length => length >= LONG_QUEUE + size || self.is_deep() && !is_producer() && !queues.may_have_sleepers(),
+            length if length >= LONG_QUEUE + size => true,
+            _ => self.is_deep() && !is_producer() && !queues.may_have_sleepers() && !events::has_tool(),
         }
     }
 }

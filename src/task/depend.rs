@@ -5,6 +5,7 @@ use super::exclusion::Siblings;
 use super::finish::Finisher;
 use super::node::Mention;
 use super::{Flags, NewTask, Scheduler, Task, ThreadTasks};
+use crate::events::{self, Access, Dependence, Endpoint, Event};
 use alloc::boxed::Box;
 use core::ptr::{NonNull, null_mut};
 use core::sync::atomic::Ordering::SeqCst;
@@ -20,22 +21,6 @@ const THROTTLE_PERIOD: u64 = 64;
 const SMALLEST_SWEEP: usize = 4096;
 /// A set of more tasks than this is joined in one node before another set comes after it.
 const SMALL_SET: usize = 4;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    In,
-    Out,
-    InOutSet,
-    MutexInOutSet,
-    /// `omp_all_memory`; the address means nothing.
-    AllMemory,
-}
-
-#[derive(Clone, Copy)]
-pub struct Dependence {
-    pub address: usize,
-    pub access: Access,
-}
 
 pub type Dependences = SmallVec<[Dependence; 16]>;
 
@@ -241,6 +226,12 @@ impl Scheduler {
 
     /// Waits until a task with these dependences could start.
     pub fn wait_for_dependences(self, dependences: &[Dependence]) {
+        self.events().tell_tool(|| Event::DependenceWait(Endpoint::Begin, dependences));
+        self.wait_for_predecessors(dependences);
+        self.events().tell_tool(|| Event::DependenceWait(Endpoint::End, dependences));
+    }
+
+    fn wait_for_predecessors(self, dependences: &[Dependence]) {
         match self.predecessors(dependences, true) {
             Some(found) => found.nodes.iter().for_each(|node| self.run_descendants_until(|| node.is_finished())),
             None => self.wait_for_children(),
@@ -273,11 +264,17 @@ impl Scheduler {
 
     /// Starts a task after the siblings that its dependences name.
     pub fn start_after(self, task: NewTask, dependences: &[Dependence]) {
+        self.report_creation(&task, dependences);
+        self.submit_after(task, dependences);
+        self.events().emit(|| Event::TaskSubmitted);
+    }
+
+    fn submit_after(self, task: NewTask, dependences: &[Dependence]) {
         let parent = self.thread.task();
         self.consult_costs(&task);
         let outlasts_its_body = task.has(Flags::DETACHED);
         if task.has(Flags::UNDEFERRED) {
-            self.wait_for_dependences(dependences);
+            self.wait_for_predecessors(dependences);
             if !outlasts_its_body {
                 return self.run_inline(task);
             }
@@ -300,9 +297,14 @@ impl Scheduler {
             warn_once!("memory for task dependences has run out; running tasks in turn until there is more");
             self.wait_for_children();
             task.mark(Flags::UNDEFERRED);
-            self.start(task);
+            self.submit(task);
             return self.wait_for_children();
         };
+        if events::has_tool() {
+            for earlier in found.nodes.iter().filter_map(Mention::tool_data) {
+                self.events().tell_tool(|| Event::TaskDependence { earlier, later: &task.tool_data });
+            }
+        }
         self.count_as_child(&task);
         self.queues().open(self.position.region.get());
         // SAFETY: the node was just made for these predecessors.

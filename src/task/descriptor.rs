@@ -4,6 +4,7 @@ use super::blocks::{Blocks, Origin};
 use super::depend::Table;
 use super::node::Node;
 use super::{EventHandle, Group, ThreadTasks};
+use crate::events::TaskTraits;
 use crate::icv::Icvs;
 use crate::sync::Parker;
 use core::cell::Cell;
@@ -32,6 +33,11 @@ bitflags::bitflags! {
         /// Its time is taken, to learn what its construct's tasks cost; it is known to be tiny.
         const TIMED = 1 << 11;
         const TINY = 1 << 12;
+        /// Clauses that only a tool takes notice of.
+        const UNTIED = 1 << 13;
+        const MERGEABLE = 1 << 14;
+        /// The program calls its body itself.
+        const CALLED_BY_PROGRAM = 1 << 15;
     }
 }
 
@@ -92,8 +98,8 @@ pub struct Task {
     /// Siblings that have ended, and that it will report with itself.
     pub(super) proxies: Cell<u16>,
     pub(super) id: Cell<u32>,
-    /// The size of the compiler's data.
-    pub size: usize,
+    /// An explicit task's word for the tool.
+    pub tool_data: Cell<u64>,
 }
 
 /// The one handle to an explicit task that has not begun. Whatever starts, queues or discards the task consumes it.
@@ -160,6 +166,21 @@ impl Task {
 
     pub fn data(&self) -> *mut u8 {
         self.data
+    }
+
+    /// The bytes from an explicit task's data to the end of its block.
+    pub fn size(&self) -> usize {
+        core::ptr::from_ref(self).addr() + self.origin.size() - self.data.addr()
+    }
+
+    /// In a team of one, every task counts as undeferred.
+    pub fn traits(&self, team_size: u32) -> TaskTraits {
+        TaskTraits {
+            is_undeferred: self.has(Flags::UNDEFERRED) || team_size == 1,
+            is_final: self.has(Flags::FINAL),
+            is_untied: self.has(Flags::UNTIED),
+            is_mergeable: self.has(Flags::MERGEABLE),
+        }
     }
 
     pub(super) fn call(&self) {

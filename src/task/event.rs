@@ -6,6 +6,7 @@
 use super::blocks::{Blocks, LINE, Origin};
 use super::finish::{Finisher, complete};
 use super::{Flags, NewTask, Scheduler, Task, TeamQueues};
+use crate::events::{Event, Source};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -83,6 +84,7 @@ impl EventHandle {
         queues.detached.fetch_sub(1, SeqCst);
         // SAFETY: a task lives while its event is outstanding. Whichever of its body and event ends last completes it.
         unsafe {
+            Source::default().tell_tool(|| Event::TaskFulfilled(&(*task).tool_data));
             if (*task).outstanding.fetch_sub(1, SeqCst) == 1 {
                 complete(task, Finisher::Outsider(queues));
             }
@@ -94,11 +96,5 @@ impl EventHandle {
 impl Task {
     pub fn event(&self) -> EventHandle {
         self.event.get()
-    }
-
-    /// For a running task whose body is skipped, and so cannot hand its event to anyone.
-    pub fn forgo_event(&self) {
-        // SAFETY: only `expect_event` sets the field.
-        unsafe { self.event.get().fulfill() };
     }
 }

@@ -33,7 +33,7 @@
 use super::blocks::Blocks;
 use super::queue::MOST_STOLEN;
 use super::{Flags, NewTask, Scheduler, Task, TeamQueues, node};
-use crate::events::Event;
+use crate::events::{self, Event};
 use core::sync::atomic::Ordering::SeqCst;
 
 /// Above this depth, ended ancestors are unlinked. It is a guess at where they are worth the time.
@@ -53,17 +53,46 @@ impl Scheduler {
     #[inline(always)]
     pub(super) fn run(self, task: NewTask) {
         let suspended = self.enter(&task);
-        if task.has(Flags::MUST_RUN) || !self.is_cancelled(&task) {
-            if task.has(Flags::TIMED) {
-                self.call_timed(task.code.site, task.flags.get(), || task.call())
-            } else {
-                task.call()
-            }
+        if events::are_heard() {
+            self.run_body_reported(&task)
         } else {
-            task.forgo_event();
+            self.run_body(&task, || task.call())
         }
         // SAFETY: the body is over, and the handle ends here.
         unsafe { self.leave(task.0.as_ptr(), suspended) };
+    }
+
+    #[inline(always)]
+    fn run_body(self, task: &Task, call: impl FnOnce()) {
+        if !task.has(Flags::MUST_RUN) && self.is_cancelled(task) {
+            self.skip_body(task);
+        } else if task.has(Flags::TIMED) {
+            self.call_timed(task.code.site, task.flags.get(), call);
+        } else {
+            call();
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn run_body_reported(self, task: &Task) {
+        self.events().emit(|| Event::TaskBegin { site: task.code.site });
+        self.run_body(task, || match events::has_tool() {
+            // SAFETY: by the contract of `new_task`.
+            true => unsafe {
+                self.events().call_for_tool(task.code.function as usize, &[task.data.expose_provenance()])
+            },
+            false => task.call(),
+        });
+        self.events().emit(|| Event::TaskEnd);
+    }
+
+    /// For a running task that is cancelled, and so cannot hand its event to anyone.
+    #[cold]
+    pub fn skip_body(self, task: &Task) {
+        self.events().tell_tool(|| Event::TaskDiscarded);
+        // SAFETY: only `expect_event` sets the field.
+        unsafe { task.event.get().fulfill() };
     }
 
     /// Whether the task's group or region has been cancelled.
@@ -80,21 +109,25 @@ impl Scheduler {
             self.count_as_child(&task);
             self.record_undeferred(&task);
         }
+        task.mark(Flags::UNDEFERRED | Flags::CALLED_BY_PROGRAM);
+        self.report_creation(&task, &[]);
         self.enter(&task);
+        self.events().emit(|| Event::TaskBegin { site: task.code.site });
     }
 
     /// # Safety
     /// The current task came from `begin_undeferred`, and no reference to it is used again.
     pub unsafe fn end_undeferred(self) {
+        self.events().emit(|| Event::TaskEnd);
         // SAFETY: by the contract above. The task that it suspended is its parent.
         unsafe { self.leave(self.thread.task_pointer(), self.thread.task().parent.get()) };
+        self.events().emit(|| Event::TaskSubmitted);
     }
 
     /// Returns the task that it suspends.
     #[inline(always)]
     fn enter(self, task: &NewTask) -> *const Task {
         task.parker.set(Some(&self.thread.parker));
-        self.thread.waiter.events.emit(|| Event::TaskBegin { site: task.code.site });
         self.thread.current.replace(task.0.as_ptr())
     }
 
@@ -103,7 +136,6 @@ impl Scheduler {
     #[inline(always)]
     unsafe fn leave(self, task: *const Task, suspended: *const Task) {
         self.thread.current.set(suspended);
-        self.thread.waiter.events.emit(|| Event::TaskEnd);
         // SAFETY: by the contract above.
         unsafe { self.end_body(task) };
     }

@@ -2,6 +2,7 @@
 
 use super::blocks::{Blocks, Origin};
 use super::{Privatised, Scheduler, Task};
+use crate::events::{Event, SyncKind};
 use crate::sync::Published;
 use core::cell::Cell;
 use core::ptr::null;
@@ -127,6 +128,7 @@ impl Scheduler {
         // SAFETY: the block is fresh and large enough, and lives until `end_group`.
         unsafe { block.cast().write(group) };
         task.group.set(block.cast().as_ptr());
+        self.events().tell_tool(|| Event::TaskgroupBegin);
     }
 
     /// Waits for the innermost group's tasks, ends it, and returns its reductions.
@@ -139,7 +141,9 @@ impl Scheduler {
             fatal!("a taskgroup ended that had not begun");
         };
         self.note_wait();
+        self.events().emit(|| Event::SyncBegin(SyncKind::Taskgroup));
         self.run_descendants_until(|| group.is_done());
+        self.events().emit(|| Event::SyncEnd(SyncKind::Taskgroup));
         if let Some(outer) = group.counting_outer() {
             outer.inner.fetch_sub(1, SeqCst);
         }

@@ -21,13 +21,15 @@ mod spawn;
 mod team_queues;
 mod wait;
 
-pub use depend::{Access, Dependence, Dependences};
+pub use crate::events::{Access, Dependence};
+pub use depend::Dependences;
 pub use descriptor::{Code, Flags, NewTask, Task};
 pub use event::EventHandle;
 pub use group::{Group, Reductions};
 pub use reduction::{Item, Privatised, no_such_reduction};
 pub use team_queues::TeamQueues;
 
+use crate::events::Source;
 use crate::sync::{CachePadded, Parker, wait::Waiter};
 use core::cell::Cell;
 
@@ -119,6 +121,10 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
+    fn events(self) -> &'static Source {
+        &self.thread.waiter.events
+    }
+
     /// The queues, which a team of one makes here.
     fn queues(self) -> &'static TeamQueues {
         self.position.queues.get().unwrap_or_else(|| self.make_private_queues())

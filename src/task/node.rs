@@ -6,6 +6,7 @@ use super::exclusion::Key;
 use super::finish::Finisher;
 use alloc::boxed::Box;
 use core::cell::Cell;
+use core::num::NonZeroU64;
 use core::ptr::{NonNull, without_provenance_mut};
 use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::*};
 
@@ -23,6 +24,8 @@ pub(super) struct Node {
     /// What it needs to itself while it runs, from `mutexinoutset`.
     keys: Option<Box<[Key]>>,
     origin: Origin,
+    /// A copy of its task's, which may be gone by the time that a later task follows this one.
+    tool_data: Cell<Option<NonZeroU64>>,
 }
 
 struct Edge {
@@ -46,7 +49,8 @@ impl Mention {
     pub(super) fn of_new_node(blocks: &'static Blocks, edges: usize, keys: Option<Box<[Key]>>) -> Option<Self> {
         let (block, origin) = blocks.take(size_of::<Node>() + edges * size_of::<Edge>())?;
         let (successors, unmet, holders) = (AtomicPtr::default(), AtomicU32::new(edges as u32 + 1), AtomicU32::new(2));
-        let node = Node { successors, unmet, holders, mentions: 1.into(), task: None.into(), keys, origin };
+        let (mentions, task, tool_data) = (1.into(), None.into(), None.into());
+        let node = Node { successors, unmet, holders, mentions, task, keys, origin, tool_data };
         // SAFETY: the block is fresh and large enough.
         unsafe { block.cast().write(node) };
         Some(Self(block.cast()))
@@ -76,6 +80,11 @@ impl Mention {
 
     pub(super) fn complete_with(&self, task: &NewTask) {
         task.node.set(self.0.as_ptr());
+        self.node().tool_data.set(NonZeroU64::new(task.tool_data.get()));
+    }
+
+    pub(super) fn tool_data(&self) -> Option<u64> {
+        self.node().tool_data.get().map(NonZeroU64::get)
     }
 
     /// Gives the node its task, if any, and its edges. Returns what `meet` must get to let the node start.

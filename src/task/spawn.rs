@@ -1,8 +1,9 @@
 //! Making a task, and starting it.
 
-use super::blocks::{Origin, RESERVE};
+use super::blocks::{Origin, RESERVE, SMALLEST_UNCACHED};
 use super::cutoff::DEEPEST_INLINE;
 use super::{Code, Flags, NewTask, Scheduler, Task};
+use crate::events::{self, Dependence, Event};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -19,7 +20,7 @@ impl Scheduler {
         let (block, origin) = self.take_block(size.saturating_add(size_of::<Task>() + slack));
         let after = block.as_ptr().wrapping_add(size_of::<Task>());
         let data = after.wrapping_add(after.addr().wrapping_neg() & (alignment.max(1) - 1));
-        let task = Task { code, data, size, origin, phase: self.position.phase.get(), ..Task::default() };
+        let task = Task { code, data, origin, phase: self.position.phase.get(), ..Task::default() };
         // SAFETY: the parent is running. The block is fresh and large enough, and lives until the subtree has ended.
         unsafe {
             task.inherit(parent, flags | Flags::UNDEFERRED.when(origin.is_reserve()));
@@ -39,7 +40,14 @@ impl Scheduler {
     }
 
     pub(super) fn take_block(self, size: usize) -> (NonNull<u8>, Origin) {
-        self.thread.blocks.take(size).unwrap_or_else(|| self.take_scarce_block(size))
+        self.thread.blocks.take_at_hand(size).unwrap_or_else(|| self.take_other_block(size))
+    }
+
+    #[inline(never)]
+    fn take_other_block(self, size: usize) -> (NonNull<u8>, Origin) {
+        // A race detector forgets what was done to a block only if it goes back to the C library.
+        let wanted = if events::has_tool() { size.max(SMALLEST_UNCACHED) } else { size };
+        self.thread.blocks.take(wanted).unwrap_or_else(|| self.take_scarce_block(size))
     }
 
     #[cold]
@@ -65,6 +73,29 @@ impl Scheduler {
     /// Starts a task that has no dependences.
     #[inline(always)]
     pub fn start(self, task: NewTask) {
+        if events::are_heard() { self.start_reported(task) } else { self.submit(task) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn start_reported(self, task: NewTask) {
+        self.report_creation(&task, &[]);
+        self.submit(task);
+        self.events().emit(|| Event::TaskSubmitted);
+    }
+
+    #[inline(always)]
+    pub(super) fn report_creation(self, task: &Task, dependences: &[Dependence]) {
+        self.events().emit(|| Event::TaskCreate {
+            site: task.code.site,
+            data: &task.tool_data,
+            traits: task.traits(self.position.size.get()),
+            dependences,
+        });
+    }
+
+    #[inline(always)]
+    pub(super) fn submit(self, task: NewTask) {
         self.consult_costs(&task);
         if task.has(Flags::DETACHED) || !self.runs_at_once(&task) {
             self.count_as_child(&task);

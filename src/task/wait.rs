@@ -1,7 +1,7 @@
 //! Waiting, and running tasks meanwhile.
 
 use super::{NewTask, Scheduler, Task, TeamQueues};
-use crate::events::WaitKind;
+use crate::events::{self, Event, SyncKind, WaitKind};
 use crate::sys::clock;
 use core::cell::Cell;
 
@@ -166,9 +166,32 @@ impl Scheduler {
     }
 
     /// Runs one descendant of the current task, if one is ready.
-    pub fn yield_to_task(self) -> bool {
-        let task = self.open_queues().and_then(|queues| self.find(queues, Some(self.thread.task()), false));
-        task.map(|task| self.run_queued(task)).is_some()
+    pub(super) fn yield_to_task(self) -> bool {
+        self.find_descendant().map(|task| self.run_queued(task)).is_some()
+    }
+
+    fn find_descendant(self) -> Option<NewTask> {
+        self.find(self.open_queues()?, Some(self.thread.task()), false)
+    }
+
+    pub fn taskyield(self) {
+        if let Some(task) = self.find_descendant() {
+            self.events().tell_tool(|| Event::TaskYield);
+            self.run_queued(task);
+        }
+    }
+
+    /// No task runs undescribed while events are heard.
+    #[inline(always)]
+    pub fn taskwait(self) {
+        if self.thread.runs_undescribed() || !events::are_heard() {
+            return self.wait_for_children();
+        }
+        events::out_of_line(move || {
+            self.events().emit(|| Event::SyncBegin(SyncKind::Taskwait));
+            self.wait_for_children();
+            self.events().emit(|| Event::SyncEnd(SyncKind::Taskwait));
+        });
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The barrier, which also finishes the team's tasks, and the cancellation that cuts it short.
 
 use super::{Member, RegionStart, Team};
-use crate::events::WaitKind;
+use crate::events::{self, Construct, Event, SyncKind, WaitKind};
 use crate::sync::tree::{DISAGREED, Node, Signals, TreeView};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
@@ -10,15 +10,6 @@ use core::sync::atomic::Ordering::SeqCst;
 const RADIX_BITS: u32 = 3;
 /// Where threads take turns on the CPUs, each level of a tree costs a round of context switches.
 const CROWDED_RADIX_BITS: u32 = 6;
-
-/// What a `cancel` directive names.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Construct {
-    Parallel,
-    /// A loop or sections.
-    Workshare,
-    Taskgroup,
-}
 
 struct TeamView {
     member: Member,
@@ -91,8 +82,18 @@ impl Member {
     }
 
     /// Waits for the team and all its tasks. True if the region has been cancelled instead.
-    #[inline(never)]
+    #[inline(always)]
     pub fn barrier(self) -> bool {
+        self.barrier_of_kind(|| SyncKind::OtherBarrier)
+    }
+
+    #[inline(always)]
+    pub fn barrier_of_kind(self, kind: impl FnOnce() -> SyncKind) -> bool {
+        if events::are_heard() { self.reported_barrier(kind()) } else { self.unreported_barrier() }
+    }
+
+    #[inline(never)]
+    pub(super) fn unreported_barrier(self) -> bool {
         self.barrier_gathering(|_| {})
     }
 
@@ -120,6 +121,7 @@ impl Member {
         if !crate::config::get().settings.cancellation {
             return false;
         }
+        self.thread.tell_tool(|| Event::Cancel { construct, is_detected: false });
         match (construct, self.frame.team.get()) {
             (Construct::Taskgroup, _) => self.thread.tasks.task().cancel_group(),
             (Construct::Workshare, Some(team)) => {
@@ -132,6 +134,15 @@ impl Member {
             (_, None) => {}
         }
         true
+    }
+
+    /// Whether the thread must now leave the construct.
+    pub fn cancellation_point(self, construct: Construct) -> bool {
+        let is_cancelled = self.is_cancelled(construct);
+        if is_cancelled {
+            self.thread.tell_tool(|| Event::Cancel { construct, is_detected: true });
+        }
+        is_cancelled
     }
 
     pub fn is_cancelled(self, construct: Construct) -> bool {

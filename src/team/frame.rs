@@ -2,6 +2,7 @@
 
 use super::{PrimaryState, Team, Thread};
 use crate::dialect::Dialect;
+use crate::events::Work;
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::sync::Published;
@@ -76,6 +77,10 @@ pub struct Frame {
     pub work: Progress,
     /// Used only at level 0.
     pub own_contention_group: ContentionGroup,
+    /// The construct whose beginning listeners have heard of, but not its end.
+    pub open_construct: Cell<Option<Work>>,
+    /// The tool's record of the region that the thread has started from this frame, for its workers to find.
+    pub tool_region: Cell<*const ()>,
 }
 
 impl Frame {

@@ -10,11 +10,12 @@ mod heritage;
 pub mod pool;
 mod primary;
 mod region_start;
+mod report;
 mod shared;
 mod thread;
 mod tree_start;
 
-pub use barrier::Construct;
+pub use crate::events::Construct;
 pub use clauses::{Clauses, RareClauses, Strict, Teams};
 pub use frame::{ContentionGroup, Frame, LeaguePosition, Member, Nesting};
 pub use primary::PrimaryState;

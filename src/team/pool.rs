@@ -325,10 +325,10 @@ pub fn recycle_worker(worker: &'static Thread) {
     });
 }
 
-/// Ends the caller's workers and those in the pool. Other application threads keep theirs.
-pub fn end_workers(caller: &Thread) {
+/// Ends the caller's workers, if it has a state, and those in the pool. Other application threads keep theirs.
+pub fn end_workers(caller: Option<&Thread>) {
     let workers = POOL.with(|pool| {
-        pool.release_teams(caller);
+        caller.into_iter().for_each(|caller| pool.release_teams(caller));
         core::mem::take(&mut pool.workers)
     });
     for worker in workers {

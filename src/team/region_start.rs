@@ -1,6 +1,8 @@
 //! What a worker needs to start a region, small enough to share a cache line with the flag that announces it.
 
+use super::Thread;
 use crate::dialect::Dialect;
+use crate::events::{self, Source};
 use crate::sys::call;
 use core::{mem::transmute, ptr::with_exposed_provenance};
 
@@ -101,7 +103,13 @@ impl RegionStart {
 
     /// # Safety
     /// The function takes the arguments that the message was made with, and they are still valid.
-    pub unsafe fn call(&self, mut id: u32, mut number: u32) {
+    #[inline(always)]
+    pub unsafe fn call(&self, thread: &Thread, mut number: u32) {
+        let mut id = thread.id;
+        if events::has_tool() {
+            // SAFETY: by the contract above.
+            return unsafe { self.call_for_tool(thread.events(), id, number) };
+        }
         type Inline = unsafe extern "C" fn(*mut u32, *mut u32, usize, usize, usize, usize, usize);
         let Body { function, words: [a, b, c, d, e], .. } = self.body;
         let (code, data) = (with_exposed_provenance::<()>(function), with_exposed_provenance::<u8>(a));
@@ -116,6 +124,26 @@ impl RegionStart {
                 }
                 #[cfg(windows)]
                 Convention::Bare => call::apply(function, data.cast(), b),
+                Convention::Nothing => {}
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn call_for_tool(self, source: &Source, mut id: u32, mut number: u32) {
+        let Body { function, words: [a, b, c, d, e], .. } = self.body;
+        let (id, number) = ((&raw mut id).expose_provenance(), (&raw mut number).expose_provenance());
+        // SAFETY: as in `call`.
+        unsafe {
+            match self.convention {
+                Convention::Data => source.call_for_tool(function, &[a]),
+                Convention::Inline => source.call_for_tool(function, &[id, number, a, b, c, d, e]),
+                #[cfg(windows)]
+                Convention::Bare => source.call_for_tool(call::apply as *const () as usize, &[function, a, b]),
+                Convention::Spilled => {
+                    source.call_for_tool(call::spread as *const () as usize, &[id, number, a, b, function])
+                }
                 Convention::Nothing => {}
             }
         }

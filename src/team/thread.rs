@@ -4,7 +4,7 @@ use super::heritage::Heritage;
 use super::{Clauses, Frame, LeaguePosition, Member, PrimaryState, RareClauses, RegionStart, Team};
 use crate::affinity::{Binding, Position};
 use crate::balance::Caller;
-use crate::events::Event;
+use crate::events::{Event, Source};
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::WaitPolicy;
@@ -188,8 +188,23 @@ impl Thread {
         self.tasks.call(body, || self.member().scheduler());
     }
 
-    pub fn emit(&self, event: impl FnOnce() -> Event) {
-        self.tasks.waiter.events.emit(event);
+    pub fn events(&self) -> &Source {
+        &self.tasks.waiter.events
+    }
+
+    #[inline(always)]
+    pub fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+        self.events().emit(event);
+    }
+
+    #[inline(always)]
+    pub fn tell_tool<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+        self.events().tell_tool(event);
+    }
+
+    /// For a listener: where the program made the call that the thread is in, or 0.
+    pub fn return_address(&self) -> usize {
+        self.events().call.get().return_address
     }
 
     pub fn wait_policy(&self) -> WaitPolicy {
@@ -228,6 +243,16 @@ impl Thread {
 
     pub fn placement(&self) -> Placement {
         self.frame.get().placement.get()
+    }
+
+    pub fn place(&self) -> Option<u32> {
+        self.binding.place(self.placement())
+    }
+
+    /// The numbers of the places in its partition.
+    pub fn partition(&self) -> core::ops::Range<u32> {
+        let placement = crate::config::get().places.or_initial(self.placement());
+        placement.first..placement.first + placement.count
     }
 
     pub fn set_placement(&self, placement: Placement) {

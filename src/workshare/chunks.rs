@@ -116,7 +116,8 @@ impl Chunks {
         match self.stripes.draw(|stripe| slot.counter(stripe), |stripe| slot.mark(stripe), add, ticket) {
             Some(chunk) if self.stripes.is_ordinary(chunk) => {
                 let is_shunned = self.stripes.count() == 1 && self.shuns_one_counter.get();
-                if !self.ordered.get() && self.stripes.stripe() != GATE && !is_shunned {
+                // A tool hears of every chunk, which a quick draw does not report.
+                if !self.ordered.get() && self.stripes.stripe() != GATE && !is_shunned && !crate::events::has_tool() {
                     self.prepare_quick_draws(slot.counter(self.stripes.stripe()));
                 }
                 Some(self.range(chunk))

@@ -57,7 +57,11 @@ impl Grid {
         })
     }
 
-    fn word(&self, mark: &Mark) -> &AtomicU64 {
+    pub fn depth(&self) -> usize {
+        self.dimensions.len()
+    }
+
+    pub fn word(&self, mark: &Mark) -> &AtomicU64 {
         // SAFETY: `new` made room for every mark.
         unsafe { &*self.words.memory().cast::<AtomicU64>().add(mark.word as usize) }
     }

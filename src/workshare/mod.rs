@@ -10,7 +10,7 @@ mod stripes;
 
 pub use chunks::{Chunks, Loop};
 pub use combining::Combiner;
-pub use grid::Grid;
+pub use grid::{Grid, Mark};
 pub use scratch::Scratch;
 pub use slots::{Slot, SlotChain};
 

@@ -3,6 +3,7 @@
 
 use super::{CBool, reductions};
 use crate::dialect::Dialect::Gnu;
+use crate::events::SyncKind;
 use crate::process::{current_member, current_thread};
 use crate::schedule::{Index, Method, Plan, Space};
 use crate::team::Thread;
@@ -192,7 +193,7 @@ export! {
         | GOMP_loop_end_cancel @"GOMP_4.0" | GOMP_sections_end_cancel @"GOMP_4.0" () -> bool {
         let member = current_member();
         member.end_construct();
-        member.barrier()
+        member.barrier_of_kind(|| SyncKind::WorkshareBarrier)
     }
 
     fn GOMP_ordered_start @"GOMP_1.0" () { current_member().begin_ordered() }

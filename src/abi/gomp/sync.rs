@@ -3,7 +3,7 @@
 use super::CBool;
 use crate::abi::export::strings::{from_c, from_fortran};
 use crate::lock::{ATOMIC, Critical, UNNAMED_CRITICAL};
-use crate::process::{current_member, current_thread};
+use crate::process::{current_member, current_thread, error_directive};
 use crate::team::Construct;
 use core::ffi::{c_char, c_int};
 
@@ -38,10 +38,10 @@ export! {
 
     fn GOMP_cancel @"GOMP_4.0" (which: c_int, condition: CBool) -> bool {
         let member = current_member();
-        if condition.get() { member.cancel(construct(which)) } else { member.is_cancelled(construct(which)) }
+        if condition.get() { member.cancel(construct(which)) } else { member.cancellation_point(construct(which)) }
     }
-    fn GOMP_cancellation_point @"GOMP_4.0" (which: c_int) -> bool { current_member().is_cancelled(construct(which)) }
+    fn GOMP_cancellation_point @"GOMP_4.0" (which: c_int) -> bool { current_member().cancellation_point(construct(which)) }
 
-    fn GOMP_warning @"GOMP_5.1" (message: *const c_char, length: usize) { crate::report::directive(text(message, length), false) }
-    fn GOMP_error @"GOMP_5.1" (message: *const c_char, length: usize) { crate::report::directive(text(message, length), true) }
+    fn GOMP_warning @"GOMP_5.1" (message: *const c_char, length: usize) { error_directive(text(message, length), false) }
+    fn GOMP_error @"GOMP_5.1" (message: *const c_char, length: usize) { error_directive(text(message, length), true) }
 }

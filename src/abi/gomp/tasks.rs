@@ -11,7 +11,9 @@ use core::ffi::{c_int, c_long, c_ulong};
 use core::marker::PhantomData;
 use core::ops::Range;
 
+const UNTIED: u32 = 1;
 const FINAL: u32 = 1 << 1;
+const MERGEABLE: u32 = 1 << 2;
 const DEPEND: u32 = 1 << 3;
 const PRIORITY: u32 = 1 << 4;
 const UP: u32 = 1 << 8;
@@ -35,13 +37,18 @@ struct Pattern {
     alignment: c_long,
 }
 
+/// The flags that a task and a taskloop have in common.
+fn decode(flags: u32, deferrable: bool) -> Flags {
+    Flags::FINAL.when(flags & FINAL != 0)
+        | Flags::UNTIED.when(flags & UNTIED != 0)
+        | Flags::MERGEABLE.when(flags & MERGEABLE != 0)
+        | Flags::UNDEFERRED.when(!deferrable)
+}
+
 impl Pattern {
     #[inline(always)]
-    unsafe fn instantiate(self, scheduler: Scheduler, flags: u32, deferrable: bool) -> NewTask {
-        let flags = Flags::FINAL.when(flags & FINAL != 0)
-            | Flags::DETACHED.when(flags & DETACH != 0)
-            | Flags::UNDEFERRED.when(!deferrable)
-            | Flags::MUST_RUN.when(self.copier.is_some());
+    unsafe fn instantiate(self, scheduler: Scheduler, flags: Flags) -> NewTask {
+        let flags = flags | Flags::MUST_RUN.when(self.copier.is_some());
         let code = Code { function: self.body, site: self.body as usize };
         // SAFETY: GCC's data has this size, its body takes a copy, and its copier takes the two.
         unsafe {
@@ -74,7 +81,7 @@ impl<T: Index> TaskPattern for LoopPattern<T> {
     fn make(&self, scheduler: Scheduler, iterations: Range<u64>) -> NewTask {
         // SAFETY: only `taskloop` makes one of these, from GCC's arguments.
         unsafe {
-            let task = self.pattern.instantiate(scheduler, self.flags & FINAL, self.flags & IF != 0);
+            let task = self.pattern.instantiate(scheduler, decode(self.flags, self.flags & IF != 0));
             task.data().cast::<[T; 2]>().write([iterations.start, iterations.end].map(|n| T::narrow(self.space.at(n))));
             task.set_priority(self.priority);
             task
@@ -126,13 +133,14 @@ unsafe extern "C" fn start(
     event: *mut EventHandle,
 ) {
     let scheduler = current_member().scheduler();
-    let marks = Flags::FINAL.when(flags & FINAL != 0) | Flags::UNDEFERRED.when(!condition.get());
+    let marks = decode(flags, condition.get());
     // SAFETY: the arguments are GCC's, and each is used only under its flag.
     unsafe {
         if is_plain(copier, flags) && scheduler.try_at_once(Code { function: body, site: body as usize }, data, marks) {
             return;
         }
-        let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, flags, condition.get());
+        let marks = marks | Flags::DETACHED.when(flags & DETACH != 0);
+        let task = Pattern { body, data, copier, size, alignment }.instantiate(scheduler, marks);
         if flags & PRIORITY != 0 {
             task.set_priority(priority);
         }
@@ -158,8 +166,8 @@ export! {
         }
     }
 
-    fn GOMP_taskwait @"GOMP_2.0" () { current_member().scheduler().wait_for_children() }
-    fn GOMP_taskyield @"GOMP_3.0" () { current_member().scheduler().yield_to_task(); }
+    fn GOMP_taskwait @"GOMP_2.0" () { current_member().scheduler().taskwait() }
+    fn GOMP_taskyield @"GOMP_3.0" () { current_member().scheduler().taskyield() }
     fn GOMP_taskwait_depend @"GOMP_5.0" (array: *const usize) {
         let mut dependences = Dependences::new();
         gnu::decode(array, &mut dependences);

@@ -143,8 +143,8 @@ impl Dimension {
 
 export! {
     /// An ordered loop's turn passes when its ordered part ends, or when the next chunk is asked for.
-    fn __kmpc_dispatch_fini_4 | __kmpc_dispatch_fini_4u | __kmpc_dispatch_fini_8 | __kmpc_dispatch_fini_8u
-        | __kmpc_dispatch_deinit | __kmpc_end_sections () {}
+    fn __kmpc_dispatch_fini_4 | __kmpc_dispatch_fini_4u | __kmpc_dispatch_fini_8 | __kmpc_dispatch_fini_8u () {}
+    fn __kmpc_dispatch_deinit | __kmpc_end_sections () { crate::process::report_construct_end() }
     fn __kmpc_ordered() { current_member().begin_ordered() }
     fn __kmpc_end_ordered() { current_member().end_ordered() }
 

@@ -31,5 +31,12 @@ pub struct Location {
 type LocationPtr = *const Location;
 type Id = i32;
 
+/// # Safety
+/// The location is null or the compiler's.
+unsafe fn flags_of(at: LocationPtr) -> i32 {
+    // SAFETY: by the contract above.
+    unsafe { at.as_ref() }.map_or(0, |at| at.flags)
+}
+
 /// The `severity` of an `error` directive or a strict `num_threads` that does not end the program.
 const SEVERITY_WARNING: core::ffi::c_int = 1;

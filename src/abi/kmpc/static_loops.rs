@@ -1,8 +1,9 @@
 //! Static loops, whose bounds and stride come back through pointers.
 
-use super::{Id, LocationPtr};
+use super::{Id, LocationPtr, flags_of};
 use crate::construct::{Among, Chunking};
-use crate::process::current_member;
+use crate::events::WorkKind;
+use crate::process::{self, current_member};
 use crate::schedule::{Index, Space};
 use core::ffi::c_int;
 use core::ops::Range;
@@ -13,6 +14,8 @@ const STATIC_SIMD: c_int = 45;
 const ORDERED_STATIC_CHUNKED: c_int = 65;
 const DISTRIBUTE_CHUNKED: c_int = 91;
 const DISTRIBUTE: c_int = 92;
+/// In a location's flags: the loop stands for a `sections` construct.
+const SECTIONS: i32 = 0x400;
 
 /// Inclusive bounds that come in as the loop's and go out as the caller's part.
 #[derive(Clone, Copy)]
@@ -46,18 +49,31 @@ impl<T: Index> Bounds<T> {
 
 /// Gives the caller its bounds and stride. Returns whether it has the final iteration.
 #[inline(always)]
-unsafe fn divide<T: Index>(among: Among, kind: c_int, chunk: i64, bounds: Bounds<T>, stride: *mut T) -> bool {
+unsafe fn divide<T: Index>(
+    at: LocationPtr,
+    among: Among,
+    kind: c_int,
+    chunk: i64,
+    bounds: Bounds<T>,
+    stride: *mut T,
+) -> bool {
     let chunking = match kind & !MODIFIERS {
         STATIC_CHUNKED | ORDERED_STATIC_CHUNKED | DISTRIBUTE_CHUNKED => Chunking::Size(chunk.max(1) as u64),
         STATIC_SIMD => Chunking::Multiples(chunk.max(1) as u64),
         _ => Chunking::Blocks,
     };
-    // SAFETY: the compiler passes three variables.
+    // SAFETY: the compiler passes a location or null, and three variables.
     unsafe {
         let (member, space) = (current_member(), bounds.space());
         let (part, to_next, is_last) = member.static_part(among, chunking, space.trips);
-        bounds.set(space, part);
+        bounds.set(space, part.clone());
         *stride = T::narrow(to_next.wrapping_mul(space.step));
+        let kind = move || match among {
+            Among::Teams => WorkKind::Distribute,
+            Among::Threads if flags_of(at) & SECTIONS != 0 => WorkKind::Sections,
+            Among::Threads => WorkKind::StaticLoop,
+        };
+        member.report_static(kind, space.trips, part);
         is_last
     }
 }
@@ -73,28 +89,28 @@ macro_rules! static_loops {
     ($($index:ty, $step:ty: $plain:ident, $distributed:ident, $teams:ident;)*) => {$(
         export! {
             fn $plain(
-                _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
+                at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 stride: *mut $index, step: $step, chunk: $step
             ) {
                 let among = if matches!(kind & !MODIFIERS, DISTRIBUTE | DISTRIBUTE_CHUNKED) { Among::Teams } else { Among::Threads };
-                report(last, divide(among, kind, chunk.into(), Bounds { lower, upper, step: step.into() }, stride))
+                report(last, divide(at, among, kind, chunk.into(), Bounds { lower, upper, step: step.into() }, stride))
             }
             /// `distribute parallel for`: the team's part, whose end goes to `team_upper`, and then the thread's.
             fn $distributed(
-                _at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
+                at: LocationPtr, _id: Id, kind: c_int, last: *mut c_int, lower: *mut $index, upper: *mut $index,
                 team_upper: *mut $index, stride: *mut $index, step: $step, chunk: $step
             ) {
                 let bounds = Bounds { lower, upper, step: step.into() };
-                let team_is_last = divide(Among::Teams, DISTRIBUTE, 0, bounds, stride);
+                let team_is_last = divide(at, Among::Teams, DISTRIBUTE, 0, bounds, stride);
                 *team_upper = *upper;
-                report(last, divide(Among::Threads, kind, chunk.into(), bounds, stride) && team_is_last)
+                report(last, divide(at, Among::Threads, kind, chunk.into(), bounds, stride) && team_is_last)
             }
             fn $teams(
-                _at: LocationPtr, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index,
+                at: LocationPtr, _id: Id, last: *mut c_int, lower: *mut $index, upper: *mut $index, stride: *mut $index,
                 step: $step, chunk: $step
             ) {
                 let bounds = Bounds { lower, upper, step: step.into() };
-                report(last, divide(Among::Teams, DISTRIBUTE_CHUNKED, chunk.into(), bounds, stride))
+                report(last, divide(at, Among::Teams, DISTRIBUTE_CHUNKED, chunk.into(), bounds, stride))
             }
         }
     )*};
@@ -108,6 +124,5 @@ static_loops! {
 }
 
 export! {
-    /// A static loop keeps no state.
-    fn __kmpc_for_static_fini | __kmpc_dist_for_static_fini () {}
+    fn __kmpc_for_static_fini | __kmpc_dist_for_static_fini () { process::report_construct_end() }
 }

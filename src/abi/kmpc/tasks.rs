@@ -3,12 +3,15 @@
 use super::{Id, LocationPtr};
 use crate::abi::depend::llvm::{self, Info};
 use crate::construct::TaskPattern;
+use crate::events;
 use crate::process::{current_member, current_thread};
 use crate::schedule::{Grain, Space};
 use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Scheduler, Task};
+use crate::team::Thread;
 use core::ffi::c_int;
 use core::ops::Range;
 
+const TIED: c_int = 1;
 const FINAL: c_int = 1 << 1;
 const DESTRUCTORS: c_int = 1 << 3;
 /// It completes when someone calls `__kmpc_proxy_task_completed`.
@@ -58,15 +61,26 @@ unsafe fn allocate(
     }
 }
 
+#[inline(always)]
+unsafe fn call(routine: Routine, thread: &Thread, head: *mut Head) {
+    // SAFETY: the routine is the head's own.
+    unsafe {
+        match events::has_tool() {
+            true => thread.events().call_for_tool(routine as usize, &[thread.id as usize, head.expose_provenance()]),
+            false => _ = routine(thread.id as Id, head),
+        }
+    }
+}
+
 unsafe extern "C" fn run(data: *mut u8) {
     // SAFETY: `allocate` made the data.
     unsafe {
         let (head, member) = (data.cast::<Head>(), current_member());
         let task = task_of(head);
         if task.has(Flags::MUST_RUN) && member.scheduler().is_cancelled(task) {
-            task.forgo_event();
+            member.scheduler().skip_body(task);
         } else if let Some(routine) = (*head).routine {
-            routine(member.thread.id as Id, head);
+            call(routine, member.thread, head);
         }
         finish(head);
     }
@@ -81,7 +95,7 @@ unsafe fn finish(head: *mut Head) {
         while task.has(Flags::ANOTHER_PART) {
             task.flags.update(|flags| flags - Flags::ANOTHER_PART);
             if let Some(routine) = (*head).routine {
-                routine(current_thread().id as Id, head);
+                call(routine, current_thread(), head);
             }
         }
         if task.has(Flags::DESTRUCTORS) {
@@ -158,12 +172,12 @@ impl Taskloop {
         // SAFETY: the copy has the pattern's size, so what lies inside one lies as far inside the other.
         unsafe {
             let pattern = task_of(self.pattern);
-            let kept = Flags::FINAL | Flags::MUST_RUN | Flags::DESTRUCTORS | Flags::PRIORITY;
+            let kept = Flags::FINAL | Flags::UNTIED | Flags::MUST_RUN | Flags::DESTRUCTORS | Flags::PRIORITY;
             let flags = pattern.flags.get() & kept | Flags::UNDEFERRED.when(!self.deferrable);
-            let head = allocate(scheduler, flags, pattern.size, 0, (*self.pattern).routine);
+            let head = allocate(scheduler, flags, pattern.size(), 0, (*self.pattern).routine);
             let (from, to) = (pattern.data(), head.cast::<u8>());
             let moved = move |field: *mut u8| to.offset(field.offset_from(from));
-            to.copy_from_nonoverlapping(from, pattern.size);
+            to.copy_from_nonoverlapping(from, pattern.size());
             if !(*head).shareds.is_null() {
                 (*head).shareds = moved((*head).shareds);
             }
@@ -193,6 +207,7 @@ export! {
         let flags = Flags::FINAL.when(flags & FINAL != 0)
             | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
             | Flags::DETACHED.when(flags & PROXY != 0)
+            | Flags::UNTIED.when(flags & TIED == 0)
             | Flags::PRIORITY.when(flags & PRIORITY != 0);
         allocate(current_member().scheduler(), flags, size, shareds, routine)
     }
@@ -223,11 +238,11 @@ export! {
     fn __kmpc_omp_reg_task_with_affinity() -> c_int { 0 }
 
     fn __kmpc_omp_taskwait() -> c_int {
-        current_member().scheduler().wait_for_children();
+        current_member().scheduler().taskwait();
         0
     }
     fn __kmpc_omp_taskyield() -> c_int {
-        current_member().scheduler().yield_to_task();
+        current_member().scheduler().taskyield();
         0
     }
     fn __kmpc_omp_wait_deps(_at: LocationPtr, _id: Id, count: c_int, list: *const Info, more_count: c_int, more: *const Info) {

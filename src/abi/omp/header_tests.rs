@@ -117,7 +117,8 @@ fn in_rust() -> Constants {
     }
     add("ompx_gnu_pinned_mem_alloc", handles::PINNED_ALLOCATOR as i64);
     add("omp_initial_device", crate::device::INITIAL_DEVICE.into());
-    add("omp_control_tool_notool", devices::NO_TOOL.into());
+    add("omp_control_tool_notool", crate::ompt::NO_TOOL.into());
+    add("omp_control_tool_nocallback", crate::ompt::NO_CALLBACK.into());
     add("omp_irc_empty", interop::EMPTY.into());
     add("omp_irc_out_of_range", interop::OUT_OF_RANGE.into());
     add("size_of_alloctrait", size_of::<Trait>() as i64);

@@ -3,24 +3,30 @@
 use crate::lock::{Holder, OmpLock, OmpNestLock};
 use crate::process::current_thread;
 use core::ffi::c_int;
+use core::mem::MaybeUninit;
 
 export! {
-    /// A hint changes nothing.
-    fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_lock_with_hint | omp_init_lock_with_hint_ (lock: *mut OmpLock) { lock.write(OmpLock::default()) }
+    /// Only a tool takes notice of a hint. Fortran's modules differ in how they pass one, so theirs is left unread.
+    fn omp_init_lock @"OMP_3.0" @"OMP_1.0" | omp_init_lock_ @"OMP_3.0" @"OMP_1.0" | omp_init_lock_with_hint_
+        (lock: &mut MaybeUninit<OmpLock>) { OmpLock::init(lock, 0) }
+    fn omp_init_lock_with_hint(lock: &mut MaybeUninit<OmpLock>, hint: u32) { OmpLock::init(lock, hint) }
     fn omp_test_lock @"OMP_3.0" @"OMP_1.0" | omp_test_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) -> c_int {
         (*lock).test().into()
     }
 
-    fn omp_init_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_init_nest_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_init_nest_lock_with_hint | omp_init_nest_lock_with_hint_ (lock: *mut OmpNestLock) { lock.write(OmpNestLock::default()) }
+    fn omp_init_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_init_nest_lock_ @"OMP_3.0" @"OMP_1.0" | omp_init_nest_lock_with_hint_
+        (lock: &mut MaybeUninit<OmpNestLock>) { OmpNestLock::init(lock, 0) }
+    fn omp_init_nest_lock_with_hint(lock: &mut MaybeUninit<OmpNestLock>, hint: u32) { OmpNestLock::init(lock, hint) }
     fn omp_unset_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_unset_nest_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpNestLock) {
         (*lock).unset()
     }
 
-    /// A lock owns nothing outside its own bytes.
-    fn omp_destroy_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_lock_ @"OMP_3.0" @"OMP_1.0"
-        | omp_destroy_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_nest_lock_ @"OMP_3.0" @"OMP_1.0" () {}
+    fn omp_destroy_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpLock) {
+        OmpLock::destroy(lock)
+    }
+    fn omp_destroy_nest_lock @"OMP_3.0" @"OMP_1.0" | omp_destroy_nest_lock_ @"OMP_3.0" @"OMP_1.0" (lock: *const OmpNestLock) {
+        OmpNestLock::destroy(lock)
+    }
 }
 
 /// A routine whose stub deals with a lock that nobody else wants, by changing its word `$from` one value `$to` another.

@@ -13,6 +13,7 @@ mod places;
 mod schedule;
 mod target_memory;
 mod threads;
+pub mod tools;
 
 use crate::settings::ProcBind;
 

@@ -4,7 +4,6 @@ use crate::process::current_thread;
 use crate::sys::cpus;
 use crate::{affinity, config};
 use core::ffi::c_int;
-use core::ops::Range;
 
 /// libomp's answer: the process's CPUs.
 fn processors() -> c_int {
@@ -18,11 +17,6 @@ fn processors_now() -> c_int {
 
 fn place(number: c_int) -> &'static [u32] {
     u32::try_from(number).ok().and_then(|number| config::get().places.cpus(number)).unwrap_or_default()
-}
-
-fn partition() -> Range<u32> {
-    let placement = config::get().places.or_initial(current_thread().placement());
-    placement.first..placement.first + placement.count
 }
 
 /// # Safety
@@ -55,13 +49,10 @@ export! {
     fn omp_get_place_proc_ids_8_ @"OMP_4.5" (number: *const i64, ids: *mut i64) {
         store(place(crate::abi::export::narrow(*number)).iter().copied(), ids)
     }
-    fn omp_get_place_num @"OMP_4.5" () -> c_int as fortran {
-        let thread = current_thread();
-        thread.binding.place(thread.placement()).map_or(-1, |place| place as c_int)
-    }
-    fn omp_get_partition_num_places @"OMP_4.5" () -> c_int as fortran { partition().len() as c_int }
+    fn omp_get_place_num @"OMP_4.5" () -> c_int as fortran { current_thread().place().map_or(-1, |place| place as c_int) }
+    fn omp_get_partition_num_places @"OMP_4.5" () -> c_int as fortran { current_thread().partition().len() as c_int }
     fn omp_get_partition_place_nums @"OMP_4.5" | omp_get_partition_place_nums_ @"OMP_4.5" (numbers: *mut c_int) {
-        store(partition(), numbers)
+        store(current_thread().partition(), numbers)
     }
-    fn omp_get_partition_place_nums_8_ @"OMP_4.5" (numbers: *mut i64) { store(partition(), numbers) }
+    fn omp_get_partition_place_nums_8_ @"OMP_4.5" (numbers: *mut i64) { store(current_thread().partition(), numbers) }
 }

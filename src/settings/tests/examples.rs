@@ -124,7 +124,6 @@ fn a_complaint_says_what_is_used_instead() {
     assert_eq!(instead(&["OMP_STACKSIZE=big", "GOMP_STACKSIZE=2048"]), "2M");
     assert_eq!(instead(&["OMP_PLACES=big", "OMP_PROC_BIND=close"]), "cores");
     assert_eq!(instead(&["OMP_WAIT_POLICY=lazy", "KMP_BLOCKTIME=5"]), "KMP_BLOCKTIME");
-    assert_eq!(instead(&["OMP_TOOL_LIBRARIES=tool.so"]), "no tool");
     assert!(complaints(&[&format!("OMP_NUM_THREADS={}", "1,".repeat(256))])[0].len() < 300);
 }
 

@@ -1,12 +1,15 @@
 //! The instructions of an export's stub. They touch no register or stack word that could hold an argument.
 #![cfg(not(test))]
 
-/// Jumps to the address in `$slot` if there is one, with the slot's own address in a scratch register, and
-/// otherwise to `$target`.
+/// Jumps to the address in `$slot` if there is one, with the slot's own address and `$target` in scratch registers,
+/// and otherwise to `$target`.
 #[cfg(target_arch = "x86_64")]
 macro_rules! jump {
     ($slot:literal, $target:literal) => {
-        concat!("cmp qword ptr [rip + ", $slot, "], 0\nje ", $target, "\nlea r11, [rip + ", $slot, "]\njmp [r11]\n")
+        concat!(
+            concat!("cmp qword ptr [rip + ", $slot, "], 0\nje ", $target, "\n"),
+            concat!("lea r10, [rip + ", $target, "]\nlea r11, [rip + ", $slot, "]\njmp [r11]\n"),
+        )
     };
 }
 
@@ -15,7 +18,8 @@ macro_rules! jump {
     ($slot:literal, $target:literal) => {
         concat!(
             concat!("adrp x17, ", $slot, "\nadd x17, x17, :lo12:", $slot, "\nldr x16, [x17]\n"),
-            concat!("cbnz x16, 2f\nb ", $target, "\n2: br x16\n"),
+            concat!("cbnz x16, 2f\nb ", $target, "\n"),
+            concat!("2: adrp x15, ", $target, "\nadd x15, x15, :lo12:", $target, "\nbr x16\n"),
         )
     };
 }

@@ -23,6 +23,7 @@ const PROGRAM: &[&str] = &[
 const LIBRARY: &[&str] = &[
     "abi lang",
     "process",
+    "ompt",
     "profile device",
     "region",
     "construct",
