@@ -9,8 +9,6 @@ use core::ffi::{CStr, c_char, c_int};
 pub const LLVM_INVALID_DEVICE: c_int = -2;
 pub const GNU_INVALID_DEVICE: c_int = -4;
 pub const GNU_DEFAULT_DEVICE: c_int = -5;
-/// `omp_control_tool_notool`.
-pub const NO_TOOL: c_int = -2;
 /// What libgomp calls the host.
 const HOST_UID: &CStr = c"OMP_INITIAL_DEVICE";
 
@@ -50,9 +48,6 @@ export! {
     fn omp_get_uid_from_device_8_ @"GOMP_6.0"(start: &mut *const c_char, length: &mut usize, device: i64) {
         to_gfortran(uid_of(narrow(device)), start, length)
     }
-
-    /// Tools attach through OMPT, which monomp does not have.
-    fn omp_control_tool | omp_control_tool_() -> c_int { NO_TOOL }
 
     /// Every task is run by a thread of its own team.
     fn omp_is_free_agent | omp_is_free_agent_ | omp_ancestor_is_free_agent | omp_ancestor_is_free_agent_() -> c_int {

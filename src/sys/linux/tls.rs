@@ -5,7 +5,7 @@
 
 use core::arch::{asm, global_asm};
 use core::cell::Cell;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 
 /// All zeros on a new thread.
 #[repr(C)]
@@ -34,6 +34,16 @@ global_asm!(
 
 /// From the thread pointer to the block, if that is the same on every thread; otherwise 0.
 pub static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
+
+static HAS_SHORTCUTS: AtomicBool = AtomicBool::new(true);
+
+/// Without shortcuts the offset stays unknown, so that no stub answers for itself.
+pub fn allow_shortcuts(is_allowed: bool) {
+    HAS_SHORTCUTS.store(is_allowed, SeqCst);
+    if !is_allowed {
+        STATIC_OFFSET.store(0, SeqCst);
+    }
+}
 
 pub fn locals() -> &'static Locals {
     static_locals().unwrap_or_else(|| locals_by_descriptor())
@@ -72,7 +82,7 @@ extern "C" fn locals_by_descriptor() -> &'static Locals {
     }
     // The descriptor of a static block holds the offset itself. In a test executable the linker removes it.
     // SAFETY: a descriptor is two words, and the loader has finished with it.
-    if !cfg!(test) && unsafe { (*descriptor)[1] } == offset {
+    if !cfg!(test) && unsafe { (*descriptor)[1] } == offset && HAS_SHORTCUTS.load(SeqCst) {
         // Relaxed: see `static_locals`.
         STATIC_OFFSET.store(offset, Relaxed);
     }
