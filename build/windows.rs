@@ -27,9 +27,9 @@ pub fn build(out: &Path) -> Vec<PathBuf> {
     let public = names.iter().filter(|name| ![MARK, "DllMain"].contains(name) && !name.starts_with(MICROSOFTS));
     let mut routes: BTreeMap<String, &str> = public.map(|&name| (name.into(), name)).collect();
     routes.extend(names.iter().filter_map(|&name| Some((in_intel_fortran(name)?, name))));
-    let general = build_forwarder(out, "forwarder.dll", &routes);
+    let general = build_forwarder(out, "forwarder.dll", "libomp.dll", &routes);
     routes.extend(names.iter().filter_map(|&name| Some((name.strip_prefix(MICROSOFTS)?.into(), name))));
-    vec![core, general, build_forwarder(out, "vcomp140.dll", &routes)]
+    vec![core, general, build_forwarder(out, "vcomp140.dll", "vcomp140.dll", &routes)]
 }
 
 /// On Windows, Intel's Fortran compiler calls `omp_get_thread_num_` by the name `OMP_GET_THREAD_NUM`.
@@ -38,9 +38,10 @@ fn in_intel_fortran(name: &str) -> Option<String> {
     (stem.starts_with("omp_") || stem.starts_with("kmp_")).then(|| stem.to_uppercase().replace("_MP_", "_mp_"))
 }
 
-/// `routes` leads from each name to the core's.
-fn build_forwarder(out: &Path, file: &str, routes: &BTreeMap<String, &str>) -> PathBuf {
-    let mut definition = format!("IMPORTS\n{MARK} = \"{CORE}\".{MARK}\nEXPORTS\n");
+/// `routes` leads from each name to the core's. The loader ignores `own_name`, but a program that is linked straight
+/// against the file imports that.
+fn build_forwarder(out: &Path, file: &str, own_name: &str, routes: &BTreeMap<String, &str>) -> PathBuf {
+    let mut definition = format!("LIBRARY {own_name}\nIMPORTS\n{MARK} = \"{CORE}\".{MARK}\nEXPORTS\n");
     definition.extend(routes.iter().map(|(name, target)| format!("\"{name}\" = \"{CORE}.{target}\"\n")));
     fs::write(out.join("forwarder.def"), definition).expect("cannot write a forwarder's definition");
     let mut linker = c_compiler();

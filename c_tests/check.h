@@ -15,6 +15,12 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#ifdef _WIN32
+#include "posix_on_windows.h"
+#define PRINTF_STYLE __MINGW_PRINTF_FORMAT
+#else
+#define PRINTF_STYLE printf
+#endif
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -60,7 +66,7 @@ static inline void sleep_us(long microseconds) {
     while (nanosleep(&left, &left) != 0) {}
 }
 
-__attribute__((noreturn, format(printf, 3, 4))) static inline void check_fail(const char *file, int line,
+__attribute__((noreturn, format(PRINTF_STYLE, 3, 4))) static inline void check_fail(const char *file, int line,
                                                                               const char *format, ...) {
     char text[1024];
     va_list arguments;

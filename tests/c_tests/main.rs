@@ -34,7 +34,7 @@
 //! Before the first `env` these apply to every variant; after it, to the latest one.
 //!
 //! A CONDITION holds when any of its words does: `gcc` (with g++ and gfortran), `clang`, `icx`, `flang`, `llvm` (the
-//! last three), a bound such as `gcc<13` or `clang>=17`, `x86_64`, `aarch64`, `valgrind`, `qemu`, and `peer` (the
+//! last three), a bound such as `gcc<13` or `clang>=17`, `x86_64`, `aarch64`, `windows`, `valgrind`, `qemu`, and `peer` (the
 //! library under test is not monomp).
 //!
 //! # Variables
@@ -50,12 +50,15 @@
 //! | `MONOMP_TEST_ONLY` | A CONDITION that picks the compilers to test. |
 //! | `MONOMP_TEST_LINK=monomp` | Link every program against monomp. |
 //! | `MONOMP_TEST_RUNNER` | A command to put before each program, such as valgrind or qemu. Time limits grow tenfold, and the program sees `CHECK_SLOW`. |
+//!
+//! If the compilers build for Windows, as scripts/test-windows has them do, the programs run under Wine.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod directives;
 mod program;
 mod setup;
+mod windows;
 
 use common::Compiler;
 use libtest_mimic::{Arguments, Trial};

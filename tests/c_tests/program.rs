@@ -3,6 +3,7 @@
 use crate::common::{self, Compiler, Outcome, Run};
 use crate::directives::{Part, Plan, Variant};
 use crate::setup::{self, RUNNER};
+use crate::windows;
 use libtest_mimic::{Completion, Failed};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -16,16 +17,22 @@ pub fn test(source: &Path, compiler: Compiler) -> Result<Completion, Failed> {
     if plan.variants.is_empty() || (plan.link_monomp && setup::on_peer()) {
         return Ok(Completion::ignored_with("not for this compiler or set-up"));
     }
-    let build_part = |part: &Part| build(source, &plan, part, &["-shared".into(), "-fPIC".into()]);
+    let built = common::scratch();
+    let build = |part: &Part, extra: &[String]| match flags(&plan, part, extra) {
+        flags if setup::is_for_windows() => windows::build(source, &plan, part, flags, &built),
+        flags => build_for_linux(source, &plan, part, flags),
+    };
+    let build_part = |part: &Part| build(part, &["-shared".into()]);
     let libraries: Vec<String> = plan.libraries.iter().map(|part| build_part(part).display().to_string()).collect();
     let host = Part { compiler, openmp: !plan.plain_host, flags: Vec::new() };
-    let mut files = vec![build(source, &plan, &host, &libraries)];
+    let mut files = vec![build(&host, &libraries)];
     files.extend(plan.plugins.iter().map(build_part));
 
     let mut completion = Completion::Completed;
     let mut failures = Vec::new();
     for variant in &plan.variants {
-        let (outcome, runtimes) = run(&files, variant)?;
+        let (outcome, runtimes) =
+            if setup::is_for_windows() { (windows::run(&files, variant), Vec::new()) } else { run(&files, variant)? };
         if outcome.status.code() == Some(CANNOT_SET_UP) {
             completion = Completion::ignored_with(outcome.stdout.trim());
         } else if let Err(fault) = judge(&outcome, variant).and_then(|()| check_loaded(&runtimes, &outcome)) {
@@ -51,7 +58,7 @@ fn language_flags(compiler: Compiler) -> Vec<String> {
     build.get_compiler().args().iter().map(|flag| flag.display().to_string()).collect()
 }
 
-fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
+fn flags(plan: &Plan, part: &Part, extra: &[String]) -> Vec<String> {
     let openmp = match part.compiler.identity().0 {
         _ if !part.openmp => "-Wno-unknown-pragmas",
         "icx" => "-qopenmp",
@@ -66,10 +73,16 @@ fn build(source: &Path, plan: &Plan, part: &Part, extra: &[String]) -> PathBuf {
     // valgrind reads DWARF 4 from every compiler.
     let debug = if part.compiler == Compiler::Flang { "-g" } else { "-gdwarf-4" };
     flags.extend(["-O2", debug, openmp].map(String::from));
+    [&flags, extra, &plan.flags, &part.flags].concat()
+}
+
+fn build_for_linux(source: &Path, plan: &Plan, part: &Part, mut flags: Vec<String>) -> PathBuf {
     if plan.link_monomp || setup::always_link_monomp() {
         flags.push(format!("-L{}", common::libdir().display()));
     }
-    flags.extend([extra, &plan.flags, &part.flags].concat());
+    if flags.iter().any(|flag| flag == "-shared") {
+        flags.push("-fPIC".into());
+    }
     // LD_LIBRARY_PATH must beat any run path that the compiler adds.
     flags.extend(["-Wl,--enable-new-dtags", "-ldl", "-lm"].map(String::from));
     part.compiler.build(source, &flags)
@@ -106,7 +119,8 @@ fn is_runtime(library: &Path) -> bool {
 
 fn check_loaded(runtimes: &[PathBuf], outcome: &Outcome) -> Result<(), String> {
     match runtimes.iter().find(|runtime| !setup::is_monomp(runtime)) {
-        _ if setup::on_peer() => Ok(()),
+        // Under Wine there is no other runtime to be found.
+        _ if setup::on_peer() || setup::is_for_windows() => Ok(()),
         Some(peer) => Err(format!("loaded {}, which is not monomp", peer.display())),
         // Another library's constructor may meet a fatal error before monomp's own has run.
         None if outcome.stderr.starts_with("monomp: ") => Ok(()),

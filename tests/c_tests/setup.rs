@@ -9,6 +9,13 @@ use std::{env, fs};
 pub static RUNNER: LazyLock<Vec<String>> =
     LazyLock::new(|| env::var("MONOMP_TEST_RUNNER").unwrap_or_default().split_whitespace().map(String::from).collect());
 
+/// What the compilers build for.
+static TARGET: LazyLock<String> = LazyLock::new(|| Compiler::Gcc.command().arg("-dumpmachine").run().stdout);
+
+pub fn is_for_windows() -> bool {
+    TARGET.contains("mingw")
+}
+
 pub fn is_monomp(library: &Path) -> bool {
     let real = fs::canonicalize(library).unwrap_or_default();
     real.file_name().is_some_and(|name| name.to_string_lossy().contains("monomp"))
@@ -16,6 +23,9 @@ pub fn is_monomp(library: &Path) -> bool {
 
 /// Whether the tests were asked to run on another runtime, which checks the tests themselves.
 pub fn on_peer() -> bool {
+    if is_for_windows() {
+        return !crate::windows::core().exists();
+    }
     env::var_os("MONOMP_TEST_LIBDIR").is_some() && !is_monomp(&common::libdir().join("libgomp.so.1"))
 }
 
@@ -29,7 +39,6 @@ pub fn holds(condition: &str, compiler: Compiler) -> Result<bool, String> {
 }
 
 fn word_holds(word: &str, compiler: Compiler) -> Result<bool, String> {
-    static TARGET: LazyLock<String> = LazyLock::new(|| Compiler::Gcc.command().arg("-dumpmachine").run().stdout);
     let (family, version) = compiler.identity();
     let bound = |text: &str| text.parse::<u32>().map_err(|_| format!("{word:?} does not end in a major version"));
     if let Some((name, lowest)) = word.split_once(">=") {
@@ -43,6 +52,7 @@ fn word_holds(word: &str, compiler: Compiler) -> Result<bool, String> {
         "llvm" => Ok(!compiler.is_gnu()),
         "x86_64" | "aarch64" => Ok(TARGET.starts_with(word)),
         "valgrind" | "qemu" => Ok(RUNNER.first().is_some_and(|runner| runner.contains(word))),
+        "windows" => Ok(is_for_windows()),
         "peer" => Ok(on_peer()),
         _ => Err(format!("{word:?} is not a condition")),
     }

@@ -33,9 +33,12 @@ fn block<T: Index>(first: T, last: T, step: T, up: bool) -> [T; 2] {
 
 /// How many chunks the caller has, the bounds of its first, the stride to its next, and where the loop's last one
 /// starts. The compiler cuts that one short itself.
-fn chunks<T: Index>(space: Space, chunk: u64) -> [T; 5] {
+fn chunks<T: Index>(space: Space, last: T, chunk: u64) -> [T; 5] {
     let member = current_member();
     let (number, size) = (u64::from(member.number()), u64::from(member.size()));
+    if size == 1 && chunk != 1 || space.trips == 1 {
+        return [(number == 0).into(), space.start, last.widen(), 0, space.start].map(T::narrow);
+    }
     let (all, start) = (space.trips.div_ceil(chunk), number.wrapping_mul(chunk));
     let count = crate::schedule::block(all, size, number).count() as u64;
     let (end, stride) = (start.wrapping_add(chunk - 1), size.wrapping_mul(chunk).wrapping_mul(space.step));
@@ -57,10 +60,13 @@ fn decode(member: Member, flags: u32, chunk: u64) -> Plan {
 
 fn begin_loop<T: Index>(flags: u32, first: T, last: T, step: T, chunk: i64) {
     let (member, space) = (current_member(), space(first, last, step, flags & UP != 0));
-    member.begin_loop(Loop { space, end: last.widen(), plan: decode(member, flags, chunk.max(1) as u64) });
+    let plan = decode(member, flags, chunk.max(1) as u64);
+    let is_in_blocks = plan.method == Method::Static && plan.chunk == 0;
+    let end = if is_in_blocks { space.at(space.trips.wrapping_sub(1)) } else { last.widen() };
+    member.begin_loop(Loop { space, end, plan });
 }
 
-/// The final chunk ends with the loop's own bound, even if a step passes over that.
+/// The final chunk ends with the loop's own bound, even if a step passes over that. A final block does not.
 fn next<T: Index>() -> Option<[T; 2]> {
     let member = current_member();
     let Some(chunk) = member.next_chunk() else {
@@ -93,7 +99,7 @@ macro_rules! loops {
                 count: *mut $index, begin: *mut $index, end: *mut $index, stride: *mut $index, last_chunk: *mut $index
             ) {
                 let space = space(first as $index, last as $index, step, first <= last);
-                deliver(chunks(space, chunk.max(1) as u64), [count, begin, end, stride, last_chunk])
+                deliver(chunks(space, last as $index, chunk.max(1) as u64), [count, begin, end, stride, last_chunk])
             }
             fn $init(flags: u32, first: $index, last: $index, step: $index, chunk: $signed) {
                 begin_loop(flags, first, last, step, chunk.into())

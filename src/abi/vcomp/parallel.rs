@@ -7,6 +7,7 @@ use crate::process::{current_member, current_thread};
 use crate::region::{self, Extras};
 use crate::schedule::{Method, Plan, Space};
 use crate::sys::call::{self, Arguments};
+use crate::sys::tls;
 use crate::team::{Clauses, RegionStart};
 use crate::workshare::Loop;
 use core::ffi::c_int;
@@ -27,7 +28,7 @@ unsafe fn words(call: Arguments, which: Range<usize>) -> Words {
 }
 
 export_variadic!(_vcomp_fork => fork);
-export_variadic!(_vcomp140__vcomp_fork => fork_with_shared_settings);
+export_variadic!(_vcomp140__vcomp_fork => fork_as_microsoft);
 
 /// The arguments are the `if` clause, a count, the body, and that many more.
 extern "C" fn fork(call: Arguments) {
@@ -47,9 +48,13 @@ extern "C" fn fork(call: Arguments) {
     }
 }
 
-extern "C" fn fork_with_shared_settings(call: Arguments) {
+extern "C" fn fork_as_microsoft(call: Arguments) {
     settings::catch_up();
+    let (mark, before) = (&tls::vcomp().is_in_parallel, tls::vcomp().is_in_parallel.get());
+    // SAFETY: every fork has this argument.
+    mark.set(before || unsafe { call.get(0) } as c_int != 0);
     fork(call);
+    mark.set(before);
 }
 
 export! {
@@ -57,7 +62,7 @@ export! {
     fn _vcomp_set_num_threads(count: c_int) {
         current_thread().clauses.update(|clauses| Clauses { num_threads: count.max(0) as u32, ..clauses })
     }
-    fn _vcomp_get_thread_num() -> c_int { crate::sys::tls::locals().number.get() as c_int }
+    fn _vcomp_get_thread_num() -> c_int { tls::locals().number.get() as c_int }
 }
 
 /// A loop that the compiler has parallelised by itself. Its body runs the part between its first two arguments.

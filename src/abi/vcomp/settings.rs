@@ -15,6 +15,7 @@ unsafe extern "C" {
     safe fn omp_get_max_threads() -> c_int;
     safe fn omp_get_dynamic() -> c_int;
     safe fn omp_get_nested() -> c_int;
+    safe fn omp_in_parallel() -> c_int;
 }
 
 struct Setting {
@@ -43,7 +44,7 @@ impl Setting {
                 let before = CHANGES.load(SeqCst);
                 self.latest.store(u64::from(before.wrapping_add(1)) << 32 | u64::from(value as u32), SeqCst);
                 CHANGES.store(before.wrapping_add(1), SeqCst);
-                tls::changes_seen().update(|seen| if seen == before { before.wrapping_add(1) } else { seen });
+                tls::vcomp().changes_seen.update(|seen| if seen == before { before.wrapping_add(1) } else { seen });
             });
         }
     }
@@ -51,7 +52,7 @@ impl Setting {
 
 #[inline(always)]
 pub fn catch_up() {
-    if tls::changes_seen().get() != CHANGES.load(SeqCst) {
+    if tls::vcomp().changes_seen.get() != CHANGES.load(SeqCst) {
         take_up_changes();
     }
 }
@@ -60,7 +61,7 @@ pub fn catch_up() {
 #[cold]
 fn take_up_changes() {
     if current_thread().is_outside_regions() {
-        let seen = tls::changes_seen().replace(CHANGES.load(SeqCst));
+        let seen = tls::vcomp().changes_seen.replace(CHANGES.load(SeqCst));
         for setting in [&NUM_THREADS, &DYNAMIC, &NESTED] {
             let latest = setting.latest.load(SeqCst);
             if latest != 0 && ((latest >> 32) as u32).wrapping_sub(seen) as i32 > 0 {
@@ -82,4 +83,6 @@ export! {
     fn _vcomp140_omp_get_max_threads() -> c_int { ask(omp_get_max_threads) }
     fn _vcomp140_omp_get_dynamic() -> c_int { ask(omp_get_dynamic) }
     fn _vcomp140_omp_get_nested() -> c_int { ask(omp_get_nested) }
+    /// A team of one counts, unless an `if` clause made it so.
+    fn _vcomp140_omp_in_parallel() -> c_int { omp_in_parallel() | c_int::from(tls::vcomp().is_in_parallel.get()) }
 }

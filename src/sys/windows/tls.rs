@@ -12,7 +12,7 @@ pub(super) struct Block {
     locals: Locals,
     pub destructor: Cell<Destructor>,
     pub confinement: Confinement,
-    changes_seen: Cell<u32>,
+    vcomp: Vcomp,
 }
 
 global_asm!(
@@ -51,9 +51,16 @@ pub fn static_locals() -> Option<&'static Locals> {
     Some(locals())
 }
 
-/// How many changes to vcomp's process-wide settings the thread has taken up.
-pub fn changes_seen() -> &'static Cell<u32> {
-    &block().changes_seen
+/// What vcomp140.dll's own ways need.
+pub struct Vcomp {
+    /// How many changes to its process-wide settings the thread has taken up.
+    pub changes_seen: Cell<u32>,
+    /// Whether the thread has opened a region through it whose `if` clause held.
+    pub is_in_parallel: Cell<bool>,
+}
+
+pub fn vcomp() -> &'static Vcomp {
+    &block().vcomp
 }
 
 /// A nonzero number that no other live thread has: the address of its environment block.

@@ -1,0 +1,45 @@
+// The few POSIX functions that the test programs use and MinGW lacks. check.h includes this.
+#pragma once
+#define WIN32_LEAN_AND_MEAN
+#define NOGDI
+#define NOUSER
+#define NOMINMAX
+#include <windows.h>
+// The programs have these names for their own use.
+#undef IN
+#undef OUT
+#undef near
+#undef far
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+__attribute__((format(__MINGW_PRINTF_FORMAT, 2, 3))) static inline void dprintf(int file, const char *format, ...) {
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    write(file, text, (unsigned)strlen(text));
+}
+
+static inline int setenv(const char *name, const char *value, int replace) {
+    return replace || !getenv(name) ? _putenv_s(name, value) : 0;
+}
+
+static inline int unsetenv(const char *name) { return _putenv_s(name, ""); }
+
+// MinGW's own rounds down to whole milliseconds. This one yields until the time is up.
+static inline int sleep_for(const struct timespec *time) {
+    LARGE_INTEGER rate, start, now;
+    const double seconds = (double)time->tv_sec + (double)time->tv_nsec * 1e-9;
+    QueryPerformanceFrequency(&rate);
+    QueryPerformanceCounter(&start);
+    Sleep((DWORD)(seconds * 1e3));
+    while (QueryPerformanceCounter(&now), (double)(now.QuadPart - start.QuadPart) < seconds * (double)rate.QuadPart)
+        SwitchToThread();
+    return 0;
+}
+#define nanosleep(time, left) sleep_for(time)
