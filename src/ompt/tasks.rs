@@ -6,6 +6,7 @@ use super::inquiry::state;
 use super::records::{EXPLICIT, Observed, Task, UNDEFERRED};
 use crate::events::{Access, Dependence, Endpoint, TaskTraits};
 use crate::sync::Mutex;
+use crate::sys::sanitizer;
 use crate::task::Flags;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -96,18 +97,30 @@ impl Observed {
         self.announce(data.as_ptr(), flags(traits), dependences)
     }
 
+    /// Archer up to LLVM 16 crashes on the end of a `taskwait` task, so under ThreadSanitizer the wait is the empty,
+    /// undeferred task that OpenMP 5.0 made of it.
     pub fn dependence_wait(self, endpoint: Endpoint, dependences: &[Dependence]) -> Option<()> {
-        let task = self.task()?;
+        let (task, is_empty_task) = (self.task()?, sanitizer::detects_races());
+        let waiting = task.wait_data.as_ptr();
         if endpoint == Endpoint::Begin {
             task.wait_data.set(0);
             self.enter_runtime();
-            self.announce(task.wait_data.as_ptr(), TASKWAIT | UNDEFERRED | MERGEABLE, dependences);
+            self.announce(
+                waiting,
+                UNDEFERRED | MERGEABLE | if is_empty_task { EXPLICIT } else { TASKWAIT },
+                dependences,
+            );
             task.state.set(Some((state::WAIT_TASKWAIT, 0)));
-        } else {
-            task.state.set(None);
-            callbacks::task_schedule(task.wait_data.as_ptr(), TASKWAIT_COMPLETE, null_mut());
-            self.leave_runtime();
+            return Some(());
         }
+        task.state.set(None);
+        if is_empty_task {
+            callbacks::task_schedule(task.data(), SWITCH, waiting);
+            callbacks::task_schedule(waiting, COMPLETE, task.data());
+        } else {
+            callbacks::task_schedule(waiting, TASKWAIT_COMPLETE, null_mut());
+        }
+        self.leave_runtime();
         Some(())
     }
 

@@ -22,4 +22,5 @@ mod python;
 mod real_programs;
 mod settings;
 mod terminal;
+mod tools;
 mod windows;

@@ -25,13 +25,16 @@ pub unsafe extern "C" fn call(mark: *mut usize, function: usize, arguments: &[us
     );
     #[cfg(all(target_arch = "x86_64", windows))]
     naked_asm!(
-        "push rbp; mov rbp, rsp",
+        ".seh_proc {own}",
+        "push rbp; .seh_pushreg rbp; mov rbp, rsp; .seh_setframe rbp, 0; .seh_endprologue",
         "mov [rcx], rbp; mov r11, rdx; mov r10, r8",
         "push rcx; push qword ptr [r10 + 48]; push qword ptr [r10 + 40]; push qword ptr [r10 + 32]; sub rsp, 32",
         "mov rcx, [r10]; mov rdx, [r10 + 8]; mov r8, [r10 + 16]; mov r9, [r10 + 24]",
         "call r11",
         "mov rax, [rbp - 8]; mov qword ptr [rax], 0",
         "leave; ret",
+        ".seh_endproc",
+        own = sym call,
     );
     #[cfg(target_arch = "aarch64")]
     naked_asm!(
@@ -57,7 +60,7 @@ pub struct Record {
 
 /// The body of a naked function that an export's slot may lead to. It shows the call to `$handler`, an
 /// `extern "C" fn(&Record)`, and goes on to the export's own code with every integer argument as it was.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(windows)))]
 macro_rules! show_call {
     ($handler:path) => {
         core::arch::naked_asm!(
@@ -65,12 +68,25 @@ macro_rules! show_call {
             "push rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16",
             "mov rbp, rsp; .cfi_def_cfa_register rbp",
             "push rdi; push rsi; push rdx; push rcx; push r8; push r9; push r10; push rax",
-            // The argument and the room below it suit either calling convention.
-            "mov rdi, rbp; mov rcx, rbp; sub rsp, 32; call {handler}; add rsp, 32",
+            "mov rdi, rbp; call {handler}",
             "pop rax; pop r10; pop r9; pop r8; pop rcx; pop rdx; pop rsi; pop rdi",
             "pop rbp; .cfi_def_cfa rsp, 8",
             "jmp r10",
             ".cfi_endproc",
+            handler = sym $handler,
+        )
+    };
+}
+
+#[cfg(all(target_arch = "x86_64", windows))]
+macro_rules! show_call {
+    ($handler:path) => {
+        core::arch::naked_asm!(
+            "push rbp; mov rbp, rsp",
+            "push rdx; push rcx; push r8; push r9; push r10; push rax",
+            "mov rcx, rbp; sub rsp, 32; call {handler}; add rsp, 32",
+            "pop rax; pop r10; pop r9; pop r8; pop rcx; pop rdx; pop rbp",
+            "jmp r10",
             handler = sym $handler,
         )
     };
