@@ -17,12 +17,17 @@ extern "C" fn load() {
     // SAFETY: the word holds null or a `Lookup` of a library that is never unloaded.
     unsafe {
         match first_copy().compare_exchange(core::ptr::null_mut(), lookup as Lookup as *mut c_void, SeqCst, SeqCst) {
-            Ok(_) => crate::process::load(),
+            Ok(_) => serve(),
             // Another library's constructor has used this copy already, and what it set up must not be lost.
-            Err(_) if crate::team::pool::known_threads() > 0 => crate::process::load(),
+            Err(_) if crate::team::pool::known_threads() > 0 => serve(),
             Err(first) => forward_to(core::mem::transmute::<*mut c_void, Lookup>(first)),
         }
     }
+}
+
+fn serve() {
+    crate::process::load();
+    crate::abi::omp::tools::load();
 }
 
 unsafe extern "C" fn lookup(name: *const c_char, version: *const c_char, version_length: usize) -> *mut c_void {

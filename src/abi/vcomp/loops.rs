@@ -3,7 +3,8 @@
 
 use crate::construct::{Among, Chunking};
 use crate::dialect::Dialect::Microsoft;
-use crate::process::current_member;
+use crate::events::WorkKind;
+use crate::process::{self, current_member};
 use crate::schedule::{Index, Method, Plan, Space};
 use crate::team::Member;
 use crate::workshare::Loop;
@@ -26,6 +27,7 @@ fn space<T: Index>(first: T, last: T, step: T, up: bool) -> Space {
 fn block<T: Index>(first: T, last: T, step: T, up: bool) -> [T; 2] {
     let (member, space) = (current_member(), space(first, last, step, up));
     let (part, ..) = member.static_part(Among::Threads, Chunking::Blocks, space.trips);
+    member.report_static(|| WorkKind::StaticLoop, space.trips, part.clone());
     let part = if part.is_empty() { 0..0 } else { part };
     let end = if member.size() == 1 { last } else { T::narrow(space.at(part.end.wrapping_sub(1))) };
     [T::narrow(space.at(part.start)), end]
@@ -36,6 +38,8 @@ fn block<T: Index>(first: T, last: T, step: T, up: bool) -> [T; 2] {
 fn chunks<T: Index>(space: Space, last: T, chunk: u64) -> [T; 5] {
     let member = current_member();
     let (number, size) = (u64::from(member.number()), u64::from(member.size()));
+    let start = number.saturating_mul(chunk).min(space.trips);
+    member.report_static(|| WorkKind::StaticLoop, space.trips, start..start.saturating_add(chunk).min(space.trips));
     if size == 1 && chunk != 1 || space.trips == 1 {
         return [(number == 0).into(), space.start, last.widen(), 0, space.start].map(T::narrow);
     }
@@ -118,8 +122,9 @@ loops! {
 }
 
 export! {
-    /// A static loop keeps no state. An iteration that had no ordered part gives up its turn with its chunk.
-    fn _vcomp_for_static_end | _vcomp_ordered_loop_end () {}
+    fn _vcomp_for_static_end() { process::report_construct_end() }
+    /// An iteration that had no ordered part gives up its turn with its chunk.
+    fn _vcomp_ordered_loop_end() {}
     fn _vcomp_ordered_begin() { current_member().begin_ordered() }
     fn _vcomp_ordered_end() { current_member().end_ordered() }
 

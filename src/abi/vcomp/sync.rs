@@ -1,12 +1,12 @@
 //! Barriers, single, master, critical and copyprivate.
 
 use crate::lock::Critical;
-use crate::process::{current_member, current_thread};
+use crate::process::{self, current_member, current_thread};
 use crate::sys::futex;
 use alloc::boxed::Box;
 use core::ffi::c_int;
 use core::ptr::null_mut;
-use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst, fence};
+use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst};
 use crossbeam_utils::CachePadded;
 
 type Section = CachePadded<Critical>;
@@ -42,12 +42,12 @@ fn gather() {
 export! {
     fn _vcomp_barrier() { current_member().barrier(); }
     fn _vcomp_master_barrier() { gather() }
-    fn _vcomp_flush() { fence(SeqCst) }
+    fn _vcomp_flush() { process::flush() }
 
-    fn _vcomp_master_begin() -> c_int { (current_member().number() == 0).into() }
+    fn _vcomp_master_begin() -> c_int { current_member().begin_masked(0).into() }
     fn _vcomp_single_begin() -> c_int { current_member().wins_single().into() }
-    /// These constructs keep no state.
-    fn _vcomp_master_end | _vcomp_single_end () {}
+    fn _vcomp_master_end() { current_member().end_masked() }
+    fn _vcomp_single_end() { process::report_construct_end() }
 
     /// The winner of a `single` waits here for the barrier that the others call once they have copied. They get its
     /// second argument.

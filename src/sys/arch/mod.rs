@@ -4,7 +4,6 @@
 #[cfg(unix)]
 pub mod call;
 pub mod float;
-#[allow(dead_code, unused_imports, unused_macros)]
 pub mod frame;
 #[cfg(unix)]
 pub mod stub;

@@ -1,6 +1,6 @@
 //! The table of the library's exports.
 //!
-//! Its packed records each hold two 32-bit offsets (from the field itself to the code, and to the slots, one for each
+//! Its packed records each hold two 32-bit offsets (from the field itself to the first stub, and to the slots, one for each
 //! version, or 0 for data) and three C strings: the name, its versions with a space after each and the default first,
 //! and the missing feature (empty if it works).
 

@@ -46,7 +46,7 @@ macro_rules! export_data {
                 core::arch::global_asm!(
                     export_symbol!(declare $name, ",data"),
                     concat!(".set ", $name, ", {target}"),
-                    export_symbol!(row $name, "0", ""),
+                    export_symbol!(row $name, "{target}", "0", ""),
                     target = sym VALUE,
                 );
             }
@@ -62,15 +62,15 @@ macro_rules! export_symbol {
             export_symbol!(declare $name, ""),
             ".section .text$monomp_stubs, \"xr\"\n.p2align 5\n",
             $name, ":\n", $shortcut, $crate::sys::stub::jump!("8b", "{target}"),
-            export_symbol!(row $name, "8b - .", $missing),
+            export_symbol!(row $name, $name, "8b - .", $missing),
         )
     };
     (declare $name:expr, $kind:literal) => {
         concat!(".section .drectve, \"yn\"\n.ascii \" -export:", $name, $kind, "\"\n.text\n.globl ", $name, "\n")
     };
-    (row $name:expr, $slot:literal, $missing:expr) => {
+    (row $name:expr, $address:expr, $slot:literal, $missing:expr) => {
         concat!(
-            ".section .monomp$m, \"dr\"\n.long {target} - .\n.long ", $slot, "\n",
+            ".section .monomp$m, \"dr\"\n.long ", $address, " - .\n.long ", $slot, "\n",
             ".asciz \"", $name, "\"\n.asciz \"VERSION \"\n.asciz \"", $missing, "\"\n.text\n",
         )
     };
@@ -102,17 +102,4 @@ pub fn first_copy() -> &'static AtomicPtr<c_void> {
     static ALONE: AtomicPtr<c_void> = AtomicPtr::new(core::ptr::null_mut());
     // SAFETY: the export is such a word, and the first copy is never unloaded.
     modules::symbol("monomp_first_copy").map_or(&ALONE, |word| unsafe { &*(word as *const AtomicPtr<c_void>) })
-}
-
-pub struct FirstCopy;
-
-#[allow(non_upper_case_globals, reason = "on Linux it is the exported symbol itself")]
-pub static monomp_first_copy: FirstCopy = FirstCopy;
-
-impl core::ops::Deref for FirstCopy {
-    type Target = AtomicPtr<c_void>;
-
-    fn deref(&self) -> &Self::Target {
-        first_copy()
-    }
 }

@@ -45,7 +45,31 @@ pub mod sandbox {
     }
 }
 
-/// Nor has it signal masks: every thread has the same one.
+/// ThreadSanitizer does not exist for Windows, and a tool is found only by its export.
+pub mod sanitizer {
+    use alloc::{ffi::CString, vec::Vec};
+
+    pub use acquire as release;
+
+    /// What stands between the names in a list of tools.
+    pub const LIST_SEPARATOR: u8 = b';';
+
+    pub fn has_linked_tool() -> bool {
+        super::modules::symbol("ompt_start_tool").is_some()
+    }
+
+    pub fn detects_races() -> bool {
+        false
+    }
+
+    pub fn acquire(_address: usize) {}
+
+    pub fn archer_paths() -> Vec<CString> {
+        Vec::new()
+    }
+}
+
+/// Windows has no signal masks: every thread has the same one.
 pub mod signals {
     pub use current as block_shared;
 

@@ -27,6 +27,9 @@ global_asm!(
 /// Always 0: each thread's block is on the heap.
 pub static STATIC_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
+/// A stub here takes its shortcut only while its slot is empty, which is all that the caller needs.
+pub fn allow_shortcuts(_: bool) {}
+
 #[inline(always)]
 pub(super) fn block() -> &'static Block {
     let address: *const Block;
