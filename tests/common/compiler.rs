@@ -95,7 +95,7 @@ impl Compiler {
                 _ => "clang",
             };
             let version = ask("-dumpversion");
-            let major = version.trim().split('.').next().and_then(|major| major.parse().ok());
+            let major = version.trim().split(['.', '-']).next().and_then(|major| major.parse().ok());
             (family, major.unwrap_or_else(|| panic!("{} gives its version as {version:?}", self.name())))
         })
     }

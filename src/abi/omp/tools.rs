@@ -17,7 +17,7 @@ mod noting {
 
     /// What follows the ABI's prefix in the names of those entry points. None takes a floating-point argument. The two
     /// queries are here because a tool must have heard of a thread before they answer it.
-    const CONSTRUCTS: [(&str, &str); 3] = [
+    const CONSTRUCTS: [(&str, &str); 5] = [
         (
             "GOMP_",
             "parallel teams loop sections single scope barrier critical atomic ordered doacross task cancel warning \
@@ -29,6 +29,8 @@ mod noting {
             flush error for_static dist_ team_static dispatch sections next_section doacross omp_task omp_wait taskgroup \
             taskloop init_ set_lock set_nest test_ unset_ destroy_",
         ),
+        ("_vcomp_", "fork barrier master single for_ sections ordered enter_ leave_ flush copyprivate"),
+        ("_vcomp140_", "_vcomp_fork"),
         (
             "omp_",
             "control_tool init_lock init_nest set_lock set_nest_lock test_ unset_ destroy_lock destroy_nest \
