@@ -34,7 +34,6 @@ impl Member {
         self.chunks().begin(work, self.number().into(), self.size().into(), slot, in_order);
         if !is_static {
             self.chunks().shuns_one_counter.set(self.combiner_above(super::MOST_AT_A_COUNTER).is_some());
-            self.thread.emit(|| Event::DynamicLoop);
         }
     }
 

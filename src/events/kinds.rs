@@ -29,6 +29,9 @@ pub enum Event<'a> {
         team: usize,
         number: u32,
         size: u32,
+        /// Whether a loop that is combined with the region begins next. The thread makes no call for that.
+        #[allow(dead_code)]
+        has_loop: bool,
     },
     WorkEnd,
     /// Tool: the thread is past the region's last barrier, and will run none of its tasks.
@@ -46,7 +49,7 @@ pub enum Event<'a> {
     /// at a barrier.
     ConstructBegin(Work),
     ConstructEnd(Work),
-    /// The thread enters a loop whose chunks go to whoever is free.
+    #[allow(dead_code)]
     DynamicLoop,
     /// Tool: the thread gets these logical iterations of the open construct.
     Chunk {

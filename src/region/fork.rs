@@ -112,7 +112,7 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     if config.places_threads {
         take_place(member, outer.placement.get(), clauses.bind);
     }
-    announce_work(member, message);
+    announce_work(member, message, extras.first_loop.is_some());
     if let Some(&first_loop) = extras.first_loop {
         member.begin_loop(first_loop);
     }

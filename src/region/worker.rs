@@ -101,7 +101,7 @@ fn work(member: Member, message: &RegionStart) {
     if setup.places_threads {
         take_place(member, setup.placement, setup.bind);
     }
-    announce_work(member, message);
+    announce_work(member, message, setup.has_loop);
     if setup.has_loop {
         member.begin_loop(team.first_loop.get());
     }
@@ -123,11 +123,12 @@ pub(super) fn take_place(member: Member, outer: Placement, clause: ProcBind) {
     member.frame.placement.set(member.thread.binding.enter(outer, clause, member.thread.position()));
 }
 
-pub(super) fn announce_work(member: Member, message: &RegionStart) {
+pub(super) fn announce_work(member: Member, message: &RegionStart, has_loop: bool) {
     member.thread.emit(|| Event::WorkBegin {
         site: message.site(),
         team: member.thread.team_id(),
         number: member.number(),
         size: member.size(),
+        has_loop,
     });
 }
