@@ -1,4 +1,8 @@
-"""Builds the program with cargo, and puts it and its library in the wheel. Hatchling runs this."""
+"""Builds the program with cargo, and puts it and its library in the wheel. Hatchling runs this.
+
+For another platform, MONOMP_WHEEL_PROGRAM names a program that is already built, and MONOMP_WHEEL_PLATFORM gives the
+wheel's tag. If that program cannot run here, MONOMP_WHEEL_LIBDIR gives what its `libdir` prints.
+"""
 
 from __future__ import annotations
 
@@ -19,25 +23,32 @@ PLACEHOLDER_LENGTH = 255
 
 class NativeFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        program = build_program(Path(self.root))
-        build_data["shared_scripts"][str(program)] = "monomp"
+        program = Path(os.environ.get("MONOMP_WHEEL_PROGRAM") or build_program(Path(self.root)))
+        platform = os.environ.get("MONOMP_WHEEL_PLATFORM") or sysconfig.get_platform()
+        build_data["shared_scripts"][str(program)] = program.name
         build_data["pure_python"] = False
         # No extension module, so one wheel serves every Python. auditwheel narrows the platform to a manylinux.
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data["tag"] = "py3-none-" + platform.replace("-", "_").replace(".", "_")
 
         self.cache = tempfile.TemporaryDirectory()
         if version == "editable":
             # The package in the checkout asks the program for its library.
             return
-        environment = {**os.environ, "XDG_CACHE_HOME": self.cache.name}
-        libdir = Path(subprocess.check_output([program, "libdir"], env=environment, text=True).rstrip("\n"))
+        libdir = Path(os.environ.get("MONOMP_WHEEL_LIBDIR") or self.unpack(program))
+        for file in libdir.glob("*.dll") if platform.startswith("win") else self.elf_files(libdir):
+            build_data["force_include"][str(file)] = f"monomp/_native/{file.name}"
+
+    def unpack(self, program: Path) -> str:
+        environment = {**os.environ, "XDG_CACHE_HOME": self.cache.name, "LOCALAPPDATA": self.cache.name}
+        return os.fsdecode(subprocess.check_output([program, "libdir"], env=environment)).rstrip("\n")
+
+    def elf_files(self, libdir: Path) -> list[Path]:
         # auditwheel wants every ELF file to find what it needs, so the template must look beside itself.
         template = Path(self.cache.name, "stub-template")
         placeholder = b"MONOMP_STUB_RUNPATH".ljust(PLACEHOLDER_LENGTH, b"#")
         beside = b"$ORIGIN".ljust(PLACEHOLDER_LENGTH, b"\0")
         template.write_bytes((libdir / template.name).read_bytes().replace(placeholder, beside))
-        for file in (libdir / LIBRARY, template):
-            build_data["force_include"][str(file)] = f"monomp/_native/{file.name}"
+        return [libdir / LIBRARY, template]
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.cache.cleanup()

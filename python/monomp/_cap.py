@@ -25,7 +25,8 @@ class _OpenBlocks:
         self._caps: dict[object, int] = {}
         self._outside = 0
         self._renew_lock()
-        os.register_at_fork(after_in_child=self._renew_lock)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._renew_lock)
 
     def _renew_lock(self) -> None:
         self._lock = threading.RLock()

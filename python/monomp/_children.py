@@ -20,13 +20,16 @@ _PRINT_ENVIRONMENT = r"import os; os.write(1, b'\0' + b''.join(b'%b=%b\0' % entr
 def include_children() -> None:
     """Run every child process that starts from now on, and its children, on monomp, as `monomp run` does.
 
-    This adds to LD_PRELOAD and LD_AUDIT in `os.environ`. Workers that are already running keep their runtime, and a
-    RuntimeWarning says how to replace them.
+    This adds to LD_PRELOAD and LD_AUDIT in `os.environ`, or on Windows to PATH and PYTHONPATH. Workers that are already
+    running keep their runtime, and a RuntimeWarning says how to replace them.
     """
+    if sys.platform == "win32":
+        os.environ.update(_windows_launchers_variables())
     # Asking again would undo an outer launcher's choice, such as --preload.
-    if _is_launchers_environment():
+    elif _is_launchers_environment():
         return
-    os.environb.update(_launchers_variables())
+    else:
+        os.environb.update(_launchers_variables())
     for advice in _advice_on_running_workers():
         warnings.warn(f"monomp.include_children() does not reach {advice}", RuntimeWarning, 2)
 
@@ -56,6 +59,19 @@ def _launchers_variables() -> dict[bytes, bytes]:
         cause = done.stderr.decode(errors="replace").strip() or f"it set no variable, with status {done.returncode}"
         raise RuntimeError(f"child processes cannot be included, because `monomp run` failed: {cause}")
     return variables
+
+
+def _windows_launchers_variables() -> dict[str, str]:
+    import subprocess
+
+    # With /u the list is in UTF-16, which holds any path.
+    command = [str(_library.program()), "run", "--", os.environ.get("COMSPEC", "cmd.exe"), "/d", "/u", "/c", "set"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip()
+        raise RuntimeError(f"child processes cannot be included, because `monomp run` failed: {cause}")
+    entries = (line.partition("=") for line in done.stdout.decode("utf-16-le", "surrogatepass").splitlines())
+    return {name: value for name, _, value in entries if name.upper() in ("PATH", "PYTHONPATH")}
 
 
 def _advice_on_running_workers() -> Iterator[str]:

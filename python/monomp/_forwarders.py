@@ -16,6 +16,9 @@ from typing import Any
 
 FILE_NAME = "libgomp-monomp-0.dll"
 _VCOMP, _LIBOMP = "vcomp140.dll", "libomp.dll"
+USUAL_NAMES = (_VCOMP, _LIBOMP, "libiomp5md.dll", "libomp140.x86_64.dll", "libgomp-1.dll")
+# Under `monomp run` a process may have two copies of this module.
+_DIVERTED = "diverts_to_monomp"
 # delvewheel adds a hash to the name of most libraries that it bundles.
 _RUNTIME_NAME = re.compile(r"(vcomp\d*d?|libiomp5md|libomp(140d?\.x86_64)?|libgomp(_64)?-1)(-[0-9a-f]{6,})?\.dll")
 
@@ -37,10 +40,11 @@ def claim_names(directory: str) -> None:
             ctypes.CDLL(os.path.join(directory, FILE_NAME))
         finally:
             os.unsetenv("_MONOMP_LOADED_AHEAD")
-    for name in sorted(_runtimes_in(directory) | _bundled_names()):
+    for name in sorted({*USUAL_NAMES, *_bundled_names()}):
         if loaded_handle(name) is None:
             ctypes.CDLL(_forwarder(directory, name))
-    _divert_paths(directory)
+    if not hasattr(ctypes.CDLL.__init__, _DIVERTED):
+        _divert_paths(directory)
 
 
 def _forwarder(directory: str, name: str) -> str:
@@ -96,4 +100,5 @@ def _divert_paths(directory: str) -> None:
             name = base if loaded_handle(base) else _forwarder(directory, base)
         original(self, name, *options, **named)
 
+    setattr(diverted, _DIVERTED, True)
     ctypes.CDLL.__init__ = diverted  # type: ignore[method-assign]

@@ -6,7 +6,7 @@ import ctypes
 import os
 from typing import Any, TypedDict
 
-from . import _balance, _library, _mapped, _pools, _profile, _takeover
+from . import _balance, _library, _pools, _profile, _system, _takeover
 from ._pools import Pool
 
 
@@ -50,10 +50,10 @@ def info() -> Info:
     problems = [problem for problem in described["problems"] if not problem.startswith(tuple(own))]
     if lateness := _takeover.lateness():
         problems.insert(0, lateness)
-    runtimes = _mapped.runtimes()
+    runtimes = _system.runtimes()
     return Info(
         version=described["version"],
-        active=_mapped.monomp_is_in_charge(),
+        active=_system.monomp_is_in_charge(),
         library=next(runtime.path for runtime in runtimes if runtime.is_monomp),
         other_runtimes=[runtime.path for runtime in runtimes if not runtime.is_monomp],
         other_pools=_pools.other_pools(),

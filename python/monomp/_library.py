@@ -7,9 +7,9 @@ import functools
 import os
 from pathlib import Path
 
-from . import _mapped
+from . import _system
 
-FILE_NAME = _mapped.FILE_NAME
+FILE_NAME = _system.FILE_NAME
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -20,9 +20,9 @@ def program() -> Path:
     import shutil
 
     # `pip install --target` records a path that it then does not use.
-    candidates = [_PACKAGE.parent / "bin" / "monomp"]
+    candidates = [_PACKAGE.parent / "bin" / _system.PROGRAM_NAME]
     for distribution in importlib.metadata.distributions(name="monomp", path=[str(_PACKAGE.parent)]):
-        candidates += [Path(file.locate()) for file in distribution.files or () if file.name == "monomp"]
+        candidates += [Path(file.locate()) for file in distribution.files or () if file.name == _system.PROGRAM_NAME]
     if on_path := shutil.which("monomp"):
         candidates.append(Path(on_path))
     for candidate in candidates:
@@ -33,7 +33,7 @@ def program() -> Path:
 
 @functools.cache
 def directory() -> Path:
-    """Where the library and the stub template are: in a wheel, or for a checkout wherever the program unpacks them."""
+    """Where the library and its stubs are: in a wheel, or for a checkout wherever the program unpacks them."""
     bundled = _PACKAGE / "_native"
     if (bundled / FILE_NAME).exists():
         return bundled
@@ -49,9 +49,9 @@ def directory() -> Path:
 @functools.cache
 def load() -> ctypes.CDLL:
     """The runtime. A copy that the process already has, from `monomp run` or `monomp adopt`, is preferred to ours."""
-    if _mapped.monomp_is_in_charge():
-        return ctypes.CDLL(None)
-    for runtime in _mapped.runtimes():
+    if _system.monomp_is_in_charge():
+        return _system.open_in_charge()
+    for runtime in _system.runtimes():
         if runtime.is_monomp:
             return runtime.library
     return ctypes.CDLL(str(directory() / FILE_NAME))
@@ -60,7 +60,7 @@ def load() -> ctypes.CDLL:
 @functools.cache
 def load_holding_lock() -> ctypes.PyDLL:
     """The same library, called without letting go of the interpreter's lock."""
-    return ctypes.PyDLL(None, handle=load()._handle)
+    return ctypes.PyDLL(FILE_NAME, handle=load()._handle)
 
 
 def version() -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 FILE_NAME = "libgomp-monomp.so.0"
+PROGRAM_NAME = "monomp"
 # Every runtime starts regions through one of these, whatever its file is called.
 _ENTRY_POINTS = ("GOMP_parallel_start", "__kmpc_fork_call")
 
@@ -87,6 +88,11 @@ def monomp_is_in_charge() -> bool:
         scope.monomp_version()
         return _reopen(FILE_NAME) is not None
     return monomp is not None and monomp == _owner(scope, _ENTRY_POINTS)
+
+
+def open_in_charge() -> ctypes.CDLL:
+    """The library, once `monomp_is_in_charge`."""
+    return ctypes.CDLL(None)
 
 
 def _loaded_names() -> list[str]:

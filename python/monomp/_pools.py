@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TypedDict
 
-from . import _mapped
+from . import _system
 
 # NumPy's and SciPy's wheels add a prefix, and a build with 64-bit integers adds a suffix.
 _OPENBLAS = [f"{prefix}openblas_get_parallel{suffix}" for prefix in ("scipy_", "") for suffix in ("64_", "")]
@@ -24,7 +24,7 @@ class Pool(TypedDict):
 def other_pools() -> list[Pool]:
     """In the order of loading. Asking starts no thread."""
     pools: dict[tuple[str, str], Pool] = {}
-    for path, library, symbol in _mapped.definitions([*_OPENBLAS, _PTHREADPOOL]):
+    for path, library, symbol in _system.definitions([*_OPENBLAS, _PTHREADPOOL]):
         if symbol == _PTHREADPOOL:
             # Only the holder of a pool's handle can ask for its size.
             kind, threads = "pthreadpool", None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 import warnings
 
-from . import _library, _mapped, _stubs
+from . import _forwarders, _library, _stubs, _system
 
 _REMEDY = (
     "Put `import monomp` before every other import (in a notebook, restart the kernel first), "
@@ -43,12 +44,15 @@ def take_over() -> None:
 
 
 def _claim_process() -> None:
-    if _mapped.monomp_is_in_charge():
+    if _system.monomp_is_in_charge():
+        if sys.platform == "win32":
+            # adopt's hook takes only the names that its environment had.
+            _forwarders.claim_names(str(_library.directory()))
         # The import has the same effect under the launcher, which redirects this name and loads nothing globally.
-        if not hasattr(ctypes.CDLL(None), "GOMP_parallel_start"):
+        elif not hasattr(ctypes.CDLL(None), "GOMP_parallel_start"):
             ctypes.CDLL(_library.FILE_NAME, ctypes.RTLD_GLOBAL)
         return
-    if others := [runtime.path for runtime in _mapped.runtimes() if not runtime.is_monomp]:
+    if others := [runtime.path for runtime in _system.runtimes() if not runtime.is_monomp]:
         # A library that binds lazily could start a region in its own runtime and meet a barrier in ours, so do nothing.
         _earlier.extend(others)
         warnings.warn(
@@ -58,6 +62,9 @@ def _claim_process() -> None:
             stacklevel=4,
         )
         return
-    # In the global scope it also wins the calls of a runtime that is opened later by its path.
-    ctypes.CDLL(str(_library.directory() / _library.FILE_NAME), ctypes.RTLD_GLOBAL)
-    _stubs.claim_names()
+    if sys.platform == "win32":
+        _forwarders.claim_names(str(_library.directory()))
+    else:
+        # In the global scope it also wins the calls of a runtime that is opened later by its path.
+        ctypes.CDLL(str(_library.directory() / _library.FILE_NAME), ctypes.RTLD_GLOBAL)
+        _stubs.claim_names()

@@ -3,8 +3,9 @@
 use crate::files::Content;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-const HEADERS: [(&str, &str); 3] = [
+const HEADERS: [(&str, &str); 4] = [
     ("omp.h", include_str!("../../../../include/omp.h")),
+    ("omp-tools.h", include_str!("../../../../include/omp-tools.h")),
     ("monomp.h", include_str!("../../../../include/monomp.h")),
     ("omp_lib.f90", include_str!("../../../../include/omp_lib.f90")),
 ];

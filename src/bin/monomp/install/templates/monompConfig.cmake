@@ -1,7 +1,7 @@
 # find_package(monomp) defines:
 #   monomp::monomp       link to it to compile with OpenMP and run on monomp
 #   monomp_LIBRARY       the library
-#   monomp_INCLUDE_DIR   holds omp.h, monomp.h and omp_lib.f90
+#   monomp_INCLUDE_DIR   holds omp.h, omp-tools.h, monomp.h and omp_lib.f90
 #   monomp_PEER_DIR      holds the library under the names libgomp, libomp and libiomp5
 #   monomp_PEER_FLAG     a link flag with which dependencies that ask for libgomp or libomp get monomp too
 

@@ -20,7 +20,7 @@ pub fn support_files(names: &BTreeSet<OsString>) -> Result<Vec<(PathBuf, Content
     let forwarder = |name: &String| {
         (Path::new(STATE).join(name), Content::File { bytes: link_library::bytes(name).to_vec(), mode: 0o555 })
     };
-    let script = Content::text(include_str!("hook.py").replace("@FILE_NAME@", LIBRARY_NAME));
+    let script = Content::text(include_str!("load_forwarders.py").replace("@FILE_NAME@", LIBRARY_NAME));
     Ok(names.iter().map(forwarder).chain([(HOOK_SCRIPT.into(), script)]).collect())
 }
 

@@ -2,7 +2,7 @@
 #   monomp::monomp             link to it to compile with OpenMP; with MinGW it also gives monomp.h and its routines
 #   monomp_copy_dlls(TARGET)   puts the DLLs beside a program once it is built, so that it and all its DLLs run on monomp
 #   monomp_DLLS                the library, and its forwarders under the names of the other runtimes
-#   monomp_INCLUDE_DIR         holds omp.h, monomp.h and omp_lib.f90
+#   monomp_INCLUDE_DIR         holds omp.h, omp-tools.h, monomp.h and omp_lib.f90
 #   monomp_PEER_DIR            holds the DLLs
 
 get_filename_component(monomp_PEER_DIR "${CMAKE_CURRENT_LIST_DIR}/../../monomp" ABSOLUTE)
