@@ -15,7 +15,7 @@ const VERSION_NODES: &str = "VERSION \
 pub fn configure() {
     if crate::is_for_windows() {
         // Nothing refers to the table of exports, or to the stubs. Windows has no symbol versions.
-        return println!("cargo::rustc-cdylib-link-arg=-Wl,--no-gc-sections");
+        return println!("cargo::rustc-cdylib-link-arg=-Wl,--no-gc-sections,--no-insert-timestamp");
     }
     // The nodes are empty: each export names its own versions, in src/abi/export/mod.rs.
     let script = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("versions.map");

@@ -18,7 +18,10 @@ const MARK: &str = "monomp_first_copy";
 const MICROSOFTS: &str = "_vcomp140_";
 
 pub fn build(out: &Path) -> Vec<PathBuf> {
-    let bytes = compile_library(out, "gomp_monomp.dll", "-Wl,--no-insert-timestamp");
+    // A program that is linked straight against the core imports it by this name.
+    let name = out.join("core.def");
+    fs::write(&name, format!("LIBRARY \"{CORE}.dll\"\n")).expect("cannot write the library's definition");
+    let bytes = compile_library(out, "gomp_monomp.dll", &name.display().to_string());
     let core = out.join(format!("{CORE}.dll"));
     fs::write(&core, &bytes).expect("cannot write the library");
 

@@ -30,7 +30,8 @@ macro_rules! receive_slot {
 macro_rules! return_local {
     () => {
         "/* {offset} */\ncmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, [rip + _tls_index]\nmov r11, gs:[0x58]\n\
-         mov rax, [r11 + 8 * rax]\nmov eax, [rax + monomp_locals@SECREL32 + {field}]\nadd eax, {plus}\nret\n3:\n"
+         mov rax, [r11 + 8 * rax]\nlea r11, [rip + monomp_locals]\nsub r11, [rip + _tls_used]\n\
+         mov eax, [rax + r11 + {field}]\nadd eax, {plus}\nret\n3:\n"
     };
 }
 

@@ -33,14 +33,17 @@ pub fn allow_shortcuts(_: bool) {}
 #[inline(always)]
 pub(super) fn block() -> &'static Block {
     let address: *const Block;
-    // SAFETY: this is the standard way to a module's TLS, and a `Block` cannot be sent to another thread.
+    // SAFETY: this leads to the thread's copy of the module's TLS, and a `Block` cannot be sent to another thread.
     unsafe {
         asm!(
             "mov {index:e}, [rip + _tls_index]",
             "mov {address}, gs:[0x58]",
             "mov {address}, [{address} + 8 * {index}]",
-            "lea {address}, [{address} + monomp_locals@SECREL32]",
-            index = out(reg) _, address = out(reg) address, options(nostack, nomem, pure, preserves_flags),
+            // The offset from the template's start. GNU ld 2.40 would have the loader relocate a SECREL32.
+            "lea {index}, [rip + monomp_locals]",
+            "sub {index}, [rip + _tls_used]",
+            "add {address}, {index}",
+            index = out(reg) _, address = out(reg) address, options(nostack, nomem, pure),
         );
         &*address
     }
