@@ -3,6 +3,7 @@
 mod adopted;
 mod directories;
 mod files;
+mod foreign;
 mod live;
 mod pools;
 mod search;
