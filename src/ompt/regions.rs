@@ -2,6 +2,7 @@
 
 use super::callbacks::{self, scope};
 use super::records::{IMPLICIT, INITIAL, Observed, Region, Task, UNDEFERRED};
+use crate::events::Call;
 use crate::events::Endpoint::{Begin, End};
 use crate::sys::sanitizer;
 use crate::team::Thread;
@@ -100,10 +101,16 @@ impl Observed {
     fn push_implicit_task(self, region: &Region, number: u32) {
         let flags = IMPLICIT | if region.size == 1 { UNDEFERRED } else { 0 };
         let task = self.push(Task { flags, number, region, ..Task::default() });
+        self.take_address_of(region);
         if region.flags & INVOKER_PROGRAM != 0 {
             task.set_exit_to_caller(self.call());
         }
         callbacks::implicit_task(scope(Begin), task.region_data(), task.data(), region.size, number, IMPLICIT);
+    }
+
+    /// What a combined construct begins next has no call of its own.
+    fn take_address_of(self, region: &Region) {
+        self.thread.events().call.update(|call| Call { return_address: region.return_address, ..call });
     }
 
     pub fn end_body(self) -> Option<()> {
@@ -147,10 +154,7 @@ impl Observed {
         let index = team.unwrap_or(OUTSIDE_LEAGUES);
         callbacks::implicit_task(scope(Begin), task.region_data(), task.data(), task.region().size, index, INITIAL);
         sanitizer::acquire(league?.start_and_end()[0]);
-        self.thread.events().call.update(|call| crate::events::Call {
-            return_address: league.map_or(0, |league| league.return_address),
-            ..call
-        });
+        self.take_address_of(league?);
         self.push_implicit_task(self.start_region(1, 1, TEAM | INVOKER_RUNTIME)?, 0);
         Some(())
     }
