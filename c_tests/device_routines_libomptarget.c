@@ -1,15 +1,17 @@
-// A program that carries device code, here for LLVM's emulated device, runs on the host and is told so once.
+// A program that carries device code, here for LLVM's emulated device, runs on the host and is told why, once.
+// libomptarget's plug-ins are not on the library path. tests/integration/offload runs programs that have them.
 // Of the compilers that the tests use, only Debian's Clang comes with libomptarget.
 //@ only: clang<17
 //@ skip: aarch64
 //@ flags: -fopenmp-targets=x86_64-pc-linux-gnu
 //@ env:
 //@ stderr: will run on the host
+//@ stderr: has loaded no plug-in
 //@ stderr-lines: 1
 //@ env: OMP_TARGET_OFFLOAD=disabled
 //@ env: OMP_TARGET_OFFLOAD=mandatory
-//@ status: 1
-//@ stderr: OMP_TARGET_OFFLOAD is mandatory
+//@ status: -6
+//@ stderr: OMP_TARGET_OFFLOAD is mandatory, but there is no device
 #include "check.h"
 
 int main(void) {

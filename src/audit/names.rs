@@ -26,6 +26,10 @@ pub const PEER_STEMS: [&str; 4] = ["libgomp", "libomp", "libomp5", "libiomp5"];
 /// The names under which programs and linkers look for a runtime.
 pub const PEER_NAMES: [&str; 6] =
     ["libgomp.so", "libgomp.so.1", "libgomp.so.1.0.0", "libomp.so", "libomp.so.5", "libiomp5.so"];
+/// A path that has this before its file name is not redirected. The runtime reaches the real libgomp's devices so.
+pub const VERBATIM: &str = "//./";
+/// Holds the runtimes that `adopt` has replaced, in the adopted directory.
+pub const ORIGINALS: &str = ".monomp/originals";
 /// AddressSanitizer refuses to start behind a preloaded library, in case that has its own `malloc`. Ours have none.
 pub const ASAN_OPTION: &str = "verify_asan_link_order=0";
 /// How the names of AddressSanitizer's shared libraries start.

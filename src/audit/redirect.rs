@@ -68,8 +68,10 @@ impl Auditor {
     /// any name for which a new file is loaded, but otherwise only a bare name that is redirected later in the search.
     /// A file that is loaded then keeps the path that was being tried, though, which `dladdr` would give out.
     fn search(&mut self, name: &CStr, requester: &Module, stage: c_uint) -> Option<&CStr> {
-        let (is_first, is_bare) = (stage == LA_SER_ORIG, names::split_path(name.to_bytes()).0.is_empty());
-        if self.root.bytes().is_empty() || is_first && is_bare && self.has_loaded_monomp {
+        let directory = names::split_path(name.to_bytes()).0;
+        let (is_first, is_bare) = (stage == LA_SER_ORIG, directory.is_empty());
+        let is_exempt = is_bare || directory.ends_with(names::VERBATIM.as_bytes());
+        if self.root.bytes().is_empty() || is_first && is_exempt && self.has_loaded_monomp {
             return None;
         }
         let is_runtime = names::is_runtime_name(name.to_bytes())

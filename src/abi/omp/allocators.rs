@@ -2,6 +2,7 @@
 
 use super::depobjs;
 use crate::abi::export::narrow;
+use crate::device::allocators as on_device;
 use crate::memory::Contents::{Any, Zeros};
 use crate::memory::{self, address_set::AddressSet, handles, traits::Trait};
 use crate::process::current_thread;
@@ -21,6 +22,23 @@ unsafe fn create(space: usize, count: c_int, traits: *const Trait) -> usize {
     memory::create(space, if count == 0 { &[] } else { unsafe { core::slice::from_raw_parts(traits, count as usize) } })
 }
 
+#[inline(always)]
+unsafe fn allocate(handle: usize, size: usize, alignment: usize) -> *mut c_void {
+    // SAFETY: the program vouches for the handle.
+    let on_host = || unsafe { memory::allocate(current_thread, handle, size, alignment, Any) };
+    on_device::allocate(current_thread, handle, size).unwrap_or_else(on_host)
+}
+
+#[inline(always)]
+unsafe fn free(block: *mut c_void, owner: usize) {
+    // SAFETY: the program has finished with the block.
+    unsafe {
+        if !on_device::free(current_thread, owner, block) {
+            memory::free(block);
+        }
+    }
+}
+
 export! {
     fn omp_init_allocator @"OMP_5.0.1"(space: usize, count: c_int, traits: *const Trait) -> usize {
         create(space, count, traits)
@@ -34,9 +52,9 @@ export! {
     fn omp_destroy_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::destroy(handle) }
     fn omp_set_default_allocator @"OMP_5.0.1"(handle: usize) as fortran { memory::set_default_allocator(current_thread(), handle) }
     fn omp_get_default_allocator @"OMP_5.0.1"() -> usize as fortran { memory::default_allocator(current_thread()) }
-    fn omp_alloc @"OMP_5.0.1"(size: usize, handle: usize) -> *mut c_void { memory::allocate(current_thread, handle, size, 1, Any) }
+    fn omp_alloc @"OMP_5.0.1"(size: usize, handle: usize) -> *mut c_void { allocate(handle, size, 1) }
     fn omp_aligned_alloc @"OMP_5.0.2"(alignment: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(current_thread, handle, size, alignment, Any)
+        allocate(handle, size, alignment)
     }
 
     /// A product that overflows is a size that no allocator has, so its fallback decides what happens.
@@ -49,7 +67,7 @@ export! {
     fn omp_realloc @"OMP_5.0.2"(block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
         memory::reallocate(current_thread, block, size, handle)
     }
-    fn omp_free @"OMP_5.0.1" | GOMP_free @"GOMP_5.0.1"(block: *mut c_void, _owner: usize) { memory::free(block) }
+    fn omp_free @"OMP_5.0.1" | GOMP_free @"GOMP_5.0.1"(block: *mut c_void, owner: usize) { free(block, owner) }
 
     /// GCC's code does not look for null.
     fn GOMP_alloc @"GOMP_5.0.1"(alignment: usize, size: usize, handle: usize) -> *mut c_void {
@@ -70,14 +88,14 @@ export! {
     fn __kmpc_set_default_allocator(_thread: c_int, handle: usize) { memory::set_default_allocator(current_thread(), handle) }
     fn __kmpc_get_default_allocator(_thread: c_int) -> usize { memory::default_allocator(current_thread()) }
     fn __kmpc_alloc(_thread: c_int, size: usize, handle: usize) -> *mut c_void {
-        let block = memory::allocate(current_thread, handle, size, 1, Any);
+        let block = allocate(handle, size, 1);
         depobjs::note_allocation(block, size, handle);
         block
     }
 
     /// An alignment of 0 asks for none.
     fn __kmpc_aligned_alloc(_thread: c_int, alignment: usize, size: usize, handle: usize) -> *mut c_void {
-        memory::allocate(current_thread, handle, size, alignment.max(1), Any)
+        allocate(handle, size, alignment.max(1))
     }
     fn __kmpc_calloc(_thread: c_int, count: usize, size: usize, handle: usize) -> *mut c_void {
         memory::allocate(current_thread, handle, count.saturating_mul(size), 1, Zeros)
@@ -85,9 +103,9 @@ export! {
     fn __kmpc_realloc(_thread: c_int, block: *mut c_void, size: usize, handle: usize, _owner: usize) -> *mut c_void {
         memory::reallocate(current_thread, block, size, handle)
     }
-    fn __kmpc_free(_thread: c_int, block: *mut c_void, _owner: usize) {
+    fn __kmpc_free(_thread: c_int, block: *mut c_void, owner: usize) {
         depobjs::note_release(block);
-        memory::free(block)
+        free(block, owner)
     }
 }
 

@@ -1,7 +1,8 @@
-//! The `omp_target_*` routines, on the host's own memory.
+//! The `omp_target_*` routines. Those that involve only the host are done here, and the rest by the vendor.
 
 use super::depobjs::Objects;
-use super::devices::is_available;
+use super::devices::{number, require};
+use crate::device::{Device, Vendor};
 use crate::sys::{errno::Errno, heap};
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
@@ -9,6 +10,39 @@ use core::ptr::{null, null_mut};
 use core::slice::from_raw_parts;
 
 const EINVAL: c_int = Errno::INVALID.0;
+
+/// Who does a copy between two devices. `None` if one is missing.
+fn between(to: c_int, from: c_int) -> Option<Device> {
+    Some(match (require(to)?, require(from)?) {
+        (Device::Host, other) | (other, _) => other,
+    })
+}
+
+/// Does a routine that names one device. The vendor's takes `words` and then the device.
+unsafe fn on(device: c_int, routine: &str, words: &[usize], on_host: impl FnOnce() -> usize) -> Option<usize> {
+    match require(device)? {
+        Device::Host => Some(on_host()),
+        // SAFETY: the program vouches for the arguments.
+        Device::Other(vendor) => unsafe { vendor.call(routine, &[words, &[number(device) as usize]].concat()) },
+    }
+}
+
+/// Has a vendor do a copy. Only one that is done at once can return its status, so another's failure gets a warning.
+unsafe fn copy_by(vendor: Vendor, routine: &'static str, objects: Objects, words: impl Fn() -> Vec<usize>) -> c_int {
+    // SAFETY: the program vouches for the arguments, and `words` owns all that must last.
+    unsafe {
+        let copy = move || vendor.call(routine, &words()).map_or(EINVAL, |status| status as c_int);
+        if objects.count <= 0 {
+            return copy();
+        }
+        objects.before(move || {
+            if copy() != 0 {
+                warn!("{routine}_async has failed");
+            }
+        });
+    }
+    0
+}
 
 /// One side of a rectangular copy: an array in row-major order, and the corner of the part that is copied.
 #[derive(Clone, Copy)]
@@ -107,10 +141,12 @@ with_async! {
     fn omp_target_memset @"GOMP_6.0.1", omp_target_memset_async @"GOMP_6.0.1"(
         to: *mut c_void, byte: c_int, size: usize, device: c_int
     ) -> *mut c_void, |objects| {
-        if !is_available(device) || to.is_null() {
-            return null_mut();
+        let words = [to as usize, byte as usize, size, number(device) as usize];
+        match require(device).filter(|_| !to.is_null()) {
+            Some(Device::Host) => objects.before(move || to.write_bytes(byte as u8, size)),
+            Some(Device::Other(vendor)) => objects.before(move || _ = vendor.must_call("omp_target_memset", &words)),
+            None => return null_mut(),
         }
-        objects.before(move || to.write_bytes(byte as u8, size));
         to
     }
 
@@ -118,8 +154,12 @@ with_async! {
         to: *mut u8, from: *const u8, size: usize, to_offset: usize, from_offset: usize,
         to_device: c_int, from_device: c_int
     ) -> c_int, |objects| {
-        if !is_available(to_device) || !is_available(from_device) || size > 0 && (to.is_null() || from.is_null()) {
-            return EINVAL;
+        let is_complete = size == 0 || !to.is_null() && !from.is_null();
+        let Some(doer) = between(to_device, from_device).filter(|_| is_complete) else { return EINVAL };
+        if let Device::Other(vendor) = doer {
+            let [to_device, from_device] = [to_device, from_device].map(|device| number(device) as usize);
+            let words = [to as usize, from as usize, size, to_offset, from_offset, to_device, from_device];
+            return copy_by(vendor, "omp_target_memcpy", objects, move || words.into());
         }
         objects.before(move || to.wrapping_add(to_offset).copy_from(from.wrapping_add(from_offset), size));
         0
@@ -136,11 +176,15 @@ with_async! {
         }
         let shapes = [volume, to_corner, from_corner, to_extents, from_extents];
         let is_complete = rank > 0 && !to.is_null() && !from.is_null() && !shapes.contains(&null());
-        if !is_available(to_device) || !is_available(from_device) || !is_complete {
-            return EINVAL;
-        }
+        let Some(doer) = between(to_device, from_device).filter(|_| is_complete) else { return EINVAL };
         // A task outlives the caller's arrays.
         let shapes = shapes.map(|at| from_raw_parts(at, rank as usize).to_vec());
+        if let Device::Other(vendor) = doer {
+            let devices = [to_device, from_device].map(|device| number(device) as usize);
+            let first = [to as usize, from as usize, element_size, rank as usize];
+            let words = move || [&first[..], &shapes.each_ref().map(|shape| shape.as_ptr() as usize), &devices].concat();
+            return copy_by(vendor, "omp_target_memcpy_rect", objects, words);
+        }
         let rectangle = Rectangle { to, from, element_size, shapes };
         if !rectangle.fits() {
             return EINVAL;
@@ -151,33 +195,28 @@ with_async! {
 }
 
 export! {
-    fn omp_target_alloc @"OMP_4.5"(size: usize, device: c_int) -> *mut c_void {
-        if is_available(device) && size > 0 { heap::malloc(size) } else { null_mut() }
+    fn omp_target_alloc @"OMP_4.5"(size: usize, device: c_int) -> usize {
+        on(device, "omp_target_alloc", &[size], || if size > 0 { heap::malloc(size) as usize } else { 0 }).unwrap_or(0)
     }
     fn omp_target_free @"OMP_4.5"(block: *mut c_void, device: c_int) {
-        if is_available(device) {
-            heap::free(block);
-        }
+        on(device, "omp_target_free", &[block as usize], || { heap::free(block); 0 });
     }
-    fn omp_target_is_present @"OMP_4.5"(pointer: *const c_void, device: c_int) -> c_int {
-        (is_available(device) || pointer.is_null()).into()
+    fn omp_target_is_present @"OMP_4.5"(pointer: usize, device: c_int) -> c_int {
+        on(device, "omp_target_is_present", &[pointer], || 1).unwrap_or((pointer == 0).into()) as c_int
     }
-    fn omp_target_is_accessible @"OMP_5.1.1"(pointer: *const c_void, _size: usize, device: c_int) -> c_int {
-        (is_available(device) && !pointer.is_null()).into()
+    fn omp_target_is_accessible @"OMP_5.1.1"(pointer: usize, size: usize, device: c_int) -> c_int {
+        on(device, "omp_target_is_accessible", &[pointer, size], || (pointer != 0).into()).unwrap_or(0) as c_int
     }
-    fn omp_get_mapped_ptr @"OMP_5.1.1"(pointer: *mut c_void, device: c_int) -> *mut c_void {
-        if is_available(device) { pointer } else { null_mut() }
+    fn omp_get_mapped_ptr @"OMP_5.1.1"(pointer: usize, device: c_int) -> usize {
+        on(device, "omp_get_mapped_ptr", &[pointer], || pointer).unwrap_or(0)
     }
 
-    /// A host address always stands for itself, so it can be tied to no other.
-    fn omp_target_associate_ptr @"OMP_4.5"(
-        _host: usize, _other: usize, _size: usize, _offset: usize, device: c_int
-    ) -> c_int {
-        is_available(device);
-        EINVAL
+    /// On the host an address always stands for itself, so it can be tied to no other.
+    fn omp_target_associate_ptr @"OMP_4.5"(host: usize, other: usize, size: usize, offset: usize, device: c_int) -> c_int {
+        let words = [host, other, size, offset];
+        on(device, "omp_target_associate_ptr", &words, || EINVAL as usize).map_or(EINVAL, |status| status as c_int)
     }
-    fn omp_target_disassociate_ptr @"OMP_4.5"(_host: usize, device: c_int) -> c_int {
-        is_available(device);
-        EINVAL
+    fn omp_target_disassociate_ptr @"OMP_4.5"(host: usize, device: c_int) -> c_int {
+        on(device, "omp_target_disassociate_ptr", &[host], || EINVAL as usize).map_or(EINVAL, |status| status as c_int)
     }
 }

@@ -6,6 +6,7 @@ pub mod call;
 pub mod float;
 pub mod frame;
 #[cfg(unix)]
+pub mod relay;
 pub mod stub;
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.

@@ -6,16 +6,23 @@ use core::ffi::{CStr, c_int};
 
 /// The whole of a text file, such as one in /proc or /sys. None is opened once the program has confined itself.
 pub fn read(path: &str) -> Option<String> {
+    read_bytes(&CString::new(path).ok()?).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(super) fn read_bytes(path: &CStr) -> Option<Vec<u8>> {
     if super::sandbox::has_appeared() {
         return None;
     }
-    let path = CString::new(path).ok()?;
     // SAFETY: the path is terminated.
-    read_and_close(unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) }, usize::MAX)
+    read_bytes_and_close(unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) }, usize::MAX)
 }
 
 /// Takes what `open` returned. `None` if the file is longer than `limit`.
 pub(super) fn read_and_close(file: c_int, limit: usize) -> Option<String> {
+    read_bytes_and_close(file, limit).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn read_bytes_and_close(file: c_int, limit: usize) -> Option<Vec<u8>> {
     if file < 0 {
         return None;
     }
@@ -32,7 +39,7 @@ pub(super) fn read_and_close(file: c_int, limit: usize) -> Option<String> {
     };
     // SAFETY: the descriptor is ours.
     unsafe { libc::close(file) };
-    complete.then(|| String::from_utf8_lossy(&bytes).into_owned())
+    complete.then_some(bytes)
 }
 
 /// Whether all of it was written; if not, errno says why.
@@ -90,4 +97,25 @@ pub fn absolute(path: &[u8]) -> Result<Vec<u8>, Errno> {
     }
     let directory = CStr::from_bytes_until_nul(&buffer).map_err(|_| Errno(libc::ERANGE))?;
     Ok([directory.to_bytes(), b"/", path].concat())
+}
+
+pub(super) fn exists(path: &CStr) -> bool {
+    // SAFETY: the path is terminated.
+    unsafe { libc::access(path.as_ptr(), libc::F_OK) == 0 }
+}
+
+pub(super) fn read_link(link: &CStr) -> Option<Vec<u8>> {
+    let mut path = alloc::vec![0u8; libc::PATH_MAX as usize];
+    // SAFETY: the link's name is terminated, and the buffer has the length given.
+    let length = unsafe { libc::readlink(link.as_ptr(), path.as_mut_ptr().cast(), path.len()) };
+    path.truncate(length.try_into().ok()?);
+    Some(path)
+}
+
+/// The same file's path, with no link and no `..` in it.
+pub(super) fn real_path(path: &CStr) -> Option<Vec<u8>> {
+    let mut real = alloc::vec![0u8; libc::PATH_MAX as usize];
+    // SAFETY: the path is terminated, and the buffer has the length that the call needs.
+    unsafe { libc::realpath(path.as_ptr(), real.as_mut_ptr().cast()).as_ref() }?;
+    Some(CStr::from_bytes_until_nul(&real).ok()?.to_bytes().into())
 }

@@ -1,6 +1,6 @@
 //! Libraries that the runtime loads. None is ever unloaded.
 
-use super::errno::Errno;
+use super::{elf::Module, errno::Errno};
 use alloc::string::String;
 use core::ffi::{CStr, c_int, c_void};
 
@@ -25,6 +25,11 @@ impl Library {
             let cause = || libc::dlerror().as_ref().map_or(c"it is not loaded", |text| CStr::from_ptr(text));
             if handle.is_null() { Err(cause().to_string_lossy().into()) } else { Ok(Self(handle)) }
         })
+    }
+
+    pub(super) fn module(self) -> &'static Module {
+        // SAFETY: with glibc and with musl, a handle is the library's link map.
+        unsafe { &*self.0.cast() }
     }
 
     /// The address of an export of the library, or of one that it needs.

@@ -13,7 +13,6 @@ pub mod fingerprint;
 pub mod futex;
 pub mod heap;
 mod kernel;
-#[allow(dead_code, reason = "its users follow")]
 pub mod library;
 pub mod mapped_file;
 pub mod modules;
@@ -29,4 +28,5 @@ pub mod sysfs;
 pub mod thread;
 pub mod tls;
 pub mod usage;
+pub mod vendor;
 mod weak;

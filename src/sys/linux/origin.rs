@@ -2,7 +2,7 @@
 
 use super::file::{self, absolute};
 use super::fingerprint::{FIRST_PAGE, Fingerprint};
-use alloc::{ffi::CString, format, vec, vec::Vec};
+use alloc::{ffi::CString, format, vec::Vec};
 use core::ffi::{CStr, c_int, c_void};
 use core::slice;
 
@@ -88,11 +88,7 @@ fn mapped_at(address: usize) -> Option<Vec<u8>> {
 }
 
 fn read_link(link: &str) -> Option<Vec<u8>> {
-    let (link, mut path) = (CString::new(link).ok()?, vec![0u8; libc::PATH_MAX as usize]);
-    // SAFETY: the link's name is terminated, and the buffer has the length given.
-    let length = unsafe { libc::readlink(link.as_ptr(), path.as_mut_ptr().cast(), path.len()) };
-    path.truncate(length.try_into().ok()?);
-    Some(path)
+    file::read_link(&CString::new(link).ok()?)
 }
 
 fn build_id(mut notes: &[u8], alignment: usize) -> Option<&[u8]> {

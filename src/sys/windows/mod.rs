@@ -31,6 +31,7 @@ pub mod thread;
 pub mod tls;
 pub mod topology;
 pub mod usage;
+pub mod vendor;
 
 pub use {job as cgroup, topology as sysfs};
 

@@ -2,6 +2,7 @@
 //! no moving, and it runs each region at once on the calling thread, so no queue ever holds work.
 
 use crate::abi::export::strings::{pointer_to, to_fortran};
+use crate::device::libgomp::absence;
 use crate::sys::heap;
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::ptr::null_mut;
@@ -18,7 +19,7 @@ fn is_host(kind: c_int) -> bool {
 
 fn require_host(kind: c_int) {
     if kind != NONE && !is_host(kind) {
-        fatal!("OpenACC device type {kind} is an accelerator, which monomp does not support");
+        fatal!("OpenACC device type {kind} is an accelerator, but there is none: {}", absence());
     }
 }
 
@@ -26,7 +27,7 @@ fn require_host(kind: c_int) {
 fn select(number: c_int, kind: c_int) {
     require_host(kind);
     if number > 0 {
-        fatal!("there is no OpenACC device {number}: monomp runs only on the host");
+        fatal!("there is no OpenACC device {number}: {}", absence());
     }
 }
 
@@ -50,12 +51,13 @@ fn property_text(number: c_int, kind: c_int, property: c_int) -> Option<&'static
 /// Exports routines with the `_h_` twins of gfortran's module, which take their arguments by reference.
 macro_rules! with_fortran {
     ($(fn $name:ident($($parameter:ident),*) $(-> $result:ty)? $body:block)+) => {$(
-        export! { fn $name @"OACC_2.0"($($parameter: c_int),*) $(-> $result)? $body }
-        export_function!([(concat!(stringify!($name), "_h_"), ["OACC_2.0" "VERSION"])],
-            fn($($parameter: &c_int),*) $(-> $result)? {
-                $(let $parameter = *$parameter;)*
-                $body
-            });
+        on_host! { fn $name @"OACC_2.0"($($parameter: c_int),*) $(-> $result)? $body }
+        mod $name {
+            #[allow(unused_imports, reason = "some routines name no type")]
+            use super::*;
+            on_host!(@body by_reference($($parameter: &c_int),*) $(-> $result)? { super::$name($(*$parameter),*) });
+            relayed!(concat!(stringify!($name), "_h_"), "OACC_2.0", by_reference);
+        }
     )+};
 }
 
@@ -78,13 +80,11 @@ with_fortran! {
 
 /// The Fortran forms of data routines: for a 32-bit length, a 64-bit length and a whole array.
 macro_rules! fortran_data_routines {
-    ($($version:literal: $($name:ident)+;)+) => {$(
-        export_function!([$(
-            (concat!(stringify!($name), "_32_h_"), [$version "VERSION"]),
-            (concat!(stringify!($name), "_64_h_"), [$version "VERSION"]),
-            (concat!(stringify!($name), "_array_h_"), [$version "VERSION"])
-        ),+], fn() {});
-    )+};
+    ($($version:literal: $($name:ident)+;)+) => {$($(
+        relayed!(concat!(stringify!($name), "_32_h_"), $version, acc_copyout);
+        relayed!(concat!(stringify!($name), "_64_h_"), $version, acc_copyout);
+        relayed!(concat!(stringify!($name), "_array_h_"), $version, acc_copyout);
+    )+)+};
 }
 
 fortran_data_routines! {
@@ -95,7 +95,7 @@ fortran_data_routines! {
     "OACC_2.6.1": acc_copyout_finalize_async acc_delete_finalize_async;
 }
 
-export! {
+on_host! {
     /// The host does not report the size of its memory, as in libgomp.
     fn acc_get_property @"OACC_2.6" | acc_get_property_h_ @"OACC_2.6"() -> usize { 0 }
 
@@ -133,7 +133,7 @@ export! {
 
     fn acc_map_data @"OACC_2.0"(on_host: usize, on_device: usize) {
         if on_host != on_device {
-            fatal!("acc_map_data needs a device with memory of its own, which monomp does not support");
+            fatal!("acc_map_data needs a device with memory of its own, but there is none: {}", absence());
         }
     }
 
@@ -172,5 +172,14 @@ export! {
     fn acc_set_cuda_stream @"OACC_2.0"() -> c_int { -1 }
 }
 
-unsupported!("the OpenACC profiling interface":
-    acc_prof_register @"OACC_2.5.1", acc_prof_unregister @"OACC_2.5.1", acc_register_library @"OACC_2.5.1");
+/// The host has no events to report.
+macro_rules! profiling_routines {
+    ($($name:ident)+) => {$(
+        on_host!(@body $name() {
+            fatal!("{} needs the OpenACC profiling interface, which only a device has: {}", stringify!($name), absence())
+        });
+        relayed!(stringify!($name), "OACC_2.5.1", $name, missing "the OpenACC profiling interface");
+    )+};
+}
+
+profiling_routines!(acc_prof_register acc_prof_unregister acc_register_library);
