@@ -6,7 +6,7 @@ use super::inventory::{Inventory, LinkStatus};
 use super::manifest::Manifest;
 use super::target::Target;
 use super::{hook, layout, libraries, python};
-use crate::binary::image::{Linkage, Offload, Vendor, is_runtime_name};
+use crate::binary::image::{Format, Linkage, Offload, Vendor, is_runtime_name};
 use crate::binary::loader::{Closure, Loader};
 use crate::binary::scan::{self, Found, Outside};
 use crate::files::{self, real_place};
@@ -140,7 +140,7 @@ impl Planner<'_> {
                 continue;
             }
             let mut lacks: Vec<String> = exports.unsupported(&file.object).iter().map(ToString::to_string).collect();
-            if file.object.offload == Some(Offload::Device) {
+            if file.object.offload == Some(Offload::Device) && file.object.platform.format != Format::Elf {
                 lacks.insert(0, "offload to a device".into());
             }
             if !lacks.is_empty() {

@@ -7,8 +7,7 @@ use std::path::Path;
 
 /// Holds monomp's libraries. Like `ORIGINALS`, it is relative to the adopted directory.
 pub const STATE: &str = ".monomp";
-/// Holds the runtimes that were replaced, which nothing loads.
-pub const ORIGINALS: &str = ".monomp/originals";
+pub use crate::names::ORIGINALS;
 /// What goes before a runtime's name in the file name of the ELF stub with which Python's hook takes that name.
 pub const STUB_PREFIX: &str = "as-";
 /// What goes before a link's id in its second name.

@@ -1,5 +1,6 @@
 //! What will go wrong with the runtimes that were found, and the commands that cure it.
 
+use super::devices::Place;
 use super::survey::{FoundRuntime, Subject, Survey};
 use crate::binary::image::{Format, Linkage, Offload, Vendor, is_runtime_name};
 use crate::files::real_place;
@@ -141,15 +142,16 @@ pub fn problems(survey: &Survey, exports: &Exports) -> Vec<Problem> {
         if !unsupported.is_empty() {
             add(Kind::UnsupportedImport, format!("{file} imports what monomp lacks: {}.", unsupported.join(", ")));
         }
-        match user.object.offload {
-            Some(Offload::Device) => {
-                add(Kind::DeviceOffload, format!("{file} uses device offload. monomp drives no device."));
-            }
-            Some(Offload::HostOnly) => add(
-                Kind::TargetRegions,
-                format!("{file} has offload (target) regions but no device code. monomp runs them on the host."),
-            ),
-            None => {}
+        if let Some(outlook) = survey.device_code.get(&user.path).filter(|outlook| outlook.runs_on == Place::Host) {
+            add(
+                Kind::DeviceOffload,
+                format!("{file} has device code, which will run on the host: {}.", outlook.reason),
+            );
+        }
+        if user.object.offload == Some(Offload::HostOnly) {
+            let message =
+                format!("{file} has offload (target) regions but no device code. monomp runs them on the host.");
+            add(Kind::TargetRegions, message);
         }
     }
     problems

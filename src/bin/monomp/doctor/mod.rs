@@ -1,5 +1,6 @@
 //! `monomp doctor`.
 
+mod devices;
 mod findings;
 mod hook;
 mod machine;

@@ -1,5 +1,6 @@
 //! The report, as text and as JSON. JSON fields may be added, but never changed or removed.
 
+use super::devices::{Outlook, Place};
 use super::findings::{self, Problem};
 use super::machine::Machine;
 use super::survey::{FoundRuntime, Subject, Survey};
@@ -60,6 +61,7 @@ struct User {
     imports: usize,
     unsupported: Vec<Unsupported>,
     offload: Option<Offload>,
+    device_code: Option<Outlook>,
     /// Whether the imports were held against monomp's exports, which is done only for this system's files.
     checked: bool,
 }
@@ -90,6 +92,7 @@ impl Report {
             imports: user.object.imports.len(),
             unsupported: exports.unsupported(&user.object),
             offload: user.object.offload,
+            device_code: survey.device_code.get(&user.path).cloned(),
             checked: user.object.platform.is_native(),
         });
         let libraries = survey.libraries.iter().map(|file| Library {
@@ -142,6 +145,13 @@ impl Report {
             let kinds = self.other_pools.chunk_by(|one, other| one.kind == other.kind);
             section("Thread pools that are not OpenMP's:", kinds.flat_map(Pool::lines).collect());
         }
+        let on_device = |user: &User| {
+            let outlook = user.device_code.as_ref().filter(|outlook| outlook.runs_on == Place::Device)?;
+            Some(format!("{} will run it on {}", user.path, outlook.reason))
+        };
+        if self.users.iter().any(|user| on_device(user).is_some()) {
+            section("Device code:", self.users.iter().filter_map(on_device).collect());
+        }
         if with_libraries {
             section(
                 "Libraries:",
@@ -155,8 +165,7 @@ impl Report {
             section(&self.imports_summary(), vec![]);
         }
         if !self.cures.is_empty() {
-            let is_safe =
-                self.users.iter().all(|user| user.unsupported.is_empty() && user.offload != Some(Offload::Device));
+            let is_safe = self.users.iter().all(|user| user.unsupported.is_empty());
             section(if is_safe { "Cure:" } else { "Cure, if what monomp lacks is never called:" }, self.cures.clone());
         }
         if let Some(machine) = &self.machine {

@@ -1,5 +1,6 @@
 //! Gathers the runtimes, and the files that use them, from all that doctor is asked to examine.
 
+use super::devices::{self, Outlook};
 use super::hook::Hook;
 use super::python::Interpreter;
 use crate::binary::image::{self, Format, Linkage, Object, OtherPool, Runtime, Vendor, is_runtime_name};
@@ -11,7 +12,7 @@ use crate::runtime::link_library;
 use crate::system::OsStrExt;
 use crate::system::canonicalize;
 use anyhow::{Context, Result};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -64,6 +65,8 @@ pub struct Survey {
     pub other_pools: Vec<(OtherPool, Loaded)>,
     /// The files that import from a runtime or use a device.
     pub users: Vec<Loaded>,
+    /// Where the device code of those users runs.
+    pub device_code: BTreeMap<PathBuf, Outlook>,
     /// Every file of each `Source::Process`.
     pub libraries: Vec<Loaded>,
     /// A file, and a library that it needs which was not found.
@@ -85,6 +88,7 @@ impl Survey {
             hidden: Vec::new(),
             other_pools: Vec::new(),
             users: Vec::new(),
+            device_code: BTreeMap::new(),
             libraries: Vec::new(),
             missing: BTreeSet::new(),
             unlinked: BTreeSet::new(),
@@ -163,6 +167,7 @@ impl Survey {
             let mut chain = iter::successors(Some(file), forward).take(closure.files.len());
             if let Some(holder) = chain.find(|file| !file.object.is_link_library())
                 && let Some(runtime) = file.object.runtime.and(holder.object.runtime)
+                && !devices::only_drives_devices(closure, file)
             {
                 let count = self.runtimes.len();
                 let known = self.runtime_index(holder, runtime, &in_process);
@@ -176,6 +181,8 @@ impl Survey {
             let is_new = |known: &[Loaded]| known.iter().all(|known| known.object.id != file.object.id);
             if is_user(file) && is_new(&self.users) {
                 self.users.push(file.clone());
+                let outlook = devices::outlook(&mut self.loader, closure, index);
+                self.device_code.extend(outlook.map(|outlook| (file.path.clone(), outlook)));
             }
             if self.other_pools.iter().all(|(_, known)| known.object.id != file.object.id) {
                 self.other_pools.extend(file.object.other_pools.iter().map(|&pool| (pool, file.clone())));
@@ -315,7 +322,7 @@ fn is_unlinked(file: &Loaded) -> bool {
 /// Whether the file uses OpenMP. libomptarget and its plugins do not count, being parts of their vendor's runtime.
 fn is_user(file: &Loaded) -> bool {
     let is_offload_library = file.path.file_name().is_some_and(|name| {
-        [&b"libomptarget"[..], b"omptarget"].iter().any(|start| name.as_bytes().starts_with(start))
+        [&b"libomptarget"[..], b"omptarget", b"libgomp-plugin-"].iter().any(|start| name.as_bytes().starts_with(start))
     });
     !is_offload_library
         && !file.object.is_shared_runtime()

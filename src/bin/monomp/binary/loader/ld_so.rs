@@ -33,10 +33,12 @@ impl Search {
     }
 
     pub fn candidates(&self, closure: &Closure, requester: usize, name: &OsStr) -> Vec<PathBuf> {
+        let library = self.launcher_library.clone().filter(|_| names::is_runtime_name(name.as_bytes()));
+        library.map_or_else(|| self.paths(closure, requester, name), |library| vec![library])
+    }
+
+    pub fn paths(&self, closure: &Closure, requester: usize, name: &OsStr) -> Vec<PathBuf> {
         let file = &closure.files[requester];
-        if let Some(library) = self.launcher_library.as_ref().filter(|_| names::is_runtime_name(name.as_bytes())) {
-            return vec![library.clone()];
-        }
         if name.as_bytes().contains(&b'/') {
             return vec![self.expand(name, file)];
         }

@@ -3,6 +3,8 @@
 mod closure;
 pub mod dlls;
 mod dyld;
+#[path = "../../../../sys/linux/vendor/ld_cache.rs"]
+mod ld_cache;
 mod ld_so;
 pub mod system;
 
@@ -108,6 +110,15 @@ impl Loader {
             }
             None => {}
         }
+    }
+
+    /// Each library of that name that ld.so's search could reach, in its order, if no launcher redirected it.
+    pub fn every_file(&mut self, closure: &Closure, requester: usize, name: &OsStr) -> Vec<PathBuf> {
+        let (paths, platform) = (self.ld_so.paths(closure, requester, name), closure.files[requester].object.platform);
+        paths
+            .into_iter()
+            .filter(|path| self.try_candidate(path).is_some_and(|it| it.platform.overlaps(platform)))
+            .collect()
     }
 
     /// The runtime that the system for which a file was built would have at `path`, if that names one.

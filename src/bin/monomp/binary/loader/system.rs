@@ -1,16 +1,11 @@
 //! What ld.so knows of this machine: its cache, its own directories, and the subdirectories for this CPU.
 
+use super::ld_cache;
 use crate::binary::glibc;
 use crate::system::OsStrExt;
 use std::collections::HashMap;
-use std::ffi::{CStr, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-
-const CACHE_MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
-const CACHE_HEADER_SIZE: usize = 48;
-const CACHE_ENTRY_SIZE: usize = 24;
-/// An entry's flags for a 64-bit glibc library of this architecture.
-const CACHE_FLAGS: usize = if cfg!(target_arch = "aarch64") { 0xa03 } else { 0x303 };
 
 pub struct System {
     /// What `$LIB` and `$PLATFORM` stand for.
@@ -44,7 +39,7 @@ impl System {
             platform,
             directories: libs.iter().flat_map(|lib| ["/", "/usr"].map(|root| Path::new(root).join(lib))).collect(),
             subdirectories,
-            cache: std::fs::read("/etc/ld.so.cache").ok().and_then(|bytes| parse_cache(&bytes)).unwrap_or_default(),
+            cache: parse_cache(&std::fs::read("/etc/ld.so.cache").unwrap_or_default()),
         }
     }
 
@@ -62,20 +57,13 @@ impl System {
     }
 }
 
-/// Before glibc 2.32 a table in an older format comes first.
-fn parse_cache(bytes: &[u8]) -> Option<HashMap<OsString, Vec<CacheEntry>>> {
-    let bytes = &bytes[bytes.windows(CACHE_MAGIC.len()).position(|window| window == CACHE_MAGIC)?..];
-    let word = |offset: usize| Some(u32::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?) as usize);
-    let text = |field| Some(OsStr::from_bytes(CStr::from_bytes_until_nul(bytes.get(word(field)?..)?).ok()?.to_bytes()));
+fn parse_cache(bytes: &[u8]) -> HashMap<OsString, Vec<CacheEntry>> {
     let mut cache = HashMap::<_, Vec<_>>::new();
-    for entry in (0..word(CACHE_MAGIC.len())?).map(|index| CACHE_HEADER_SIZE + index * CACHE_ENTRY_SIZE) {
-        if word(entry)? == CACHE_FLAGS {
-            let needs_cpu_features = word(entry + 16)? | word(entry + 20)? != 0;
-            let found = CacheEntry { path: text(entry + 8)?.into(), needs_cpu_features };
-            cache.entry(text(entry + 4)?.to_owned()).or_default().push(found);
-        }
+    for ld_cache::Entry { name, path, needs_cpu_features } in ld_cache::entries(bytes) {
+        let found = CacheEntry { path: OsStr::from_bytes(path).into(), needs_cpu_features };
+        cache.entry(OsStr::from_bytes(name).to_owned()).or_default().push(found);
     }
-    Some(cache)
+    cache
 }
 
 /// Before glibc 2.37, every selection of these names, in order, is a subdirectory too.
