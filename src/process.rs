@@ -59,6 +59,7 @@ unsafe extern "C" fn after_fork_in_child() {
         threadprivate::after_fork();
         pool::reset_in_child();
         region::reset_in_child();
+        crate::device::helpers::reset_in_child();
         ompt::reset_in_child();
     }
     lock::reset_in_child();

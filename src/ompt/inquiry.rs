@@ -192,7 +192,7 @@ extern "C" fn target_info() -> c_int {
 }
 
 pub extern "C" fn num_devices() -> c_int {
-    crate::device::HOST
+    crate::device::count()
 }
 
 extern "C" fn unique_id() -> u64 {

@@ -14,6 +14,7 @@ mod parallel;
 mod reductions;
 mod static_loops;
 mod sync;
+mod target_tasks;
 mod tasks;
 mod threadprivate;
 mod tuning;

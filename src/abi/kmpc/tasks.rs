@@ -18,15 +18,15 @@ const DESTRUCTORS: c_int = 1 << 3;
 const PROXY: c_int = 1 << 4;
 const PRIORITY: c_int = 1 << 5;
 
-type Routine = unsafe extern "C" fn(Id, *mut Head) -> c_int;
+pub type Routine = unsafe extern "C" fn(Id, *mut Head) -> c_int;
 type Duplicate = Option<unsafe extern "C" fn(*mut Head, *mut Head, c_int)>;
 
 /// `kmp_task_t`, the start of a task's data. The last two fields exist only under their flags.
 #[repr(C)]
-struct Head {
+pub struct Head {
     shareds: *mut u8,
     /// Null in a task that only stands for its dependences.
-    routine: Option<Routine>,
+    pub routine: Option<Routine>,
     part: i32,
     destructors: Routine,
     priority: c_int,
@@ -35,13 +35,13 @@ struct Head {
 /// Compilers count on this alignment for the private variables that follow the head.
 const ALIGNMENT: usize = 64;
 
-unsafe fn task_of<'a>(head: *mut Head) -> &'a Task {
+pub unsafe fn task_of<'a>(head: *mut Head) -> &'a Task {
     // SAFETY: the caller's head came from `allocate`, so it directly follows its descriptor.
     unsafe { &*head.cast::<Task>().sub(1) }
 }
 
 #[inline(always)]
-unsafe fn allocate(
+pub unsafe fn allocate(
     scheduler: Scheduler,
     flags: Flags,
     size: usize,
@@ -199,17 +199,20 @@ fn grain(kind: c_int, value: u64, strict: bool) -> Grain {
     }
 }
 
+#[inline(always)]
+pub fn decode(flags: c_int) -> Flags {
+    Flags::FINAL.when(flags & FINAL != 0)
+        | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
+        | Flags::DETACHED.when(flags & PROXY != 0)
+        | Flags::UNTIED.when(flags & TIED == 0)
+        | Flags::PRIORITY.when(flags & PRIORITY != 0)
+}
+
 export! {
-    /// A target task is an ordinary one here; its device comes as a further argument.
-    fn __kmpc_omp_task_alloc | __kmpc_omp_target_task_alloc (
+    fn __kmpc_omp_task_alloc(
         _at: LocationPtr, _id: Id, flags: c_int, size: usize, shareds: usize, routine: Option<Routine>
     ) -> *mut Head {
-        let flags = Flags::FINAL.when(flags & FINAL != 0)
-            | (Flags::DESTRUCTORS | Flags::MUST_RUN).when(flags & DESTRUCTORS != 0)
-            | Flags::DETACHED.when(flags & PROXY != 0)
-            | Flags::UNTIED.when(flags & TIED == 0)
-            | Flags::PRIORITY.when(flags & PRIORITY != 0);
-        allocate(current_member().scheduler(), flags, size, shareds, routine)
+        allocate(current_member().scheduler(), decode(flags), size, shareds, routine)
     }
     /// An untied task submits itself, while it runs, to ask for its next part.
     fn __kmpc_omp_task | __kmpc_omp_task_parts (_at: LocationPtr, _id: Id, head: *mut Head) -> c_int {
@@ -266,7 +269,7 @@ export! {
     }
     fn __kmpc_proxy_task_completed(_id: Id, head: *mut Head) { task_of(head).event().fulfill(); }
     fn __kmpc_proxy_task_completed_ooo(head: *mut Head) { task_of(head).event().fulfill(); }
-    /// The offload library asks these two before it makes a target task asynchronous; here none is.
+    /// The offload library asks these two before it polls a device from a task. Here a helper thread waits instead.
     fn __kmpc_omp_has_task_team() -> bool { false }
     fn __kmpc_omp_get_target_async_handle_ptr() -> *mut *mut u8 { core::ptr::null_mut() }
 

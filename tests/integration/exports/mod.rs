@@ -59,6 +59,11 @@ fn check(library: &Library) {
     // Copies of the library find each other through that variable.
     assert_eq!(lacking(&library.declared(), &library.exports), ["monomp_first_copy@VERSION"], "not in the table");
     for (name, versions) in &library.exports {
+        if name == "__tgt_register_lib" {
+            // It is libomptarget's, and only calls that were linked against that may reach ours.
+            assert!(versions.iter().eq(["VERS1.0"]) && library.default_versions[name].is_empty());
+            continue;
+        }
         assert!(versions.contains("VERSION"), "{name} does not answer to VERSION");
         assert_eq!(library.default_versions[name].len(), 1, "{name} needs one default version");
         let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));

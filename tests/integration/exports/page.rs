@@ -10,7 +10,8 @@ This page is generated from the library's export table: `MONOMP_TEST_UPDATE=1 ca
 [Compatibility](compatibility.md) says how the symbols behave.
 
 Every name answers to LLVM's and Intel's version `VERSION`, to a request with no version, and to each GNU version that
-it is listed under. A name that ends in `_` is for Fortran.
+it is listed under. A name that ends in `_` is for Fortran. `VERS1.0` is libomptarget's, and its one name answers to
+no other.
 ";
 
 fn paragraph<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
