@@ -40,11 +40,16 @@ def claim_names(directory: str) -> None:
             ctypes.CDLL(os.path.join(directory, FILE_NAME))
         finally:
             os.unsetenv("_MONOMP_LOADED_AHEAD")
-    for name in sorted({*USUAL_NAMES, *_bundled_names()}):
-        if loaded_handle(name) is None:
-            ctypes.CDLL(_forwarder(directory, name))
+    _claim(directory, {*USUAL_NAMES, *_bundled_names()})
     if not hasattr(ctypes.CDLL.__init__, _DIVERTED):
         _divert_paths(directory)
+        _follow_added_directories(directory)
+
+
+def _claim(directory: str, names: set[str]) -> None:
+    for name in sorted(names):
+        if loaded_handle(name) is None:
+            ctypes.CDLL(_forwarder(directory, name))
 
 
 def _forwarder(directory: str, name: str) -> str:
@@ -102,3 +107,18 @@ def _divert_paths(directory: str) -> None:
 
     setattr(diverted, _DIVERTED, True)
     ctypes.CDLL.__init__ = diverted  # type: ignore[method-assign]
+
+
+def _follow_added_directories(directory: str) -> None:
+    """A wheel that is installed later, or put on sys.path later, adds its folder of DLLs before it loads any."""
+    original = vars(os)["add_dll_directory"]
+
+    @functools.wraps(original)
+    def following(path: Any) -> Any:
+        added = original(path)
+        # The package must still load, on its own runtime, if no forwarder can be written.
+        with contextlib.suppress(OSError):
+            _claim(directory, _runtimes_in(os.fsdecode(path)))
+        return added
+
+    vars(os)["add_dll_directory"] = following
