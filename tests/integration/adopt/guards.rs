@@ -31,13 +31,14 @@ fn an_import_that_monomp_lacks_stops_adoption_unless_forced() {
 }
 
 #[test]
-fn device_code_stops_adoption() {
+fn device_code_does_not_stop_adoption() {
     let scratch = common::scratch();
     let root = scratch.join("root");
     trees::application(&root);
     let text = "void GOMP_offload_register_ver(void); void f(void) { GOMP_offload_register_ver(); }";
     Compiler::Gcc.build_to(&scratch.write("gpu.c", text), &["-shared", "-fPIC", "-fopenmp"], &root.join("lib/gpu.so"));
-    refuses("adopt", &root, &root, "lib/gpu.so");
+    monomp("adopt", &root).success();
+    assert!(root.join("lib/libgomp.so.1").is_symlink());
 }
 
 #[test]
