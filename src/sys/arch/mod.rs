@@ -5,8 +5,8 @@
 pub mod call;
 pub mod float;
 pub mod frame;
-#[cfg(unix)]
 pub mod relay;
+#[cfg(unix)]
 pub mod stub;
 
 /// Starts to fetch the line at an address, which need not be valid, ready for writing.
