@@ -65,8 +65,8 @@ fn a_program_is_built_against_an_installation() {
     let peers = prefix.join("lib/monomp");
     let solver = build(&root, "solver.exe", &[&format!("-L{}", peers.display()), &format!("-l:{LIBRARY}")]);
     for dll in fs::read_dir(peers).unwrap().map(Result::unwrap) {
- fs::copy(dll.path(), root.join(dll.file_name())).unwrap();
- }
+        fs::copy(dll.path(), root.join(dll.file_name())).unwrap();
+    }
     assert_says(&wine(solver).run().success(), ON_MONOMP);
     monomp("uninstall --prefix", &[&prefix]).run().success();
     assert_eq!(fs::read_dir(&*prefix).unwrap().count(), 0);

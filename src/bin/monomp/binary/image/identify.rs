@@ -1,38 +1,11 @@
 //! Knows an OpenMP runtime by what it exports, or by its messages where a static link has hidden the exports.
 
 use super::contents::{Contents, FORKS};
-use super::platform::{Format, is_runtime_name};
+use super::platform::Format;
+use super::vendor::{Vendor, is_runtime_name};
 use crate::names::suits_a_runtime;
 use serde::Serialize;
 use std::ffi::OsStr;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Vendor {
-    #[serde(rename = "GNU")]
-    Gnu,
-    #[serde(rename = "LLVM")]
-    Llvm,
-    Intel,
-    Microsoft,
-    #[serde(rename = "monomp")]
-    Monomp,
-    /// The file has the entry points of a runtime, but is none of the above.
-    #[serde(rename = "unknown")]
-    Unknown,
-}
-
-impl std::fmt::Display for Vendor {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Self::Gnu => "GNU libgomp",
-            Self::Llvm => "LLVM libomp",
-            Self::Intel => "Intel libiomp5",
-            Self::Microsoft => "Microsoft vcomp",
-            Self::Monomp => "monomp",
-            Self::Unknown => "an unknown runtime",
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,7 +1,7 @@
 //! What a file asks of an OpenMP runtime.
 
 use super::contents::Symbol;
-use super::platform::is_runtime_name;
+use super::vendor::is_runtime_name;
 use serde::Serialize;
 
 /// How the names of a runtime's symbols begin, when no version says where a symbol is from.

@@ -8,12 +8,14 @@ mod macho;
 mod pe;
 mod platform;
 mod pools;
+mod vendor;
 
 pub use elf::Foreign;
-pub use identify::{Linkage, Runtime, Vendor};
+pub use identify::{Linkage, Runtime};
 pub use imports::{Import, Offload};
-pub use platform::{Format, Platform, is_runtime_name, vendor_by_name, without_hash};
+pub use platform::{Format, Platform};
 pub use pools::OtherPool;
+pub use vendor::{Vendor, is_runtime_name, vendor_by_name, without_hash};
 
 use crate::system::FileId;
 use anyhow::Result;

@@ -6,6 +6,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+/// What lies at the top of a virtualenv, of an installation, and of an application that PyInstaller has frozen.
+const PYTHON_MARKS: [&str; 3] = ["pyvenv.cfg", "python.exe", "python3.dll"];
+
 pub struct Folder {
     path: PathBuf,
     /// The folder is another package's, which may not have been imported. A name with a hash can be nowhere else.
@@ -50,8 +53,7 @@ impl Search {
         let packages = above().find(|folder| {
             folder.ends_with("site-packages") || self.listing(folder).keys().any(|name| name.ends_with(".dist-info"))
         });
-        let prefix =
-            above().find(|folder| ["pyvenv.cfg", "python.exe"].iter().any(|it| self.find(folder, it).is_some()));
+        let prefix = above().find(|folder| PYTHON_MARKS.iter().any(|it| self.find(folder, it).is_some()));
         packages.or(prefix)?;
 
         let home = prefix.map(|prefix| home_of(prefix).unwrap_or(prefix.into()));

@@ -12,7 +12,7 @@ use windows_sys::Win32::Foundation::{
 };
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, DELETE, FILE_ADD_FILE, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT,
-    FILE_WRITE_DATA, GetFileInformationByHandle,
+    FILE_ID_INFO, FILE_WRITE_DATA, FileIdInfo, GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 use windows_sys::Win32::System::Threading::{CreateMutexW, INFINITE, WaitForSingleObject};
 
@@ -23,23 +23,32 @@ const NEVER_BINARY: [&str; 16] =
     ["c", "cmake", "cpp", "cuh", "h", "hpp", "html", "json", "lib", "md", "pdb", "png", "py", "pyc", "pyi", "txt"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId(u32, u64);
+pub struct FileId(u64, u128);
 
 impl FileId {
     pub fn of(path: &Path) -> io::Result<Self> {
-        information(path, 0).map(Self::from_information)
+        Self::of_file(&open(path, 0, 0)?)
     }
 
     pub fn of_entry(path: &Path) -> io::Result<Self> {
-        information(path, FILE_FLAG_OPEN_REPARSE_POINT).map(Self::from_information)
+        Self::of_file(&open(path, 0, FILE_FLAG_OPEN_REPARSE_POINT)?)
     }
 
     pub fn imaginary(number: u64) -> Self {
-        Self(u32::MAX, number)
+        Self(u64::MAX, number.into())
     }
 
-    fn from_information(found: BY_HANDLE_FILE_INFORMATION) -> Self {
-        Self(found.dwVolumeSerialNumber, u64::from(found.nFileIndexHigh) << 32 | u64::from(found.nFileIndexLow))
+    /// ReFS needs all 128 bits of the long form, and FAT has only the short one.
+    fn of_file(file: &File) -> io::Result<Self> {
+        let (mut long, size) = (FILE_ID_INFO::default(), size_of::<FILE_ID_INFO>() as u32);
+        // SAFETY: the handle is open, and the buffer has the type and the size that the class asks for.
+        if unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileIdInfo, (&raw mut long).cast(), size) } != 0
+        {
+            return Ok(Self(long.VolumeSerialNumber, u128::from_le_bytes(long.FileId.Identifier)));
+        }
+        let short = information(file)?;
+        let index = u128::from(short.nFileIndexHigh) << 32 | u128::from(short.nFileIndexLow);
+        Ok(Self(short.dwVolumeSerialNumber.into(), index))
     }
 }
 
@@ -48,8 +57,8 @@ fn open(path: &Path, access: u32, flags: u32) -> io::Result<File> {
     File::options().access_mode(access).custom_flags(FILE_FLAG_BACKUP_SEMANTICS | flags).open(path)
 }
 
-fn information(path: &Path, flags: u32) -> io::Result<BY_HANDLE_FILE_INFORMATION> {
-    let (file, mut found) = (open(path, 0, flags)?, BY_HANDLE_FILE_INFORMATION::default());
+fn information(file: &File) -> io::Result<BY_HANDLE_FILE_INFORMATION> {
+    let mut found = BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and the call only writes `found`.
     match unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut found) } {
         0 => Err(io::Error::last_os_error()),
@@ -58,7 +67,7 @@ fn information(path: &Path, flags: u32) -> io::Result<BY_HANDLE_FILE_INFORMATION
 }
 
 pub fn link_count(path: &Path) -> io::Result<u64> {
-    information(path, FILE_FLAG_OPEN_REPARSE_POINT).map(|found| found.nNumberOfLinks.into())
+    information(&open(path, 0, FILE_FLAG_OPEN_REPARSE_POINT)?).map(|found| found.nNumberOfLinks.into())
 }
 
 /// The real path as users write it, without `\\?\`. The standard library puts that back where a path is long.
