@@ -1,5 +1,5 @@
 // A child loses the binding that monomp made, keeps a mask that the application set, and sizes teams by its own mask.
-//@ skip: peer
+//@ skip: peer windows
 //@ env:
 //@ env: OMP_PLACES=threads
 //@ env: GOMP_CPU_AFFINITY="$low $high" OMP_DYNAMIC=perhaps

@@ -6,6 +6,24 @@ enum { LOW = 1, HIGH = 2, BOTH = LOW | HIGH };
 
 static int low_cpu, high_cpu;
 
+#ifdef _WIN32
+// New threads there get the process's mask, so that is what a program sets.
+typedef DWORD_PTR cpu_set_t;
+#define CPU_ZERO(set) (*(set) = 0)
+#define CPU_SET(cpu, set) (*(set) |= (cpu_set_t)1 << (cpu))
+#define CPU_ISSET(cpu, set) (*(set) >> (cpu) & 1)
+#define CPU_COUNT(set) __builtin_popcountll(*(set))
+#define sched_setaffinity(thread, size, set) (!SetProcessAffinityMask(GetCurrentProcess(), *(set)))
+#define sched_getaffinity(thread, size, set) read_mask(set)
+
+static inline int read_mask(cpu_set_t *set) {
+    GROUP_AFFINITY own;
+    const bool failed = !GetThreadGroupAffinity(GetCurrentThread(), &own);
+    *set = own.Mask;
+    return failed;
+}
+#endif
+
 static inline void set_mask(int which) {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);

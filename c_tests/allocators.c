@@ -1,6 +1,8 @@
 // Allocators, their traits and the allocate clause.
 #include "check.h"
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 #include <sys/syscall.h>
 
 #define MAKE(...)                                                                                                      \

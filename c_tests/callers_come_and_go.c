@@ -33,7 +33,7 @@ static void *live_briefly(void *number) {
 static void *ends_by_cancellation(void *ready) {
     CHECK_EQ(exercise(SIZE), SIZE);
     STORE(*(int *)ready, 1);
-    pause();
+    for (;; pthread_testcancel()) sleep_us(1000);
     return NULL;
 }
 
@@ -49,12 +49,21 @@ static void generations(int count) {
 }
 
 static long heap_in_use(void) {
+#ifdef _WIN32
+    long used = 0;
+    PROCESS_HEAP_ENTRY entry = {0};
+    HeapLock(GetProcessHeap());
+    while (HeapWalk(GetProcessHeap(), &entry)) used += entry.wFlags & PROCESS_HEAP_ENTRY_BUSY ? (long)entry.cbData : 0;
+    HeapUnlock(GetProcessHeap());
+    return used;
+#else
 #if __GLIBC_PREREQ(2, 33)
     struct mallinfo2 heap = mallinfo2();
 #else
     struct mallinfo heap = mallinfo();
 #endif
     return (long)(heap.uordblks + heap.hblkhd);
+#endif
 }
 
 int main(void) {

@@ -1,5 +1,5 @@
 // A team is scheduled and confined as its caller is, whoever had its workers before.
-//@ skip: valgrind qemu
+//@ skip: valgrind qemu windows
 //@ env:
 //@ env: MONOMP_SHARE_WORKERS=true
 #include "sandbox.h"

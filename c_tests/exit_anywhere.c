@@ -1,4 +1,5 @@
 // exit() on any thread ends the process with its status, after the handlers, wherever the other threads are.
+//@ skip: windows
 #include "process.h"
 #include "work.h"
 

@@ -1,7 +1,7 @@
 // When the main thread calls pthread_exit and no other application thread is left, idle workers must not keep the
 // process alive.
 //@ timeout: 45
-//@ stdout: ended
+//@ stdout(linux): ended
 #include "process.h"
 #include "work.h"
 

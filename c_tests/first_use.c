@@ -3,11 +3,13 @@
 #include "work.h"
 
 static void check_no_handlers(void) {
+#ifndef _WIN32
     for (int number = 1; number < 32; number++) {
         struct sigaction action;
         CHECK_EQ(sigaction(number, NULL, &action), 0);
         CHECK(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN);
     }
+#endif
 }
 
 static void child_with_its_own_setting(void) {
@@ -17,7 +19,7 @@ static void child_with_its_own_setting(void) {
 
 int main(void) {
     if (!is_slow()) CHECK_EQ(live_threads(), 1);
-    CHECK_EQ(status_of(child_with_its_own_setting), 0);
+    if (HAS_FORK) CHECK_EQ(status_of(child_with_its_own_setting), 0);
 
     // clang has already called __kmpc_global_thread_num, on entry to this function.
     setenv("OMP_NUM_THREADS", "7", 1);

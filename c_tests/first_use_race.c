@@ -1,4 +1,5 @@
 // Many threads make the process's first OpenMP call at the same moment, while another forks.
+//@ skip: windows
 //@ env: OMP_NUM_THREADS=3
 //@ skip: qemu
 #include "process.h"

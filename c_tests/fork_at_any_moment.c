@@ -1,5 +1,5 @@
 // Forks land while other threads start, end, resize their teams and hold the runtime's own locks.
-//@ skip: qemu
+//@ skip: qemu windows
 //@ flags: -latomic
 //@ env:
 //@ env: MONOMP_SHARE_WORKERS=true

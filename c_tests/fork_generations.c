@@ -1,4 +1,5 @@
 // A child gets a full team, and keeps the forking thread's settings, through several generations.
+//@ skip: windows
 //@ env:
 //@ env: KMP_INIT_AT_FORK=FALSE KMP_DUPLICATE_LIB_OK=TRUE
 #include "process.h"

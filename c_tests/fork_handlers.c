@@ -1,4 +1,5 @@
 // Regions work inside fork handlers, whether those were registered before the runtime's first use or after it.
+//@ skip: windows
 #include "process.h"
 #include "work.h"
 

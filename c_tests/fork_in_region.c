@@ -1,5 +1,5 @@
 // Any thread may fork from inside a region or a task. The child can run regions, and the parent's team carries on.
-//@ skip: qemu
+//@ skip: qemu windows
 #include "process.h"
 #include "work.h"
 

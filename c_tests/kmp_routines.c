@@ -3,7 +3,11 @@
 #define _GNU_SOURCE
 #include "../include/omp.h"
 #include "check.h"
+#ifdef _WIN32
+#define dlsym(where, name) GetProcAddress(GetModuleHandleA("libgomp-monomp-0.dll"), name)
+#else
 #include <dlfcn.h>
+#endif
 #include <errno.h>
 
 void *kmpc_malloc(size_t), *kmp_calloc_(const size_t *, const size_t *);

@@ -1,6 +1,6 @@
 // On a machine with many CPUs a team starts down a tree, and its constructs go through the combining tree.
 //@ flags: -rdynamic
-//@ skip: valgrind peer
+//@ skip: valgrind peer windows
 //@ env: OMP_WAIT_POLICY=passive
 //@ env:
 #include "check.h"

@@ -1,5 +1,5 @@
 // The runtime keeps no file open, maps none of its own, makes none, and leaves the environment and errno alone.
-//@ skip: valgrind qemu
+//@ skip: valgrind qemu windows
 //@ env: TMPDIR=. HOME=. XDG_CACHE_HOME=.
 #include "process.h"
 #include "work.h"

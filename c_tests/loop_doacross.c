@@ -29,10 +29,10 @@ static void wavefronts(void) {
     WAVEFRONT(int, schedule(guided))
     WAVEFRONT(int, schedule(runtime))
     WAVEFRONT(int, schedule(dynamic, 5) collapse(2))
-    WAVEFRONT(unsigned long, schedule(static, 3))
-    WAVEFRONT(unsigned long, schedule(dynamic))
-    WAVEFRONT(unsigned long, schedule(guided, 2))
-    WAVEFRONT(unsigned long, schedule(runtime))
+    WAVEFRONT(unsigned long long, schedule(static, 3))
+    WAVEFRONT(unsigned long long, schedule(dynamic))
+    WAVEFRONT(unsigned long long, schedule(guided, 2))
+    WAVEFRONT(unsigned long long, schedule(runtime))
 }
 
 static void downwards_in_steps(void) {

@@ -36,18 +36,18 @@ static void at_the_edges(void) {
     RISING(int, INT_MAX, 1 << 24)
     RISING(unsigned, UINT_MAX, 1)
     RISING(unsigned, UINT_MAX, 3U << 24)
-    RISING(long, LONG_MAX, 5)
-    RISING(long, LONG_MAX, 1L << 56)
-    RISING(unsigned long, ULONG_MAX, 1)
-    RISING(unsigned long, ULONG_MAX, 3UL << 56)
-    RISING(unsigned long, (1UL << 63) + 9, 1)
+    RISING(long long, LLONG_MAX, 5)
+    RISING(long long, LLONG_MAX, 1LL << 56)
+    RISING(unsigned long long, ULLONG_MAX, 1)
+    RISING(unsigned long long, ULLONG_MAX, 3ULL << 56)
+    RISING(unsigned long long, (1ULL << 63) + 9, 1)
     FALLING(int, INT_MIN, 7)
     // gcc passes this loop's step as a large positive number, so no runtime can tell that it falls.
     if (IS_LLVM) FALLING(unsigned, 0, 1)
-    FALLING(long, LONG_MIN, 1)
-    FALLING(long, LONG_MIN, 1L << 56)
-    FALLING(unsigned long, 0, 1)
-    FALLING(unsigned long, 0, 3UL << 56)
+    FALLING(long long, LLONG_MIN, 1)
+    FALLING(long long, LLONG_MIN, 1LL << 56)
+    FALLING(unsigned long long, 0, 1)
+    FALLING(unsigned long long, 0, 3ULL << 56)
 }
 
 static void empty_loops(void) {

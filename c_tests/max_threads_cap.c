@@ -35,7 +35,7 @@ int main(void) {
     CHECK_EQ(monomp_get_max_threads(), 3);
     check_default();
     on_threads(1, on_new_thread);
-    CHECK_EQ(status_of(check_default), 0);
+    if (HAS_FORK) CHECK_EQ(status_of(check_default), 0);
 
     pthread_barrier_init(&turn, NULL, 2);
     pthread_t older = spawn(on_older_thread, NULL);

@@ -1,5 +1,5 @@
 // When there is no memory for a task, it runs at once, after its dependences.
-//@ skip: peer valgrind
+//@ skip: peer valgrind windows
 //@ flags: -rdynamic
 //@ stderr: memory for tasks has run out
 #include "work.h"

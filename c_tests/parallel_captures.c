@@ -41,9 +41,9 @@ DEFINE(many, MANY)
 static void by_value(int size) {
     char small = 'x';
     double real = 0.1;
-    long wide = -(1L << 60), array[3] = {1, 2, 3};
+    long long wide = -(1LL << 60), array[3] = {1, 2, 3};
 #pragma omp parallel num_threads(size) firstprivate(small, real, wide, array)
-    CHECK(small++ == 'x' && real++ == 0.1 && wide++ == -(1L << 60) && array[2]++ == 3);
+    CHECK(small++ == 'x' && real++ == 0.1 && wide++ == -(1LL << 60) && array[2]++ == 3);
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 // The runtime loads after other libraries have taken all the spare static TLS, and then works on threads that were
 // there before it.
+//@ skip: windows
 //@ host: plain
 //@ plugin: same -DPLUGIN
 //@ plugin: plain -DHOG

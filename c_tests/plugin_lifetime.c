@@ -9,6 +9,13 @@
 void use(void);
 
 #ifdef PLUGIN
+// Under the lock of Windows' loader, no other thread can start.
+#ifdef _WIN32
+enum { UNDER_LOCK = 1 };
+#else
+enum { UNDER_LOCK = 3 };
+#endif
+
 static int visits;
 #pragma omp threadprivate(visits)
 
@@ -19,7 +26,7 @@ void use(void) {
     CHECK(++visits <= 1000);
 }
 
-__attribute__((constructor, destructor)) static void at_either_end(void) { CHECK_EQ(exercise(3), 3); }
+__attribute__((constructor, destructor)) static void at_either_end(void) { CHECK_EQ(exercise(3), UNDER_LOCK); }
 #else
 static char **paths;
 
@@ -27,7 +34,7 @@ static void *cycle(void *number) {
     for (int round = 0; round < rounds(30); round++) {
         void *plugin = open_plugin(paths[(*(int *)number + round / 2) % 2]);
         IN(plugin, use)();
-        CHECK_EQ(dlclose(plugin), 0);
+        close_plugin(plugin);
         if (round % 10 == 0) sleep_us(5000);
     }
     return NULL;

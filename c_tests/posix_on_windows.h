@@ -3,13 +3,32 @@
 #define WIN32_LEAN_AND_MEAN
 #define NOGDI
 #define NOUSER
-#define NOMINMAX
-#include <windows.h>
 // The programs have these names for their own use.
+#define SIZE WINDOWS_SIZE
+#define INT8 WINDOWS_INT8
+#define INT32 WINDOWS_INT32
+#define INT64 WINDOWS_INT64
+#define UINT32 WINDOWS_UINT32
+#define UINT64 WINDOWS_UINT64
+#include <windows.h>
+
+#include <psapi.h>
+#include <tlhelp32.h>
+#undef SIZE
+#undef INT8
+#undef INT32
+#undef INT64
+#undef UINT32
+#undef UINT64
 #undef IN
 #undef OUT
 #undef near
 #undef far
+#undef FALSE
+#undef TRUE
+#undef min
+#undef max
+#undef small
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -30,6 +49,11 @@ static inline int setenv(const char *name, const char *value, int replace) {
 }
 
 static inline int unsetenv(const char *name) { return _putenv_s(name, ""); }
+
+static inline int rand_r(unsigned *seed) {
+    *seed = *seed * 1103515245 + 12345;
+    return (int)(*seed >> 8);
+}
 
 // MinGW's own rounds down to whole milliseconds. This one yields until the time is up.
 static inline int sleep_for(const struct timespec *time) {

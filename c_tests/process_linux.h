@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#define HAS_FORK true
+
 static inline int thread_id(void) { return (int)syscall(SYS_gettid); }
 
 // The child's exit status, or minus the signal that ended it.
@@ -73,6 +75,8 @@ static inline void *open_plugin(const char *path) {
     if (!plugin) FAIL("%s", dlerror());
     return plugin;
 }
+
+static inline void close_plugin(void *plugin) { CHECK_EQ(dlclose(plugin), 0); }
 
 static inline void *symbol_in(void *plugin, const char *name) {
     void *address = dlsym(plugin, name);

@@ -2,8 +2,9 @@
 #pragma once
 #include "check.h"
 
-#include <psapi.h>
-#include <tlhelp32.h>
+#define HAS_FORK false
+
+static inline int status_of(void (*body)(void)) { FAIL("there is no fork to run %p in", (void *)body); }
 
 static inline int thread_id(void) { return (int)GetCurrentThreadId(); }
 
@@ -29,6 +30,8 @@ static inline void *open_plugin(const char *path) {
     if (!plugin) FAIL("cannot load %s: error %lu", path, GetLastError());
     return plugin;
 }
+
+static inline void close_plugin(void *plugin) { CHECK(FreeLibrary((HMODULE)plugin)); }
 
 static inline void *symbol_in(void *plugin, const char *name) {
     void *address = (void *)GetProcAddress((HMODULE)plugin, name);

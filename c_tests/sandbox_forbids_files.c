@@ -1,5 +1,5 @@
 // A program that forbids itself to open files, and only then uses OpenMP, is not killed for the runtime's sake.
-//@ skip: valgrind qemu
+//@ skip: valgrind qemu windows
 //@ env:
 //@ env: OMP_DYNAMIC=true
 //@ env: OMP_PLACES=cores

@@ -1,5 +1,5 @@
 // New threads follow a quota that has changed, and a thread that has asked keeps the size that it was told.
-//@ skip: valgrind qemu
+//@ skip: valgrind qemu windows
 #include "process.h"
 #include "work.h"
 

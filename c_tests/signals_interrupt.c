@@ -1,4 +1,5 @@
 // Signals that interrupt every wait neither end a wait early nor lose a wake-up.
+//@ skip: windows
 //@ env:
 //@ env: OMP_WAIT_POLICY=passive
 #include "process.h"

@@ -1,5 +1,6 @@
 // Workers take the signal mask of the thread that starts or wakes them: a program that blocks a signal to collect it with
 // sigwait still gets it, and a fault on a worker still reaches the program's handler.
+//@ skip: windows
 #include "process.h"
 #include "work.h"
 

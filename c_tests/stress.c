@@ -65,8 +65,8 @@ static void run_region(uint64_t seed, int size, int depth, bool in_child) {
         const struct Step *step = &region->step[n];
         for (int item = 0; item < step->items; item++)
             if (step->done[item] != 1)
-                FAIL("%s, step %d of region %#lx with %d threads: item %d of %d was done %d times",
-                     step->construct->name, n, seed, size, item, step->items, step->done[item]);
+                FAIL("%s, step %d of region %#llx with %d threads: item %d of %d was done %d times",
+                     step->construct->name, n, (unsigned long long)seed, size, item, step->items, step->done[item]);
     }
     free(region);
     ADD(counts.regions, 1);
@@ -84,6 +84,7 @@ static int pick_size(uint64_t *random) {
 }
 
 static void run_child(uint64_t random) {
+#if HAS_FORK
     pid_t child = fork_watched();
     if (child == 0) {
         for (int n = 0; n < 3; n++) {
@@ -94,6 +95,9 @@ static void run_child(uint64_t random) {
     }
     CHECK_EQ(wait_for(child), 0);
     ADD(counts.forks, 1);
+#else
+    (void)random;
+#endif
 }
 
 // However slow the machine, a run does some work.
@@ -142,7 +146,8 @@ static void watch(void) {
                 seen[n] = progress;
                 seen_at[n] = now();
             } else if (now() - seen_at[n] > 2.0 * patience()) {
-                fprintf(stderr, "caller %d hangs in its region %ld (%#lx)\n", n, progress, callers[n].region_seed);
+                fprintf(stderr, "caller %d hangs in its region %ld (%#llx)\n", n, progress,
+                        (unsigned long long)callers[n].region_seed);
                 abort();
             }
         }

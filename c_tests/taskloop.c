@@ -58,7 +58,7 @@ static void bounds(void) {
     for (unsigned long i = top - MOST; i < top; i++) ADD(tallies[top - 1 - i], 1);
     CHECK_ONCE(tallies, MOST);
 #pragma omp taskloop num_tasks(9)
-    for (unsigned long i = 3UL * MOST + zero; i > 0; i -= 3) ADD(tallies[i / 3 - 1], 1);
+    for (unsigned long long i = 3ULL * MOST + zero; i > 0; i -= 3) ADD(tallies[i / 3 - 1], 1);
     CHECK_ONCE(tallies, MOST);
 #pragma omp taskloop num_tasks(6) lastprivate(last)
     for (long i = bottom + 2L * MOST; i > bottom; i -= 2) {

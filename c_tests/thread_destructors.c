@@ -1,4 +1,6 @@
 // Regions work in thread-specific destructors that run before the runtime's own, after it, and in every round.
+// MinGW frees thread-local variables before such destructors run.
+//@ skip: windows
 #include "process.h"
 #include "work.h"
 

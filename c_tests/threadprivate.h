@@ -60,7 +60,7 @@ static void check_threadprivate() {
     copies_last(2);
     copies_last(4);
     copyin_overwrites_them();
-    CHECK_EQ(status_of(child_keeps_only_its_own), 0);
+    if (HAS_FORK) CHECK_EQ(status_of(child_keeps_only_its_own), 0);
     // The second may be given the number that the first had.
     on_threads(1, new_thread_starts_afresh);
     on_threads(1, new_thread_starts_afresh);

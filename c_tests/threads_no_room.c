@@ -1,5 +1,5 @@
 // Under a real limit on address space, workers' stacks run out. The team shrinks, and grows when the limit goes.
-//@ skip: peer valgrind qemu
+//@ skip: peer valgrind qemu windows
 //@ env: OMP_STACKSIZE=256M
 //@ stderr-lines: 1
 #include "process.h"

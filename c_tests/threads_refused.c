@@ -1,5 +1,5 @@
 // When the system refuses a thread, the runtime tries again briefly, then runs a smaller team and says so once.
-//@ skip: peer
+//@ skip: peer windows
 //@ flags: -rdynamic
 //@ env:
 //@ args: briefly

@@ -1,5 +1,5 @@
 // A worker has no less stack than on either vendor's runtime, and threadprivate data takes none of it.
-//@ skip: valgrind qemu
+//@ skip: valgrind qemu windows
 //@ env:
 //@ env: OMP_STACKSIZE=3M
 #include "work.h"

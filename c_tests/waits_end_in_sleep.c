@@ -1,5 +1,5 @@
 // Every wait ends up asleep in the kernel, and stays so: none spins or polls for ever.
-//@ skip: valgrind
+//@ skip: valgrind windows
 //@ env:
 //@ env: OMP_WAIT_POLICY=passive
 #include "process.h"

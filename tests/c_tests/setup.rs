@@ -52,6 +52,7 @@ fn word_holds(word: &str, compiler: Compiler) -> Result<bool, String> {
         "llvm" => Ok(!compiler.is_gnu()),
         "x86_64" | "aarch64" => Ok(TARGET.starts_with(word)),
         "valgrind" | "qemu" => Ok(RUNNER.first().is_some_and(|runner| runner.contains(word))),
+        "linux" => Ok(!is_for_windows()),
         "windows" => Ok(is_for_windows()),
         "peer" => Ok(on_peer()),
         _ => Err(format!("{word:?} is not a condition")),
