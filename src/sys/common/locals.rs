@@ -14,4 +14,6 @@ pub struct Locals {
     pub identified: Cell<*const ()>,
     /// Set once the thread's destructors have begun.
     pub ending: Cell<bool>,
+    /// The innermost label that the program has pushed for the profile.
+    pub label: Cell<*mut ()>,
 }
