@@ -130,7 +130,8 @@ need_test_tools() {
     need_compilers
     need_packages gfortran "libclang-$clang_version-dev" imagemagick libopenblas0-openmp \
         cmake pkg-config patchelf python3 python3-threadpoolctl python3-venv musl-tools faketime valgrind \
-        "clang-tools-$clang_version" "libclang-rt-$clang_version-dev" "llvm-$clang_version"
+        "clang-tools-$clang_version" "libclang-rt-$clang_version-dev" "llvm-$clang_version" \
+        "lld-$clang_version" chromium
     need_rust
 }
 

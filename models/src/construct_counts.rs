@@ -21,21 +21,19 @@ static STARTED: AtomicU32 = AtomicU32::new(0);
 static AT_ONCE: AtomicU32 = AtomicU32::new(0);
 
 /// A name; the most transfers on the path, for each doubling of the team; the most writers of a line on 256 threads; the
-/// scene.
-type Scene = (&'static str, u32, usize, fn(u32) -> Counts);
-
-/// Threads that come to a line one after another are not combined, and do not queue either. Only the path tells.
-const ANY: usize = 256;
+/// scene. The writers have no bound where threads come to a line one after another: they are not combined then, and do
+/// not queue either.
+type Scene = (&'static str, u32, Option<usize>, fn(u32) -> Counts);
 
 const SCENES: [Scene; 8] = [
-    ("parallel_reduction", 32, 64, parallel_reduction),
-    ("blocking_reduction", 22, 1, blocking_reduction),
-    ("single", 10, 4, |size| with_barrier(size, |member| _ = member.wins_single())),
-    ("dynamic_loop", 60, ANY, |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
-    ("guided_loop", 60, ANY, |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
-    ("ordered", 4, ANY, ordered),
-    ("task_tree", 520, ANY, task_tree),
-    ("one_producer", 3, ANY, one_producer),
+    ("parallel_reduction", 32, Some(64), parallel_reduction),
+    ("blocking_reduction", 22, Some(1), blocking_reduction),
+    ("single", 10, Some(4), |size| with_barrier(size, |member| _ = member.wins_single())),
+    ("dynamic_loop", 60, None, |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
+    ("guided_loop", 60, None, |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
+    ("ordered", 4, None, ordered),
+    ("task_tree", 520, None, task_tree),
+    ("one_producer", 3, None, one_producer),
 ];
 
 pub fn models() -> Vec<Model> {
@@ -56,7 +54,7 @@ fn check((_, path_per_doubling, most_writers, scene): Scene) {
     });
     for (size, path, writers, at_once) in results {
         assert!(path > 0.0 && path <= f64::from(path_per_doubling * doublings(size)), "a long path on {size} threads");
-        assert!(size < 256 || writers <= most_writers, "a line has many writers on {size} threads");
+        assert!(size < 256 || most_writers.is_none_or(|most| writers <= most), "a line has many writers on {size} threads");
         assert!(at_once.unwrap_or(0).abs_diff(results[0].3.unwrap_or(0)) <= 15, "the cutoff differs on {size} threads");
     }
 }
@@ -69,7 +67,7 @@ fn with_barrier(size: u32, construct: impl Fn(Member)) -> Counts {
             member.barrier();
         });
     });
-    inside_region(size, |member| {
+    inside_region(size, count_each, |member| {
         construct(member);
         assert!(!member.barrier());
     })
@@ -88,11 +86,11 @@ fn reduction(size: u32, blocking: bool) -> impl Fn(Member) + Copy {
 fn parallel_reduction(size: u32) -> Counts {
     let body = reduction(size, false);
     repeat(REPEATS, || parallel(size, body));
-    count_each(|| parallel(size, body))
+    count_each(&|| parallel(size, body))
 }
 
 fn blocking_reduction(size: u32) -> Counts {
-    inside_region(size, reduction(size, true))
+    inside_region(size, count_each, reduction(size, true))
 }
 
 /// Sixteen iterations for each thread, each as long as a transfer.

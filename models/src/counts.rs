@@ -72,9 +72,14 @@ pub fn repeat(times: u32, mut step: impl FnMut()) {
     (0..times).for_each(|_| step());
 }
 
-/// The totals of `REPEATS` steps, but the most writers in any one.
-pub fn count_each(step: impl Fn()) -> Counts {
-    (0..REPEATS).map(|_| count(&step)).fold(Counts::default(), |total, one| Counts {
+/// Counts `REPEATS` steps. The writers of a line are those of all the steps.
+fn count_all(step: &dyn Fn()) -> Counts {
+    count(|| repeat(REPEATS, step))
+}
+
+/// The totals of `REPEATS` steps, but the most writers in any one: a construct's lines may change hands between steps.
+pub fn count_each(step: &dyn Fn()) -> Counts {
+    (0..REPEATS).map(|_| count(step)).fold(Counts::default(), |total, one| Counts {
         ticks: total.ticks + one.ticks,
         transfers: total.transfers + one.transfers,
         system_calls: total.system_calls + one.system_calls,
@@ -86,21 +91,21 @@ pub fn count_each(step: impl Fn()) -> Counts {
 fn warm_regions(size: u32) -> Counts {
     let region = || parallel(size, |_| {});
     repeat(WARM_UP, region);
-    count_each(region)
+    count_all(&region)
 }
 
 fn warm_barriers(size: u32) -> Counts {
-    inside_region(size, |member| assert!(!member.barrier()))
+    inside_region(size, count_all, |member| assert!(!member.barrier()))
 }
 
 /// Counts a construct that ends with a barrier.
-pub fn inside_region(size: u32, construct: impl Fn(Member)) -> Counts {
+pub fn inside_region(size: u32, count_steps: fn(&dyn Fn()) -> Counts, construct: impl Fn(Member)) -> Counts {
     let counts = Cell::default();
     parallel(size, |member| {
         let step = || construct(member);
         repeat(WARM_UP, step);
         if member.number() == 0 {
-            counts.set(count_each(step))
+            counts.set(count_steps(&step))
         } else {
             repeat(REPEATS, step)
         }

@@ -2,8 +2,9 @@
 
 use crate::events::{self, Endpoint, Event};
 use crate::lock::Critical;
+use crate::sync::SMALL_TEAM;
 use crate::team::{Construct, Member};
-use crate::workshare::{SMALL_TEAM, Stage};
+use crate::workshare::Stage;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// Folds the second thread's values into the first's.

@@ -1,8 +1,9 @@
 //! `single`, and handing one thread's variables or memory to the rest of the team.
 
 use crate::events::{self, Endpoint, Event, Work, WorkKind};
+use crate::sync::SMALL_TEAM;
 use crate::team::{Member, Team};
-use crate::workshare::{SMALL_TEAM, Scratch, Slot};
+use crate::workshare::{Scratch, Slot};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 

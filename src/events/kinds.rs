@@ -14,11 +14,13 @@ pub enum Event<'a> {
     /// On the creator.
     ThreadCreated,
 
-    /// On the primary, before it wakes the team. The site is 0 if the program runs the body itself.
+    /// On the primary, before it wakes the team.
     RegionBegin {
         site: usize,
         size: u32,
         requested: u32,
+        /// Whether the program calls the primary's body itself.
+        by_program: bool,
     },
     /// On the primary, after the join.
     RegionEnd,

@@ -133,7 +133,7 @@ impl Observed {
     fn translate(self, event: Event) -> Option<()> {
         match event {
             Event::ThreadEnd => self.end_thread(),
-            Event::RegionBegin { site, size, requested } => self.begin_region(size, requested, site == 0),
+            Event::RegionBegin { size, requested, by_program, .. } => self.begin_region(size, requested, by_program),
             Event::RegionEnd => self.end_region(),
             Event::WorkBegin { .. } => self.begin_implicit_task(),
             Event::WorkEnd => self.end_body(),

@@ -102,7 +102,7 @@ impl Observed {
         let flags = IMPLICIT | if region.size == 1 { UNDEFERRED } else { 0 };
         let task = self.push(Task { flags, number, region, ..Task::default() });
         self.take_address_of(region);
-        if region.flags & INVOKER_PROGRAM != 0 {
+        if region.flags & INVOKER_PROGRAM != 0 && number == 0 {
             task.set_exit_to_caller(self.call());
         }
         callbacks::implicit_task(scope(Begin), task.region_data(), task.data(), region.size, number, IMPLICIT);

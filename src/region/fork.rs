@@ -6,11 +6,11 @@ use crate::config;
 use crate::dialect::Dialect;
 use crate::events::{self, Event};
 use crate::icv::Icvs;
-use crate::sync::awake;
+use crate::sync::{SMALL_TEAM, awake};
 use crate::sys::float::Controls;
 use crate::task::Group;
 use crate::team::{Clauses, Member, PrimaryState, RegionSetup, RegionStart, Thread};
-use crate::workshare::{Loop, SMALL_TEAM};
+use crate::workshare::Loop;
 
 /// What a combined construct adds to a region.
 #[derive(Clone, Copy, Default)]
@@ -27,7 +27,7 @@ pub struct Extras<'a> {
 pub unsafe fn run(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> u32 {
     // SAFETY: by the contract above.
     unsafe {
-        let member = begin(thread, message, clauses, extras);
+        let member = start(thread, message, clauses, extras, false);
         let size = member.size();
         message.call(thread, 0);
         end(member);
@@ -41,6 +41,18 @@ pub unsafe fn run(thread: &'static Thread, message: &RegionStart, clauses: Claus
 /// The message's function takes its arguments, and they, the extras' group and the rare clauses' data last until `end`.
 #[inline(always)]
 pub unsafe fn begin(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> Member {
+    // SAFETY: by the contract above.
+    unsafe { start(thread, message, clauses, extras, true) }
+}
+
+#[inline(always)]
+unsafe fn start(
+    thread: &'static Thread,
+    message: &RegionStart,
+    clauses: Clauses,
+    extras: Extras,
+    by_program: bool,
+) -> Member {
     let bare = !clauses.rare && extras.first_loop.is_none() && extras.group.is_none();
     if bare
         && size::is_surely_one(thread, clauses.num_threads)
@@ -50,8 +62,8 @@ pub unsafe fn begin(thread: &'static Thread, message: &RegionStart, clauses: Cla
     {
         return begin_alone(thread, message.dialect);
     }
-    // SAFETY: by the contract above.
-    unsafe { begin_in_general(thread, message, clauses, extras) }
+    // SAFETY: by the contract of `begin`.
+    unsafe { begin_in_general(thread, message, clauses, extras, by_program) }
 }
 
 /// The short way into a team of one, for when nothing else is asked of the region.
@@ -69,7 +81,13 @@ fn begin_alone(thread: &'static Thread, dialect: Dialect) -> Member {
 }
 
 #[inline(never)]
-unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, clauses: Clauses, extras: Extras) -> Member {
+unsafe fn begin_in_general(
+    thread: &'static Thread,
+    message: &RegionStart,
+    clauses: Clauses,
+    extras: Extras,
+    by_program: bool,
+) -> Member {
     thread.prefetch_mailbox();
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
@@ -87,7 +105,12 @@ unsafe fn begin_in_general(thread: &'static Thread, message: &RegionStart, claus
     let config = config::get();
     frame.nesting.set(nesting);
     frame.is_bare.set(false);
-    thread.emit(|| Event::RegionBegin { site: message.site(), size, requested: clauses.num_threads.max(wanted) });
+    thread.emit(|| Event::RegionBegin {
+        site: message.site(),
+        size,
+        requested: clauses.num_threads.max(wanted),
+        by_program,
+    });
     if let Some((team, size)) = team {
         let is_crowded = size as usize > config.cpus.len() || size > SMALL_TEAM && awake::outnumber_cpus();
         let setup = RegionSetup {
@@ -195,6 +218,9 @@ fn end_in_general(member: Member) {
     size::release(frame);
     frame.restore_float();
     member.leave();
+    if frame.nesting.get().active_level > 1 {
+        thread.tasks.waiter.set_team_crowded(thread.member().frame.is_crowded.get());
+    }
     restore_binding(thread);
     thread.emit(|| Event::RegionEnd);
 }

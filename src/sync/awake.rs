@@ -38,7 +38,10 @@ impl Presence {
 }
 
 pub fn set_cpus(count: u32) {
-    CPUS.store(count, Relaxed);
+    // A borrower of workers calls this in every region, and the line should stay in the others' caches.
+    if CPUS.load(Relaxed) != count {
+        CPUS.store(count, Relaxed);
+    }
 }
 
 /// In thousandths of a CPU, or 0 for none.
@@ -56,8 +59,13 @@ pub fn outnumber_cpus() -> bool {
     IDS.load(Relaxed) > CPUS.load(Relaxed) && count() > CPUS.load(Relaxed)
 }
 
+/// The last that was set, in thousandths of a CPU.
+pub fn quota() -> Option<u32> {
+    Some(QUOTA.load(Relaxed)).filter(|&quota| quota != 0)
+}
+
 fn binding_quota() -> Option<u32> {
-    Some(QUOTA.load(Relaxed)).filter(|&quota| quota != 0 && quota / 1000 < CPUS.load(Relaxed))
+    quota().filter(|&quota| quota / 1000 < CPUS.load(Relaxed))
 }
 
 /// If spinning would use up time that the quota has no room for: the thousandths of the awake threads that it covers.

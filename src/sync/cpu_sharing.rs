@@ -159,7 +159,7 @@ mod tests {
     fn one_slow_yield_never_leads_to_sleep() {
         for took in [5_000, 100_000, 3_000_000] {
             let (once, now) = CpuSharing::after_yields(&[300, took]);
-            assert!(!once.favour_sleep(now));
+            assert!(!once.favour_sleep(now) && !once.favour_sleep(now + 10 * MOVE_PERIOD));
         }
     }
 
@@ -185,7 +185,9 @@ mod tests {
     #[test]
     fn holds_go_on_only_while_they_save_more_than_they_cost() {
         assert_eq!(share_held(1_000), 0.05);
-        assert!((0.002..0.006).contains(&share_held(u64::MAX)));
+        let (shared, start) = CpuSharing::after_yields(&[1_500, 6_000, 6_000]);
+        let allowed = 1.0 / HOLD_SHARE as f64 + shared.credit(start) as f64 / 1e9;
+        assert!((0.002..=allowed).contains(&share_held(u64::MAX)));
         assert!(share_held(15_000) < 0.01);
     }
 }

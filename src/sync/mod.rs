@@ -29,8 +29,11 @@ pub use shared::{AtomicRef, Published};
 pub use sleep_clock::SleepClock;
 
 /// The threads in a mask, from the lowest.
-pub fn set_bits(mask: u64) -> impl Iterator<Item = u32> + Clone {
+pub fn set_bits(mask: u64) -> impl Iterator<Item = u32> {
     core::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
         .take_while(|&rest| rest != 0)
         .map(u64::trailing_zeros)
 }
+
+/// Up to this many threads can all use one cache line without much queueing. A larger team works in groups of this size.
+pub const SMALL_TEAM: u32 = 8;

@@ -23,7 +23,7 @@ const SHORTEST_STEP: u64 = 200;
 const LIGHT_DUTY: u64 = 16;
 
 /// What a thread knows of its process as a wait begins.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Limits {
     /// A budget that the user chose, in place of the learnt one.
     pub fixed: Option<u64>,

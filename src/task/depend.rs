@@ -226,6 +226,9 @@ impl Scheduler {
 
     /// Waits until a task with these dependences could start.
     pub fn wait_for_dependences(self, dependences: &[Dependence]) {
+        if dependences.is_empty() {
+            return;
+        }
         self.events().tell_tool(|| Event::DependenceWait(Endpoint::Begin, dependences));
         self.wait_for_predecessors(dependences);
         self.events().tell_tool(|| Event::DependenceWait(Endpoint::End, dependences));

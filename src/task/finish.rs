@@ -34,12 +34,11 @@ use super::blocks::Blocks;
 use super::queue::MOST_STOLEN;
 use super::{Flags, NewTask, Scheduler, Task, TeamQueues, node};
 use crate::events::{self, Event};
+use crate::sync::SMALL_TEAM;
 use core::sync::atomic::Ordering::SeqCst;
 
 /// Above this depth, ended ancestors are unlinked. It is a guess at where they are worth the time.
 const SPLICE_DEPTH: u32 = 32;
-/// Up to this size, few enough threads write a parent's counts that each task reports for itself.
-const SMALL_TEAM: u32 = 8;
 
 impl Scheduler {
     #[inline(never)]

@@ -2,14 +2,12 @@
 
 use super::{NewTask, Scheduler, Task, TeamQueues};
 use crate::events::{self, Event, SyncKind, WaitKind};
+use crate::sync::SMALL_TEAM;
 use crate::sys::clock;
 use core::cell::Cell;
 
-/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as are the next two.
+/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as is the next.
 const VICTIMS_PER_LOOK: u32 = 4;
-
-/// The threads that all watch each other's queues.
-const GROUP: u32 = 8;
 
 /// A thread that never sleeps must still find a task that is buried in a queue, or in one that it does not watch.
 const LOOKS_PER_SEARCH: u32 = 256;
@@ -154,7 +152,7 @@ impl Scheduler {
             let distance =
                 Some(self.thread.next_victim.get()).filter(|next| (1..=farthest).contains(next)).unwrap_or(1);
             // Beyond its group a thread watches one queue at each power of two, so each queue has few watchers.
-            self.thread.next_victim.set(if thorough || distance < GROUP {
+            self.thread.next_victim.set(if thorough || distance < SMALL_TEAM {
                 distance + 1
             } else {
                 (distance + 1).next_power_of_two()

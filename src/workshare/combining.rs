@@ -4,12 +4,12 @@
 //! last leader is back, takes every request that has come by then, and carries them up. So the slower the top, the more
 //! each leader carries. Nobody waits for a thread that has not come, so the tree can serve `nowait` constructs.
 
-use crate::sync::{CachePadded, EventCount, set_bits, wait::Waiter};
+use crate::sync::{CachePadded, EventCount, SMALL_TEAM, set_bits, wait::Waiter};
 use alloc::boxed::Box;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// The threads under a node of each level. A node has a bit for each.
-pub const SPANS: [u32; 2] = [8, u64::BITS];
+pub const SPANS: [u32; 2] = [SMALL_TEAM, u64::BITS];
 
 const WAITING: u32 = 0;
 const SERVED: u32 = 1;

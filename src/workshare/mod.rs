@@ -18,9 +18,6 @@ use crate::sync::{CachePadded, EventCount, wait::Waiter};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-/// Up to this size a team's threads all use one cache line for a construct. A larger team shares it out.
-pub const SMALL_TEAM: u32 = combining::SPANS[0];
-
 /// Adds to a counter that the whole team uses, as `fetch_add` does with AcqRel.
 pub trait Add: Fn(&AtomicU64, u64) -> u64 {}
 impl<F: Fn(&AtomicU64, u64) -> u64> Add for F {}

@@ -3,8 +3,9 @@
 //! A slot is all zeros before its first use, so nobody waits for a first arriver to set it up. The last thread to
 //! leave a block wipes it for use further along the chain.
 
+use super::Add;
 use super::stripes::{CLAIMS, GATE, MOST_STRIPES};
-use super::{Add, SMALL_TEAM};
+use crate::sync::SMALL_TEAM;
 use crate::sync::{CachePadded, Mutex};
 use alloc::{boxed::Box, vec::Vec};
 use core::ptr::null_mut;

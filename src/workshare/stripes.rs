@@ -13,7 +13,8 @@
 //!
 //! Counters and marks are Relaxed: they only divide the iterations, and order nothing.
 
-use super::{Add, SMALL_TEAM};
+use super::Add;
+use crate::sync::SMALL_TEAM;
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

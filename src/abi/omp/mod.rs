@@ -13,7 +13,7 @@ mod places;
 mod schedule;
 mod target_memory;
 mod threads;
-pub mod tools;
+mod tools;
 
 use crate::settings::ProcBind;
 

@@ -60,7 +60,7 @@ pub struct Record {
 
 /// The body of a naked function that an export's slot may lead to. It shows the call to `$handler`, an
 /// `extern "C" fn(&Record)`, and goes on to the export's own code with every integer argument as it was.
-#[cfg(all(target_arch = "x86_64", not(windows)))]
+#[cfg(all(target_arch = "x86_64", not(windows), not(test)))]
 macro_rules! show_call {
     ($handler:path) => {
         core::arch::naked_asm!(
@@ -78,7 +78,7 @@ macro_rules! show_call {
     };
 }
 
-#[cfg(all(target_arch = "x86_64", windows))]
+#[cfg(all(target_arch = "x86_64", windows, not(test)))]
 macro_rules! show_call {
     ($handler:path) => {
         core::arch::naked_asm!(
@@ -92,7 +92,7 @@ macro_rules! show_call {
     };
 }
 
-#[cfg(target_arch = "aarch64")]
+#[cfg(all(target_arch = "aarch64", not(test)))]
 macro_rules! show_call {
     ($handler:path) => {
         core::arch::naked_asm!(
@@ -112,4 +112,5 @@ macro_rules! show_call {
     };
 }
 
+#[cfg(not(test))]
 pub(crate) use show_call;

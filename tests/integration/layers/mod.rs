@@ -18,6 +18,7 @@ const PROGRAM: &[&str] = &[
     "binary",
     "files",
     "terminal names",
+    "system",
 ];
 
 const LIBRARY: &[&str] = &[
