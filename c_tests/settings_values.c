@@ -23,7 +23,7 @@
 //@ stderr: OMP_DYNAMIC='TRUE'
 //@ env: WANT="dynamic=0" OMP_TOOL_VERBOSE_INIT=stdout OMP_TOOL_LIBRARIES=tool.so
 //@ stdout: no tool was loaded
-//@ stderr: needs OMPT
+//@ stderr: OMP_TOOL_LIBRARIES names tool.so
 #include "settings_stack.h"
 
 __attribute__((noinline)) static void report(char *text, size_t room) {

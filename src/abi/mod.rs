@@ -8,6 +8,8 @@ mod depend;
 mod gomp;
 mod kmpc;
 mod monomp;
+#[cfg(not(test))]
+mod noting;
 mod omp;
 #[cfg(windows)]
 mod vcomp;

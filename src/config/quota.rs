@@ -3,13 +3,11 @@
 use crate::sync::awake;
 use crate::sys::cgroup::{self, Quota};
 use crate::sys::{clock, errno::Errno, file, sandbox};
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 /// Threads that are new to the runtime come in bursts, and share one reading for this long.
 const FRESH_FOR_NS: u64 = 1_000_000_000;
 
-/// In thousandths of a CPU; 0 if there is no quota.
-static LATEST: AtomicU32 = AtomicU32::new(0);
 static READ_AT: AtomicU64 = AtomicU64::new(0);
 
 /// Reads the quota. Where the files may no longer be opened, the last reading stands.
@@ -17,16 +15,14 @@ pub fn read() -> Option<Quota> {
     READ_AT.store(clock::coarse_now(), SeqCst);
     let quota = cgroup::quota(&file::read);
     if quota.is_some() || !sandbox::has_appeared() {
-        let thousandths = quota.as_ref().map_or(0, |quota| quota.thousandths);
-        LATEST.store(thousandths, SeqCst);
-        awake::set_quota(thousandths);
+        awake::set_quota(quota.as_ref().map_or(0, |quota| quota.thousandths));
     }
     quota
 }
 
 /// The last reading, in thousandths of a CPU.
 pub fn latest() -> Option<u32> {
-    Some(LATEST.load(SeqCst)).filter(|&quota| quota != 0)
+    awake::quota()
 }
 
 /// Like `latest`, after a new reading if that one is stale.

@@ -27,7 +27,7 @@ extern "C" fn load() {
 
 fn serve() {
     crate::process::load();
-    crate::abi::omp::tools::load();
+    crate::abi::noting::load();
 }
 
 unsafe extern "C" fn lookup(name: *const c_char, version: *const c_char, version_length: usize) -> *mut c_void {
