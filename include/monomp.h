@@ -46,6 +46,12 @@ int monomp_profile_start(const char *profile_path, const char *trace_path);
 /* Stops recording; `monomp profile --read PATH` shows the result. Returns 0 or an errno. */
 int monomp_profile_stop(void);
 
+/* Until the matching monomp_label_pop, a profile counts the regions that the calling thread opens under this label.
+ * Labels nest, and the name is copied. Both work with or without a profile. They return 0, or EINVAL for a null name or
+ * a pop with nothing pushed. */
+int monomp_label_push(const char *name);
+int monomp_label_pop(void);
+
 #ifdef __cplusplus
 }
 #endif

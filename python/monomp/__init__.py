@@ -13,6 +13,7 @@ from ._balance import balance
 from ._cap import max_threads, set_max_threads
 from ._children import include_children
 from ._info import Info, Setting, info
+from ._label import label
 from ._pools import Pool
 from ._profile import Profile, profile
 from ._takeover import ImportedTooLateWarning
@@ -26,6 +27,7 @@ __all__ = [
     "balance",
     "include_children",
     "info",
+    "label",
     "max_threads",
     "profile",
     "set_max_threads",

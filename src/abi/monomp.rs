@@ -36,4 +36,11 @@ export! {
     }
     /// Returns 0, or EINVAL if no profile is being taken.
     fn monomp_profile_stop() -> c_int { status(profile::stop) }
+
+    /// Returns 0, or EINVAL for a null name.
+    fn monomp_label_push(name: *const c_char) -> c_int {
+        status(|| (!name.is_null()).then(|| profile::labels::push(CStr::from_ptr(name).to_bytes())).ok_or(Errno::INVALID))
+    }
+    /// Returns 0, or EINVAL if the thread has no label.
+    fn monomp_label_pop() -> c_int { status(profile::labels::pop) }
 }

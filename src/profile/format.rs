@@ -171,6 +171,115 @@ records! {
         /// An `Activity` in the low byte, and its detail above that.
         activity,
     }
+
+    /// The rest of what is known of the process. Followed by the machine's name.
+    Run = 8 {
+        /// Time outside every region: before the recording began, up to the last region, and from there to the end.
+        before,
+        between,
+        after,
+        /// While recording, as `sys::usage::Paging` has them.
+        page_faults,
+        peak_pages,
+        system_time,
+        /// Of all threads, OpenMP's or not, over about the stretch that `Thread::observed` covers.
+        cpu_time,
+        /// Each is 1 or 0.
+        is_balanced,
+        has_openblas_pool,
+        host_length,
+    }
+
+    /// Followed by `NAME=value`, for one of `VARIABLES`.
+    Variable = 9 {
+        length,
+    }
+
+    /// Followed by the labels that a thread had pushed, with slashes between them.
+    Label = 10 {
+        id,
+        length,
+    }
+
+    /// A line of Python. Followed by its file's name and then its function's.
+    Line = 11 {
+        id,
+        number,
+        file_length,
+        function_length,
+    }
+
+    /// The outermost regions that a thread opened at one site, under one label, from one line. An absent id is 0.
+    Caller = 12 {
+        site,
+        label,
+        /// The user's own line, and the line of an installed package that it led to.
+        line,
+        inner_line,
+        count,
+        total,
+        /// The time outside every region that these calls ended.
+        serial,
+    }
+
+    /// A thread's part, as one member, in one construct of the regions at one site with one team size.
+    Construct = 13 {
+        region,
+        size,
+        number,
+        site,
+        /// A `Kind`.
+        kind,
+        count,
+        /// Less the tasks and locks inside it. A barrier has the work that led up to it in no other construct.
+        work,
+        work_buckets,
+        waiting,
+        overhead,
+        /// For a loop: its last `Schedule`, 1 if that came from `schedule(runtime)`, and the sum of its trip counts.
+        schedule,
+        has_runtime_schedule,
+        iterations,
+        /// For a `single`: the site of the barrier that it took for its own, or 0.
+        barrier,
+    }
+}
+
+/// Pairs of variables in which MPI's launchers give a process its rank and the job's size, the most specific first.
+pub const RANK_VARIABLES: [[&str; 2]; 6] = [
+    ["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"],
+    ["MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"],
+    ["PMI_RANK", "PMI_SIZE"],
+    ["PALS_RANKID", "PALS_SIZE"],
+    ["PMIX_RANK", "SLURM_STEP_NUM_TASKS"],
+    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
+];
+
+/// Recorded beside those, so that advice does not ask for what has been done.
+pub const VARIABLES: [&str; 4] =
+    ["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_MAX_", "OMP_DYNAMIC", "OPENBLAS_THREAD_TIMEOUT"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Loop = 1,
+    Sections,
+    Single,
+    Barrier,
+    Task,
+    Taskwait,
+    Taskgroup,
+    Critical,
+    Lock,
+    Ordered,
+    Atomic,
+    Scope,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Schedule {
+    Static = 1,
+    Dynamic,
+    Guided,
 }
 
 /// What a span stands for.
@@ -188,6 +297,8 @@ pub enum Activity {
     TaskWait,
     Lock,
     Turn,
+    /// Its detail is a `Kind`.
+    Construct,
 }
 
 /// A histogram has 16 buckets for each doubling, from 1 ns up to about 18 minutes.

@@ -12,20 +12,24 @@ use hashbrown::HashTable;
 const SHORTEST_RELOAD: u64 = 5000;
 
 /// A site's address or id, a team size and a member's number. A task's size is 0.
-type Key = (u64, u32, u32);
+pub type Key = (u64, u32, u32);
 
-struct Index<V>(HashTable<(Key, V)>);
+pub struct Index<V>(HashTable<(Key, V)>);
 
 fn hash((site, size, number): Key) -> u64 {
     crate::hash::fold(site ^ u64::from(size) << 48 ^ u64::from(number) << 32)
 }
 
 impl<V> Index<V> {
-    fn get(&mut self, key: Key) -> Option<&mut V> {
+    pub const fn new() -> Self {
+        Self(HashTable::new())
+    }
+
+    pub fn get(&mut self, key: Key) -> Option<&mut V> {
         self.0.find_mut(hash(key), |entry| entry.0 == key).map(|entry| &mut entry.1)
     }
 
-    fn set(&mut self, key: Key, value: V) {
+    pub fn set(&mut self, key: Key, value: V) {
         if self.0.try_reserve(1, |entry| hash(entry.0)).is_ok() {
             self.0.entry(hash(key), |entry| entry.0 == key, |entry| hash(entry.0)).insert((key, value));
         }
@@ -41,12 +45,26 @@ pub struct Account {
     pub share: Option<&'static Share>,
 }
 
-/// The account that an address led to.
-struct Shortcut {
+/// What an address led to.
+pub struct Shortcut<T> {
     site: &'static Site,
     /// When the site was last known to be current.
     checked: u64,
-    account: Account,
+    found: T,
+}
+
+impl<T: Copy> Shortcut<T> {
+    pub fn new(site: &'static Site, found: T) -> Self {
+        Self { site, checked: 0, found }
+    }
+
+    #[inline]
+    pub fn if_current(&mut self, time: u64) -> Option<T> {
+        if time.wrapping_sub(self.checked) >= SHORTEST_RELOAD {
+            self.checked = self.site.is_current().then_some(time)?;
+        }
+        Some(self.found)
+    }
 }
 
 /// Appends a thread's totals.
@@ -90,18 +108,20 @@ impl Pen {
 pub struct Ledger {
     pub thread: &'static Thread,
     pen: Pen,
+    details: Chunk,
     timeline: Option<Chunk>,
     sites: &'static Sites,
-    by_address: Index<Shortcut>,
+    by_address: Index<Shortcut<Account>>,
     by_id: Index<Account>,
 }
 
 impl Ledger {
     pub fn open(store: &'static Store, sites: &'static Sites, id: u32, timeline: bool) -> Option<Self> {
         let mut pen = Pen { store, id, chunk: Chunk::empty(Use::Totals) };
-        let (by_address, by_id) = (Index(HashTable::new()), Index(HashTable::new()));
+        let (by_address, by_id) = (Index::new(), Index::new());
         let timeline = timeline.then(|| Chunk::empty(Use::Timeline));
-        Some(Self { thread: pen.append(&[])?, pen, timeline, sites, by_address, by_id })
+        let details = Chunk::empty(Use::Details);
+        Some(Self { thread: pen.append(&[])?, pen, details, timeline, sites, by_address, by_id })
     }
 
     pub fn has_timeline(&self) -> bool {
@@ -112,23 +132,30 @@ impl Ledger {
     #[inline]
     pub fn enter(&mut self, address: usize, size: u32, number: u32) -> (Account, u64) {
         let (known, time) = (self.by_address.get((address as u64, size, number)), now());
-        match known {
-            Some(known) if time - known.checked < SHORTEST_RELOAD => (known.account, time),
-            Some(known) if known.site.is_current() => {
-                known.checked = time;
-                (known.account, time)
-            }
-            _ => (self.find(address, size, number), now()),
+        match known.and_then(|known| known.if_current(time)) {
+            Some(account) => (account, time),
+            None => (self.find(address, size, number), now()),
         }
+    }
+
+    pub fn site_at(&mut self, address: usize) -> &'static Site {
+        self.sites.at(address, |id, origin| self.pen.describe_site(id, origin))
+    }
+
+    /// A new record of a caller or a construct. One that finds no room is counted.
+    pub fn append_detail<R: Record>(&mut self, text: &[u8]) -> Option<&'static R> {
+        let record = self.details.append(self.pen.store, self.pen.id, text);
+        self.thread.dropped_totals.add(record.is_none().into());
+        record
     }
 
     #[cold]
     fn find(&mut self, address: usize, size: u32, number: u32) -> Account {
-        let site = self.sites.at(address, |id, origin| self.pen.describe_site(id, origin));
+        let site = self.site_at(address);
         let key = (site.id, size, number);
         let account = self.by_id.get(key).copied().unwrap_or_else(|| self.pen.open_account(key));
         self.by_id.set(key, account);
-        self.by_address.set((address as u64, size, number), Shortcut { site, checked: 0, account });
+        self.by_address.set((address as u64, size, number), Shortcut::new(site, account));
         account
     }
 

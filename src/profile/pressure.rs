@@ -1,6 +1,7 @@
 //! What the kernel knows of competition for CPUs: each thread's time in the run queue, and the cgroup's throttling.
 
 use super::format::{Process, Thread};
+use super::run::Run;
 use crate::config;
 use crate::sys::{cgroup, clock, file, thread, usage};
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
@@ -62,23 +63,28 @@ impl Reading {
 /// One thread's share of the readings.
 pub struct Gauge {
     throttling: &'static Throttling,
+    run: &'static Run,
     last: Option<Reading>,
     since_last: u64,
 }
 
 impl Gauge {
-    pub fn new(throttling: &'static Throttling) -> Self {
+    pub fn new(throttling: &'static Throttling, run: &'static Run) -> Self {
         throttling.read(clock::now());
-        Self { throttling, last: Reading::take(), since_last: 0 }
+        Self { throttling, run, last: Reading::take(), since_last: 0 }
     }
 
     /// Notes that the thread has spent `spent` in a region, ending at `time`.
     #[inline]
-    pub fn advance(&mut self, thread: &Thread, spent: u64, time: u64) {
+    pub fn advance(&mut self, thread: &Thread, spent: u64, time: u64, is_primary: bool) {
         thread.last_seen.set(time);
         self.since_last += spent.max(LEAST_STEP);
         if self.since_last >= INTERVAL {
             self.read(thread, time);
+            // Only now is the process's CPU time in step with that of the thread which runs its serial code.
+            if is_primary {
+                self.run.read_usage();
+            }
         }
     }
 

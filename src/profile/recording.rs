@@ -1,23 +1,26 @@
 //! One process's recording, and the recorders of its threads.
 
 use super::destination::Destination;
-use super::format::{Command, Process};
+use super::format::{self, Command, Process, RANK_VARIABLES, VARIABLES, Variable};
 use super::ledger::Ledger;
 use super::pressure::{Gauge, Throttling};
 use super::recorder::Recorder;
+use super::run::Run;
 use super::sites::Sites;
-use super::store::Store;
+use super::store::{Chunk, Store};
 use crate::events::Event;
 use crate::sys::{self, clock, errno::Errno};
-use alloc::boxed::Box;
+use alloc::{boxed::Box, ffi::CString};
 use core::cell::Cell;
 use core::sync::atomic::Ordering::SeqCst;
 
 const LONGEST_COMMAND: usize = 4096;
+const LONGEST_VALUE: usize = 64;
 
 /// Never freed: an event may arrive after the recording has stopped.
 pub struct Recording {
     pub store: Store,
+    pub run: Run,
     sites: Sites,
     pid: u32,
     timeline: bool,
@@ -30,6 +33,13 @@ struct Attachment {
     recording: &'static Recording,
     /// `None` if the file had no room for the thread.
     recorder: Option<Recorder>,
+}
+
+fn record_variable(store: &Store, chunk: &mut Chunk, pid: u32, name: &str) -> Option<()> {
+    let value = sys::environment::get(&CString::new(name).ok()?)?.to_bytes();
+    let text = [name.as_bytes(), b"=", &value[..value.len().min(LONGEST_VALUE)]].concat();
+    chunk.append::<Variable>(store, pid, &text)?.length.set(text.len() as u64);
+    Some(())
 }
 
 impl Recording {
@@ -47,9 +57,16 @@ impl Recording {
         if let Some(command) = chunk.append::<Command>(&store, pid, arguments) {
             command.length.set(arguments.len() as u64);
         }
+        let host = sys::process::host_name();
+        let run: &format::Run = chunk.append(&store, pid, &host).ok_or(Errno::NO_SPACE)?;
+        run.host_length.set(host.len() as u64);
+        for name in RANK_VARIABLES.as_flattened().iter().chain(&VARIABLES) {
+            record_variable(&store, &mut chunk, pid, name);
+        }
         process.started.set(clock::now());
+        let run = Run::new(run, process.started.get());
         let (sites, timeline, throttling) = (Sites::new(), destination.timeline, Throttling::new(process));
-        Ok(Box::leak(Box::new(Self { store, sites, pid, timeline, process, throttling })))
+        Ok(Box::leak(Box::new(Self { store, run, sites, pid, timeline, process, throttling })))
     }
 
     #[inline]
@@ -76,7 +93,8 @@ impl Recording {
             }
         }
         let ledger = Ledger::open(&self.store, &self.sites, sys::thread::id() as u32, self.timeline);
-        let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling)));
+        let (run, clock_cost) = (&self.run, self.process.clock_cost.get());
+        let recorder = ledger.map(|ledger| Recorder::new(ledger, Gauge::new(&self.throttling, run), run, clock_cost));
         let new = Box::into_raw(Box::new(Attachment { recording: self, recorder }));
         slot.set(new.cast());
         new

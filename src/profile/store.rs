@@ -4,39 +4,52 @@ use super::format::{BLOCK, MAGIC, Record, Tag, VERSION, Word};
 use super::quoting::shown;
 use crate::sys::{errno::Errno, mapped_file::MappedFile};
 use alloc::ffi::CString;
-use core::ffi::CStr;
+use core::ffi::{CStr, c_void};
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 const BLOCK_BYTES: usize = BLOCK * size_of::<Word>();
 
-/// The file has a limit for each use, so that a full timeline leaves room for totals.
+/// The file has a limit for each use, so that a full timeline, or a label for each of a million steps, leaves room for
+/// totals.
 #[derive(Clone, Copy)]
 pub enum Use {
     Totals,
+    /// Callers and constructs.
+    Details,
     Timeline,
 }
 
 impl Use {
     const fn limit(self) -> usize {
-        (32 << 20) / BLOCK_BYTES
+        match self {
+            Self::Totals | Self::Timeline => (32 << 20) / BLOCK_BYTES,
+            Self::Details => (16 << 20) / BLOCK_BYTES,
+        }
     }
 
     /// How many blocks a thread takes at a time.
     const fn blocks(self) -> usize {
         match self {
-            Self::Totals => 4,
+            Self::Totals | Self::Details => 4,
             Self::Timeline => 16,
         }
     }
 }
 
-const MAPPED_BYTES: usize = (Use::Totals.limit() + Use::Timeline.limit()) * BLOCK_BYTES;
+const MAPPED_BYTES: usize = (Use::Totals.limit() + Use::Details.limit() + Use::Timeline.limit()) * BLOCK_BYTES;
 
 pub struct Store {
     file: MappedFile,
     blocks_used: AtomicUsize,
-    blocks_by_use: [AtomicUsize; 2],
+    blocks_by_use: [AtomicUsize; 3],
     can_grow: AtomicBool,
+}
+
+/// # Safety
+/// The file has that many blocks mapped at `start`. It never unmaps them.
+unsafe fn words(start: *mut c_void, blocks: usize) -> &'static [Word] {
+    // SAFETY: by the contract above.
+    unsafe { core::slice::from_raw_parts(start.cast(), blocks * BLOCK) }
 }
 
 impl Store {
@@ -44,9 +57,10 @@ impl Store {
     pub fn create(path: CString) -> Result<(Self, Chunk), Errno> {
         let blocks = Use::Totals.blocks();
         let file = MappedFile::create(path, blocks * BLOCK_BYTES, MAPPED_BYTES)?;
-        let (blocks_used, blocks_by_use) = (blocks.into(), [blocks.into(), 0.into()]);
+        let (blocks_used, blocks_by_use) = (blocks.into(), [blocks.into(), 0.into(), 0.into()]);
         let store = Self { file, blocks_used, blocks_by_use, can_grow: true.into() };
-        let (heading, free) = store.words(0, blocks).split_at(2);
+        // SAFETY: the file was made with these blocks.
+        let (heading, free) = unsafe { words(store.file.start, blocks) }.split_at(2);
         heading[0].set(MAGIC);
         heading[1].set(VERSION);
         Ok((store, Chunk { purpose: Use::Totals, whole: &[], free }))
@@ -54,11 +68,6 @@ impl Store {
 
     pub fn path(&self) -> &CStr {
         &self.file.path
-    }
-
-    fn words(&self, first_block: usize, blocks: usize) -> &'static [Word] {
-        // SAFETY: the limits on each use keep every block inside the mapping, which is never unmapped.
-        unsafe { core::slice::from_raw_parts(self.file.start.cast::<Word>().add(first_block * BLOCK), blocks * BLOCK) }
     }
 
     /// Zeroed words for one thread to fill, unless the file is at its limit or cannot be written.
@@ -71,14 +80,15 @@ impl Store {
             return None;
         }
         let first = self.blocks_used.fetch_add(blocks, SeqCst);
-        if let Err(error) = self.file.extend(first * BLOCK_BYTES, blocks * BLOCK_BYTES) {
+        let complain = |&error: &Errno| {
             // A file that was removed is no longer wanted.
             if self.can_grow.swap(false, SeqCst) && error != Errno::NOT_FOUND {
                 warn!("cannot extend the profile {}: {error}; events will be dropped", shown(self.path().to_bytes()));
             }
-            return None;
-        }
-        Some(self.words(first, blocks))
+        };
+        let start = self.file.extend(first * BLOCK_BYTES, blocks * BLOCK_BYTES).inspect_err(complain).ok()?;
+        // SAFETY: the limits on each use keep the new blocks within the file's capacity.
+        Some(unsafe { words(start, blocks) })
     }
 
     /// Lets go of the file. Other threads may still be writing, so private memory takes its place.

@@ -7,6 +7,10 @@ use core::ffi::{CStr, c_char, c_int, c_void};
 pub type Object = *mut c_void;
 pub type ThreadState = *mut c_void;
 
+/// Of an object that is only compared with others.
+#[repr(transparent)]
+pub struct Address(pub usize);
+
 /// `PyMethodDef`.
 #[repr(C)]
 pub struct Method {
@@ -80,6 +84,9 @@ api! {
     Py_AtExit: unsafe extern "C" fn(extern "C" fn()) -> c_int,
     PyErr_WriteUnraisable: unsafe extern "C" fn(Object),
     Py_DecRef: unsafe extern "C" fn(Object),
+    Py_AddPendingCall: unsafe extern "C" fn(unsafe extern "C" fn(*mut c_void) -> c_int, *mut c_void) -> c_int,
+    PyCode_Addr2Line: unsafe extern "C" fn(Object, c_int) -> c_int,
+    PyCode_Type: Address,
 }
 
 impl Api {

@@ -1,4 +1,4 @@
-//! Safe points on Python's threads.
+//! Safe points on Python's threads, and the lines that those threads are in.
 //!
 //! Only the interpreter knows when a thread is between native calls. It is asked to say so once for each thread, in a
 //! way that leaves the program's own tracers and profilers as they are. A native call may call back into Python, so a
@@ -6,6 +6,7 @@
 
 mod api;
 mod fork;
+pub mod frames;
 mod messenger;
 mod monitoring;
 mod script;
@@ -58,7 +59,7 @@ fn pass_safe_point() -> bool {
         let calls = stack::return_addresses(DEEPEST_STACK);
         let open_call = modules::find(|module| {
             let is_open = calls.iter().any(|address| module.code().contains(address));
-            (is_open && module.imports_any(&[b"omp_", b"GOMP_", b"__kmpc_"])).then_some(())
+            (is_open && module.imports_any(&[b"omp_", b"GOMP_", b"__kmpc_", b"_vcomp_"])).then_some(())
         });
         AT_SAFE_POINT.get().filter(|_| open_call.is_none()).map(|action| action()).is_some()
     })

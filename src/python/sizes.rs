@@ -11,7 +11,7 @@ use core::ffi::c_int;
 use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// `at::set_num_threads`, which is behind `torch.set_num_threads`.
-pub const TORCH_SETTER: &str = "_ZN2at15set_num_threadsEi";
+pub const TORCH_SETTER: &str = if cfg!(windows) { "?set_num_threads@at@@YAXH@Z" } else { "_ZN2at15set_num_threadsEi" };
 /// The runtime's own frames, and then the caller's.
 const FRAMES: usize = 12;
 

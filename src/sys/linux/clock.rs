@@ -20,6 +20,10 @@ pub fn coarse_now() -> u64 {
     ask(libc::clock_gettime, libc::CLOCK_MONOTONIC_COARSE)
 }
 
+pub(super) fn since_boot() -> u64 {
+    ask(libc::clock_gettime, libc::CLOCK_BOOTTIME)
+}
+
 /// For timing short intervals, at a third of the cost of `now`.
 pub fn ticks() -> u64 {
     // SAFETY: `rdtsc` has no preconditions.

@@ -19,6 +19,8 @@ pub struct Locals {
     pub identified: Cell<*const ()>,
     /// Set once the thread's destructors have begun.
     pub ending: Cell<bool>,
+    /// The innermost label that the program has pushed for the profile.
+    pub label: Cell<*mut ()>,
 }
 
 global_asm!(

@@ -1,4 +1,4 @@
-//! The kernel's accounts of CPU time, in nanoseconds.
+//! The kernel's accounts of CPU time and paging. Times are in nanoseconds.
 
 use super::file;
 use alloc::{format, vec::Vec};
@@ -37,6 +37,36 @@ pub fn of_thread(thread: i32) -> Option<(u64, u64)> {
     let text = file::read(&(path + "/schedstat"))?;
     let mut fields = text.split(' ').map(|field| field.parse().ok());
     Some((fields.next()??, fields.next()??))
+}
+
+/// What paging has cost the process so far.
+#[derive(Clone, Copy, Default)]
+pub struct Paging {
+    /// Those that needed no disk.
+    pub faults: u64,
+    /// The most pages that were resident at once.
+    pub peak_pages: u64,
+    /// All of its threads' time in the kernel, whatever for.
+    pub system_time: u64,
+}
+
+pub fn paging() -> Paging {
+    // SAFETY: the usage is plain data, which `getrusage` fills in, and `sysconf` has no preconditions.
+    let (usage, page) = unsafe {
+        let mut usage: libc::rusage = core::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        (usage, libc::sysconf(libc::_SC_PAGESIZE) as u64)
+    };
+    let system_time = usage.ru_stime.tv_sec as u64 * 1_000_000_000 + usage.ru_stime.tv_usec as u64 * 1000;
+    Paging { faults: usage.ru_minflt as u64, peak_pages: usage.ru_maxrss as u64 * 1024 / page, system_time }
+}
+
+/// The least time that can have passed since the process was created. The kernel counts it in ticks.
+pub fn age() -> Option<u64> {
+    const TICK: u64 = 10_000_000;
+    const START_TIME: usize = 19;
+    let started: u64 = file::read("/proc/self/stat")?.rsplit_once(") ")?.1.split(' ').nth(START_TIME)?.parse().ok()?;
+    Some(super::clock::since_boot().saturating_sub((started + 1) * TICK))
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 use super::*;
 use std::thread::available_parallelism;
 
-/// The kinds of advice, less the one that the machine's other work can rightly cause.
+/// The kinds of advice, less those that the machine's other work can rightly cause.
 fn kinds(report: &Value) -> Vec<&str> {
     let kinds = list(&report["advice"]).iter().map(|advice| advice["kind"].as_str().unwrap());
-    kinds.filter(|kind| !["competing", "oversubscribed", "throttled"].contains(kind)).collect()
+    kinds.filter(|kind| !["competing", "oversubscribed", "throttled", "balance"].contains(kind)).collect()
 }
 
 fn advice<'a>(report: &'a Value, kind: &str) -> &'a Value {
@@ -61,6 +61,91 @@ fn jobs_on_the_same_cpus_are_competing() {
     assert_eq!(list(&report["processes"]).len(), 3);
     assert_eq!(advice(&report, "competing")["threads"], 1);
     assert!(outcome.stderr.contains("OMP_DYNAMIC=true"), "{outcome}");
+    assert!(outcome.stderr.contains("3 processes of this command are competing"), "{outcome}");
+    assert_eq!(list(&advice(&report, "balance")["variables"]), ["MONOMP_BALANCE=true"]);
+}
+
+#[test]
+fn a_process_that_competes_with_its_own_threads_does_not_blame_other_jobs() {
+    if available_parallelism().unwrap().get() < 2 {
+        return eprintln!("skipped: on one CPU a team of two is oversubscribed all by itself");
+    }
+    let (outcome, report) = profile(&inside(Compiler::Gcc), "beside_other_threads");
+    assert_eq!(kinds(&report), ["other_pool"], "{outcome}");
+    // Unless other jobs really did take much of the two CPUs.
+    let pool = &report["processes"][0];
+    let had_company = number(&pool["other_threads_ns"]) < 1.2 * number(&pool["elapsed_ns"]);
+    assert!(
+        had_company || !outcome.stderr.contains("Other jobs") && !outcome.stderr.contains("--balance"),
+        "{outcome}"
+    );
+}
+
+/// Profiles a shape, and again with the variables that the advice names.
+fn follow(program: &Path, shape: &str, kind: &str) -> [Value; 2] {
+    let (_, before) = profile(program, shape);
+    let variables = list(&advice(&before, kind)["variables"]).iter().map(|it| it.as_str().unwrap().split_once('='));
+    let variables: Vec<_> = variables.map(Option::unwrap).collect();
+    assert!(!variables.is_empty(), "{before:#}");
+    let (_, after) = profile_with(|command| command.envs(variables).arg(program).arg(shape));
+    assert!(!kinds(&after).contains(&kind), "{after:#}");
+    [before, after]
+}
+
+#[test]
+fn the_schedule_that_is_advised_has_a_chunk_and_evens_the_work() {
+    for compiler in Compiler::C {
+        let [before, after] = follow(&inside(compiler), "ramp", "imbalanced");
+        assert_eq!(list(&advice(&before, "imbalanced")["variables"]), ["OMP_SCHEDULE=dynamic,2"]);
+        let waiting = [&before, &after].map(|report| number(&region(report, "ramp")["imbalance_share"]));
+        assert!(waiting[1] < waiting[0] / 2.0, "{waiting:?}");
+    }
+}
+
+#[test]
+fn no_schedule_is_advised_where_none_could_help() {
+    for compiler in Compiler::C {
+        assert_eq!(kinds(&profile(&shapes(compiler), "phases").1), [""; 0]);
+        assert_eq!(kinds(&profile(&inside(compiler), "one_each by_hand").1), [""; 0]);
+    }
+}
+
+#[test]
+fn a_schedule_is_advised_only_for_code_that_the_user_can_change() {
+    let scratch = common::scratch();
+    let installed = scratch.join("site-packages/shapes");
+    fs::create_dir(installed.parent().unwrap()).unwrap();
+    Compiler::Gcc.build_to(Path::new(SHAPES), &["-fopenmp", "-O1"], &installed);
+    assert_eq!(kinds(&profile(&installed, "lopsided").1), [""; 0]);
+    let (outcome, _) = profile(&shapes(Compiler::Gcc), "lopsided");
+    assert!(outcome.stderr.contains("schedule(dynamic, 1 + n / 32)"), "{outcome}");
+    assert!(!outcome.stderr.contains("OMP_SCHEDULE"), "{outcome}");
+}
+
+#[test]
+fn savings_add_up_to_less_than_the_run_when_regions_overlap() {
+    let (_, report) = profile(&inside(Compiler::Gcc), "overlapping");
+    let savings: Vec<f64> = list(&report["advice"]).iter().filter_map(|it| it["saving_ns"].as_f64()).collect();
+    assert!(!savings.is_empty(), "{report:#}");
+    assert!(savings.iter().sum::<f64>() < 0.6 * number(&report["processes"][0]["elapsed_ns"]), "{report:#}");
+}
+
+#[test]
+fn keeping_the_heap_ends_the_page_faults_that_it_is_advised_for() {
+    let reports = follow(&inside(Compiler::Gcc), "temporaries", "page_faults");
+    let [before, after] = reports.map(|report| number(&report["processes"][0]["page_faults"]));
+    assert!(after < before / 10.0, "{before} {after}");
+    assert!(!kinds(&profile(&inside(Compiler::Gcc), "first_touch").1).contains(&"page_faults"));
+}
+
+#[test]
+fn a_tree_of_tiny_tasks_is_overhead_until_it_has_a_cutoff() {
+    for compiler in Compiler::C {
+        let (_, report) = profile(&inside(compiler), "tiny_tasks");
+        assert_eq!(kinds(&report), ["tiny_tasks"], "{report:#}");
+        assert!(number(&report["regions"][0]["work_share"]) < 0.75, "{report:#}");
+        assert_eq!(kinds(&profile(&inside(compiler), "cut_off_tasks").1), [""; 0]);
+    }
 }
 
 /// A recording of version 1, word by word: every later release must read it. It also stands in for a machine with

@@ -39,7 +39,7 @@ fn an_unwritable_recording_is_one_line_and_the_program_runs() {
 #[test]
 fn an_unwritable_report_is_refused_before_the_command_starts() {
     let scratch = common::scratch();
-    for flag in ["--json", "--trace"] {
+    for flag in ["--json", "--trace", "--html"] {
         let mut command = common::monomp();
         let outcome = command.args(["profile", flag]).arg(scratch.join("absent/out")).args(["echo", "ran"]).run();
         assert!(outcome.stdout.is_empty() && outcome.exits_with(2).stderr.contains("cannot write"));
@@ -73,4 +73,28 @@ fn a_file_that_cannot_grow_does_not_harm_the_program() {
     let outcome = record("MONOMP_TRACE", &scratch, "small_files flood");
     assert!(outcome.stderr.contains("File too large") && outcome.stderr.lines().count() == 1, "{outcome}");
     assert_eq!(region(&read(&scratch).1, "empty")["calls"], 500_000);
+}
+
+/// Whether `new` has each field of `old`, with its value. Only the wording and the estimates of advice may change.
+fn keeps(new: &Value, old: &Value) -> bool {
+    match old {
+        Value::Object(fields) => fields.iter().all(|(name, old)| {
+            new.get(name).is_some_and(|new| ["text", "saving_ns"].contains(&&**name) || keeps(new, old))
+        }),
+        Value::Array(items) => list(new).len() == items.len() && list(new).iter().zip(items).all(|(n, o)| keeps(n, o)),
+        _ => new == old,
+    }
+}
+
+/// The first release made both files, the report after the program had been removed.
+#[test]
+fn a_recording_of_the_first_release_gives_all_that_it_gave_then() {
+    let directory = common::root().join("tests/integration/profile/version-1");
+    let scratch = common::scratch();
+    let page = scratch.join("page.html");
+    let (outcome, report) =
+        profile_with(|it| it.arg("--html").arg(&page).arg("--read").arg(directory.join("recording")));
+    assert!(keeps(&report, &read_json(&directory.join("report.json"))), "{report:#}");
+    assert!(!outcome.success().stdout.contains("serial") && report["processes"][0]["serial"].is_null());
+    assert!(fs::read_to_string(page).unwrap().contains("main thread"));
 }

@@ -1,9 +1,12 @@
 //! `monomp profile` and MONOMP_PROFILE, on programs of a known shape.
 
 mod advice;
+mod constructs;
 mod files;
 mod names;
+mod page;
 mod plugins;
+mod processes;
 mod trace;
 
 use crate::common::{self, Compiler, Outcome, Run};
@@ -16,6 +19,18 @@ const SHAPES: &str = "tests/integration/profile/shapes.c";
 
 fn shapes(compiler: Compiler) -> PathBuf {
     compiler.build(Path::new(SHAPES), &["-fopenmp", "-O1", "-g"])
+}
+
+const INSIDE: &str = "tests/integration/profile/inside.c";
+
+fn inside(compiler: Compiler) -> PathBuf {
+    compiler.build(Path::new(INSIDE), &["-fopenmp", "-O1", "-g", "-ldl"])
+}
+
+/// The number of the line that has this comment.
+fn line_of(source: &str, comment: &str) -> usize {
+    let text = fs::read_to_string(common::root().join(source)).unwrap();
+    1 + text.lines().position(|line| line.contains(&format!("/* {comment} */"))).unwrap()
 }
 
 fn read_json(path: &Path) -> Value {

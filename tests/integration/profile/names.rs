@@ -13,8 +13,7 @@ fn objcopy(arguments: &[&str], directory: &Path) {
 
 #[test]
 fn debug_information_gives_the_line_of_the_pragma() {
-    let source = fs::read_to_string(common::root().join(SHAPES)).unwrap();
-    let line = 1 + source.lines().position(|line| line.contains("the line of even")).unwrap();
+    let line = line_of(SHAPES, "the line of even");
     for compiler in Compiler::C {
         let (outcome, report) = profile(&shapes(compiler), "even");
         let even = region(&report, "even");

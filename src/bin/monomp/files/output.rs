@@ -32,10 +32,6 @@ impl Output {
         Ok(outputs)
     }
 
-    pub fn reserve_pair(first: Option<&Path>, second: Option<&Path>) -> Result<(Option<Self>, Option<Self>)> {
-        Self::reserve_all([first, second]).map(Into::into)
-    }
-
     pub fn save(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let attempt = || {
             if self.file.metadata()?.is_file() {

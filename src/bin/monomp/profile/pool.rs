@@ -1,13 +1,17 @@
 //! What one process's threads did, and whether they had the CPUs to do it on.
 
-use super::format::{Thread, Word};
+use super::format::{Run, Thread, Word};
+use super::mpi;
 use super::recording::Recording;
+use super::threads::{self, ThreadTimes};
 use super::totals::to_f64;
 use serde::Serialize;
 
 /// Threads are short of CPUs when they wait for one for this share of the time that they want one,
 /// for this share of the time that they are watched, and for this many nanoseconds in all.
 const SHORTAGE: (f64, f64, f64) = (0.25, 0.1, 50e6);
+/// The process's other threads are the main cause when they ran for this share of the time that its teams waited.
+const MAIN_CAUSE: f64 = 0.5;
 /// The quota holds a process back when it runs out in this share of the periods, and in this many.
 const THROTTLING: (f64, f64) = (0.1, 3.0);
 
@@ -45,8 +49,50 @@ pub struct Pool {
     pub pressure: Option<Pressure>,
     pub dropped_from_totals: u64,
     pub dropped_from_timeline: u64,
+    pub rank: Option<u32>,
+    pub host: Option<String>,
+    /// The index of the first process that the table merges this one with, or its own.
+    pub group: usize,
+    /// `elapsed_ns`, and what is known of the time before and after it.
+    pub run_ns: u64,
+    pub serial: Option<Serial>,
+    pub page_faults: Option<u64>,
+    /// The CPU time of threads that ran no region.
+    pub other_threads_ns: Option<u64>,
+    pub threads: Vec<ThreadTimes>,
+    /// The largest that ran for long.
+    #[serde(skip)]
+    pub largest_team: u32,
+    /// `other_threads_ns` over the time that OpenMP's threads waited for a CPU.
+    #[serde(skip)]
+    pub own_share_of_wait: f64,
+    #[serde(skip)]
+    pub started: u64,
     #[serde(skip)]
     pub clock_cost_ns: f64,
+}
+
+/// Time in which no region was open.
+#[derive(Clone, Copy, Serialize)]
+pub struct Serial {
+    pub total_ns: u64,
+    /// The first use of OpenMP.
+    pub before_ns: u64,
+    pub between_ns: u64,
+    /// The last region.
+    pub after_ns: u64,
+}
+
+impl Serial {
+    fn of(run: &Run) -> Self {
+        let [before_ns, between_ns, after_ns] = [&run.before, &run.between, &run.after].map(Word::get);
+        Self {
+            total_ns: before_ns.saturating_add(between_ns).saturating_add(after_ns),
+            before_ns,
+            between_ns,
+            after_ns,
+        }
+    }
 }
 
 fn share(part: f64, whole: f64) -> Option<f64> {
@@ -54,6 +100,15 @@ fn share(part: f64, whole: f64) -> Option<f64> {
 }
 
 impl Pool {
+    pub fn competes_with_itself(&self) -> bool {
+        self.pressure == Some(Pressure::Competing) && self.own_share_of_wait >= MAIN_CAUSE
+    }
+
+    /// The time in which some region was open. A recording of the first release gives only a bound.
+    pub fn parallel_ns(&self) -> u64 {
+        self.elapsed_ns.saturating_sub(self.serial.map_or(0, |serial| serial.between_ns))
+    }
+
     pub fn of(recording: &Recording, largest_team: u32) -> Self {
         let process = recording.process();
         let threads: Vec<&Thread> = recording.all().collect();
@@ -79,11 +134,25 @@ impl Pool {
             () if is_short && busy_threads > cpus => Some(Pressure::Oversubscribed),
             () => is_short.then_some(Pressure::Competing),
         };
+        let (run, host) = recording.run().unzip();
+        let (elapsed_ns, serial) = (last_seen.saturating_sub(process.started.get()), run.map(Serial::of));
+        let other_threads = run.map(|run| (to_f64(&run.cpu_time) - sum(|it| &it.running)).max(0.0));
         Self {
+            rank: mpi::rank(|name| recording.variable(name)),
+            host,
+            group: 0,
+            run_ns: serial.map_or(0, |serial| serial.total_ns - serial.between_ns).saturating_add(elapsed_ns),
+            serial,
+            page_faults: run.map(|run| run.page_faults.get()),
+            other_threads_ns: other_threads.map(|time| time as u64),
+            threads: threads::of(recording),
+            largest_team,
+            own_share_of_wait: other_threads.and_then(|time| share(time, queued)).unwrap_or(0.0),
+            started: process.started.get(),
             pid: process.pid.get() as u32,
             parent_pid: process.parent.get() as u32,
             command: recording.command(),
-            elapsed_ns: last_seen.saturating_sub(process.started.get()),
+            elapsed_ns,
             cpus,
             quota_cpus: Some(to_f64(&process.quota) / 1000.0).filter(|&quota| quota > 0.0),
             threads_created: sum(|it| &it.threads_created) as u64,

@@ -1,7 +1,9 @@
 //! The timeline, in the Trace Event format.
 
+use super::constructs::kind_name;
 use super::format::{Activity, Span, Thread};
-use super::report::NamedRecording;
+use super::mpi;
+use super::named::NamedRecording;
 use super::symbols::Place;
 use crate::terminal::escape_json;
 use anyhow::Result;
@@ -12,10 +14,11 @@ use std::collections::HashMap;
 use std::io::Write;
 
 /// Each activity's category, and its name if it has no site.
-const ACTIVITIES: [(Activity, &str, &str); 10] = [
+const ACTIVITIES: [(Activity, &str, &str); 11] = [
     (Activity::Region, "region", ""),
     (Activity::Work, "work", ""),
     (Activity::Task, "task", ""),
+    (Activity::Construct, "construct", ""),
     (Activity::Sleep, "sleep", "asleep"),
     (Activity::Idle, "wait", "idle"),
     (Activity::Join, "wait", "join"),
@@ -76,7 +79,8 @@ fn write_process(events: &mut Events, named: &NamedRecording, origin: u64) -> Re
         let args = json!({"name": name});
         json!({"ph": "M", "name": kind, "pid": pid, "tid": tid, "args": args})
     };
-    events.push(&label("process_name", pid, &recording.command().join(" ")))?;
+    let rank = mpi::rank(|name| recording.variable(name)).map_or(String::new(), |rank| format!("rank {rank}: "));
+    events.push(&label("process_name", pid, &(rank + &recording.command().join(" "))))?;
     for (tid, _) in recording.by_thread::<Thread>() {
         events.push(&label("thread_name", tid, if tid == pid { "main" } else { "thread" }))?;
     }
@@ -94,7 +98,7 @@ fn write_process(events: &mut Events, named: &NamedRecording, origin: u64) -> Re
         if name.is_empty() {
             let (at, function) = &*labels.entry(site).or_insert_with(|| describe(named.place(site)));
             let detail_of = |kind| (activity == kind).then_some(detail);
-            name = function;
+            name = if activity == Activity::Construct { kind_name(detail).unwrap_or(cat) } else { function };
             args =
                 Some(Arguments { at, threads: detail_of(Activity::Region), thread_number: detail_of(Activity::Work) });
         }

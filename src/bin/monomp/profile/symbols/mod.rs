@@ -100,8 +100,11 @@ fn name_all(path: &Path, build_id: &[u8], places: &mut [Place]) -> Result<()> {
     for place in places {
         let address = binary.relative_address_base() + place.offset;
         place.symbol = functions.containing(address).map(|(_, name)| name.into_owned());
-        let sources: Vec<String> =
-            source_functions(&binary, &functions, address, 0).iter().map(|name| names::demangle(name)).collect();
+        let readable = |symbol: &String| {
+            let function = names::demangle(symbol);
+            names::from_cython(&function, file_name(&place.library)).unwrap_or(function)
+        };
+        let sources: Vec<String> = source_functions(&binary, &functions, address, 0).iter().map(readable).collect();
         if let Some(name) = names::one_of(&sources) {
             place.name = name;
         }

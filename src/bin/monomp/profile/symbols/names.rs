@@ -21,6 +21,30 @@ pub fn demangle(symbol: &str) -> String {
     addr2line::demangle_auto(symbol.into(), None).into_owned()
 }
 
+/// `module.function` for a function of Cython's in the extension at `library`, whose file is named after the module.
+///
+/// After a prefix, the symbol has each package, module and class as its length, its name and an underscore. A `def`
+/// has a serial number before its own name, which could pass for one more length.
+pub fn from_cython(function: &str, library: &str) -> Option<String> {
+    let (_, rest) = function.split('(').next()?.rsplit_once("__pyx_")?;
+    let (prefix, mut rest) = rest.split_once('_').filter(|(prefix, _)| ["f", "pf", "pw", "gb"].contains(prefix))?;
+    let (module, mut names) = (library.split('.').next()?, Vec::new());
+    loop {
+        let after = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let scope = rest[..rest.len() - after.len()].parse().ok().and_then(|length| after.split_at_checked(length));
+        let scope = scope.and_then(|(name, tail)| Some((name, tail.strip_prefix('_').filter(|it| !it.is_empty())?)));
+        let is_scope = |(name, tail): &(&str, &str)| {
+            let is_class = name.trim_start_matches('_').starts_with(char::is_uppercase);
+            prefix == "f" || !names.contains(&module) || is_class || tail.starts_with(char::is_numeric)
+        };
+        let Some((name, tail)) = scope.filter(is_scope) else {
+            return (!names.is_empty()).then(|| format!("{}.{after}", names.join(".")));
+        };
+        names.push(name);
+        rest = tail;
+    }
+}
+
 /// A short name for a site that is in one of these functions.
 pub fn one_of(functions: &[String]) -> Option<String> {
     let mut names: Vec<String> = Vec::new();
@@ -90,6 +114,21 @@ mod tests {
         let symbols = ["main._omp_fn.3", "_Z1fv.omp_outlined.2.omp_outlined", ".omp_outlined..4", "a.b"];
         assert_eq!(symbols.map(outlined_from), [Some("main"), Some("_Z1fv"), None, Some("a.b")]);
         assert_eq!(["_ZN2ns4stepEi", "__grid_MOD_step", "f"].map(demangle), ["ns::step(int)", "grid::step", "f"]);
+    }
+
+    #[test]
+    fn cythons_names_are_pythons() {
+        for (symbol, expected) in [
+            ("__pyx_fuse_1__pyx_pf_2sk_7_kmeans_4lloyd_iter", Some("sk._kmeans.lloyd_iter")),
+            ("__pyx_pf_2sk_7_kmeans_5lloyd_iter", Some("sk._kmeans.lloyd_iter")),
+            ("__pyx_pf_7_kmeans_first", Some("_kmeans.first")),
+            ("__pyx_f_2sk_7_kmeans__update(float*, int)", Some("sk._kmeans._update")),
+            ("__pyx_pw_2sk_7_kmeans_4Tree_13split", Some("sk._kmeans.Tree.split")),
+            ("__pyx_memoryview_copy", None),
+            ("__pyx_f_99999999999999999999999é", None),
+        ] {
+            assert_eq!(from_cython(symbol, "_kmeans.cpython-311-x86_64-linux-gnu.so").as_deref(), expected);
+        }
     }
 
     #[test]

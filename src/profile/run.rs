@@ -1,0 +1,91 @@
+//! What is recorded of the process as a whole: its time outside regions, and its use of the machine.
+
+use super::format;
+use crate::balance;
+use crate::sys::usage::{self, Paging};
+use crate::sys::{clock, modules, sandbox};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+
+#[derive(Clone, Copy)]
+struct Usage {
+    paging: Paging,
+    cpu_time: u64,
+}
+
+impl Usage {
+    fn now() -> Option<Self> {
+        (!sandbox::has_appeared()).then(|| Self { paging: usage::paging(), cpu_time: clock::process_cpu_time() })
+    }
+}
+
+pub struct Run {
+    record: &'static format::Run,
+    /// Outermost regions, of any thread.
+    open: AtomicU32,
+    last_closed: AtomicU64,
+    at_start: Option<Usage>,
+}
+
+impl Run {
+    pub fn new(record: &'static format::Run, started: u64) -> Self {
+        Self { record, open: 0.into(), last_closed: started.into(), at_start: Usage::now() }
+    }
+
+    /// For a profile of the whole process, which begins to record only at its first use of OpenMP.
+    pub fn count_from_start(&self) {
+        if self.at_start.is_some() {
+            self.record.before.set(usage::age().unwrap_or(0).max(clock::thread_cpu_time()));
+        }
+    }
+
+    /// An outermost region has begun. Returns the serial time that it ends.
+    #[inline]
+    pub fn open(&self, time: u64) -> u64 {
+        if self.open.fetch_add(1, SeqCst) != 0 {
+            return 0;
+        }
+        let serial = time.saturating_sub(self.last_closed.load(SeqCst));
+        // No other thread gets here until this region has closed.
+        self.record.between.add(serial);
+        serial
+    }
+
+    #[inline]
+    pub fn close(&self, time: u64) {
+        self.last_closed.fetch_max(time, SeqCst);
+        self.open.fetch_sub(1, SeqCst);
+    }
+
+    pub fn read_usage(&self) {
+        self.record.is_balanced.set(balance::is_on().into());
+        if let Some(cpu_time) = self.read_paging() {
+            self.record.cpu_time.set(cpu_time);
+        }
+    }
+
+    /// Returns the CPU time so far.
+    fn read_paging(&self) -> Option<u64> {
+        let (start, now) = (self.at_start?, Usage::now()?);
+        self.record.page_faults.set(now.paging.faults.saturating_sub(start.paging.faults));
+        self.record.peak_pages.set(now.paging.peak_pages);
+        self.record.system_time.set(now.paging.system_time.saturating_sub(start.paging.system_time));
+        Some(now.cpu_time.saturating_sub(start.cpu_time))
+    }
+
+    /// It takes the loader's lock.
+    pub fn look_for_other_pools(&self) {
+        let has_pool = |module: &modules::Module| {
+            module.address_of(b"blas_cpu_number").filter(|_| !module.imports_any(&[b"omp_", b"GOMP_", b"__kmpc_"]))
+        };
+        if modules::find(has_pool).is_some() {
+            self.record.has_openblas_pool.set(1);
+        }
+    }
+
+    pub fn note_end(&self) {
+        if self.open.load(SeqCst) == 0 {
+            self.record.after.set(clock::now().saturating_sub(self.last_closed.load(SeqCst)));
+        }
+        self.read_paging();
+    }
+}
