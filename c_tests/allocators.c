@@ -2,8 +2,8 @@
 #include "check.h"
 #ifndef _WIN32
 #include <sys/resource.h>
-#endif
 #include <sys/syscall.h>
+#endif
 
 #define MAKE(...)                                                                                                      \
     omp_init_allocator(omp_default_mem_space, LENGTH(((omp_alloctrait_t[]){__VA_ARGS__})),                             \
@@ -133,6 +133,20 @@ static void the_default_belongs_to_the_task(void) {
     omp_destroy_allocator(aligned);
 }
 
+#ifdef _WIN32
+// Nothing there tells whether a page is locked, or which nodes it may come from.
+static void pinned_and_partitioned_blocks_work(void) {
+    const omp_allocator_handle_t allocators[] = {MAKE({omp_atk_pinned, omp_atv_true}),
+                                                 MAKE({omp_atk_partition, omp_atv_nearest}),
+                                                 MAKE({omp_atk_partition, omp_atv_interleaved})};
+    for (int index = 0; index < LENGTH(allocators); index++) {
+        void *block = memset(omp_alloc(100, allocators[index]), 9, 100);
+        block = omp_realloc(block, 1 << 20, omp_null_allocator, omp_null_allocator);
+        CHECK(is_filled(block, 9, 100));
+        omp_free(block, omp_null_allocator), omp_destroy_allocator(allocators[index]);
+    }
+}
+#else
 static long locked_kilobytes(void) {
     FILE *status = fopen("/proc/self/status", "r");
     long kilobytes = -1;
@@ -171,6 +185,7 @@ static void partitions_set_a_numa_policy(void) {
         omp_free(block, allocator), omp_destroy_allocator(allocator);
     }
 }
+#endif
 
 int main(void) {
     predefined_handles_of_both_vendors();
@@ -182,6 +197,10 @@ int main(void) {
     CHECK_EQ(blocks_granted(omp_atv_thread), 4);
     a_pool_balances_under_contention();
     the_default_belongs_to_the_task();
+#ifdef _WIN32
+    pinned_and_partitioned_blocks_work();
+#else
     pinned_blocks_are_locked();
     partitions_set_a_numa_policy();
+#endif
 }

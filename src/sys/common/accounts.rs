@@ -1,10 +1,7 @@
 //! Sums of the system's accounts.
 
-use crate::sys::usage::by_cpu;
-
-/// The times of `by_cpu`, summed over these CPUs.
-pub fn of_cpus(cpus: &[u32]) -> (u64, u64) {
-    let all = by_cpu();
+/// Each CPU's two times, summed over some of them.
+pub fn sum(all: &[[u64; 2]], cpus: &[u32]) -> (u64, u64) {
     cpus.iter().filter_map(|&cpu| all.get(cpu as usize)).fold((0, 0), |sum, times| (sum.0 + times[0], sum.1 + times[1]))
 }
 

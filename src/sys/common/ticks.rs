@@ -1,24 +1,14 @@
-//! A cheap clock for short intervals.
-
-use crate::sys::clock::now;
-
-/// For timing short intervals, at a third of the cost of `now`.
-pub fn ticks() -> u64 {
-    // SAFETY: `rdtsc` has no preconditions.
-    #[cfg(target_arch = "x86_64")]
-    return unsafe { core::arch::x86_64::_rdtsc() };
-    #[cfg(not(target_arch = "x86_64"))]
-    now()
-}
+//! The rate of the processor's counter.
 
 /// The length of an interval in `ticks`. The first call measures their rate, which takes 20 µs.
-pub fn nanoseconds_in(interval: u64) -> u64 {
+#[inline(always)]
+pub fn nanoseconds_in(interval: u64, now: fn() -> u64, ticks: fn() -> u64) -> u64 {
     use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
     /// Nanoseconds in 1,024 ticks, or 0. Relaxed: it guards no other data, and any thread's measurement will do.
     static RATE: AtomicU64 = AtomicU64::new(0);
 
     #[cold]
-    fn measure_rate() -> u64 {
+    fn measure_rate(now: fn() -> u64, ticks: fn() -> u64) -> u64 {
         // Interrupted readings are outvoted. The count of readings is bounded, since a faked clock may stand still.
         let mut rates = [(); 3].map(|()| {
             let (start, first) = (now(), ticks());
@@ -29,5 +19,7 @@ pub fn nanoseconds_in(interval: u64) -> u64 {
         RATE.store(rates[1], Relaxed);
         rates[1]
     }
-    interval.saturating_mul(Some(RATE.load(Relaxed)).filter(|&rate| rate != 0).unwrap_or_else(measure_rate)) >> 10
+    interval
+        .saturating_mul(Some(RATE.load(Relaxed)).filter(|&rate| rate != 0).unwrap_or_else(|| measure_rate(now, ticks)))
+        >> 10
 }

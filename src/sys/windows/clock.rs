@@ -1,7 +1,7 @@
 //! Time, in nanoseconds.
 
 use super::handle::Owned;
-pub use crate::sys::common::ticks::{nanoseconds_in, ticks};
+use crate::sys::common;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use windows_sys::Win32::Foundation::{FILETIME, HANDLE};
 use windows_sys::Win32::System::Performance::{QueryPerformanceCounter, QueryPerformanceFrequency};
@@ -35,6 +35,17 @@ pub fn now() -> u64 {
         (count, USUAL_FREQUENCY) => count * (SECOND / USUAL_FREQUENCY),
         (count, frequency) => count / frequency * SECOND + count % frequency * SECOND / frequency,
     }
+}
+
+/// For timing short intervals.
+pub fn ticks() -> u64 {
+    // SAFETY: `rdtsc` has no preconditions.
+    unsafe { core::arch::x86_64::_rdtsc() }
+}
+
+/// The length of an interval in `ticks`.
+pub fn nanoseconds_in(interval: u64) -> u64 {
+    common::ticks::nanoseconds_in(interval, now, ticks)
 }
 
 pub fn resolution() -> u64 {

@@ -5,7 +5,6 @@
 
 use super::{errno::Errno, groups, job, tls, topology};
 use alloc::vec::Vec;
-use core::cell::Cell;
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use windows_sys::Win32::Foundation::HANDLE;
@@ -13,22 +12,12 @@ use windows_sys::Win32::System::Kernel::PROCESSOR_NUMBER;
 use windows_sys::Win32::System::SystemInformation::{GROUP_AFFINITY, OSVERSIONINFOW};
 use windows_sys::Win32::System::Threading::*;
 
-/// The most that Windows has.
-const MOST_GROUPS: usize = 32;
 /// From Windows Server 2022 and Windows 11, the system itself spreads a process's threads over every group.
 const FIRST_BUILD_THAT_SPREADS: u32 = 20_348;
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
     fn RtlGetVersion(version: *mut OSVERSIONINFOW) -> i32;
-}
-
-/// What the runtime has done to a thread. All zeros is nothing.
-pub(super) struct Confinement {
-    /// A mask for each group.
-    cpus: Cell<[usize; MOST_GROUPS]>,
-    /// The thread's own mask from before.
-    before: Cell<GROUP_AFFINITY>,
 }
 
 /// Ascending. A process whose mask has been narrowed stays in that mask's group; any other may use them all.

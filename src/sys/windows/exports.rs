@@ -2,10 +2,14 @@
 //!
 //! The table is the section `.monomp`. A name has only its default version here, so its row lists only that one.
 
-use super::modules;
+use super::{modules, thread};
 pub use crate::sys::common::export_table::rows_from;
 use core::ffi::c_void;
 use core::sync::atomic::AtomicPtr;
+use windows_sys::Win32::System::LibraryLoader::{
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
+};
+use windows_sys::Win32::System::SystemServices::{DLL_PROCESS_ATTACH, DLL_THREAD_DETACH};
 
 /// Exports `$function`, which the item defines; backtraces show that name. `shortcut` is assembly that each stub
 /// begins with, and its operands. A body that serves only old symbol versions has no callers here.
@@ -87,7 +91,20 @@ macro_rules! on_load {
     };
 }
 
-pub use super::loader::notify;
+/// The body of `DllMain`. Nothing is done as the process ends: see `loader::is_shutting_down`.
+pub fn notify(reason: u32, on_load: extern "C" fn()) {
+    match reason {
+        DLL_PROCESS_ATTACH => {
+            let flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN;
+            // Workers outlive a FreeLibrary.
+            // SAFETY: the address is in this library, and the handle goes to a temporary.
+            unsafe { GetModuleHandleExW(flags, on_load as *const u16, &mut core::ptr::null_mut()) };
+            on_load();
+        }
+        DLL_THREAD_DETACH => thread::end(),
+        _ => {}
+    }
+}
 
 // The linker sorts a section's parts by what follows the `$`.
 core::arch::global_asm!(

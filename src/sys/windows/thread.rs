@@ -1,6 +1,7 @@
 //! OS threads.
 
-use super::{cpus, errno::Errno, handle::Owned, loader, modules, text, tls};
+use super::tls::{self, Destructor};
+use super::{cpus, errno::Errno, handle::Owned, loader, modules, text};
 use core::ffi::{CStr, c_void};
 use core::mem::transmute;
 use core::ptr::{null, null_mut};
@@ -29,10 +30,6 @@ pub fn id() -> i32 {
 pub fn own_handle() -> Handle {
     id() as Handle
 }
-
-/// All zeros is none.
-#[derive(Clone, Copy)]
-pub(super) struct Destructor(Option<unsafe extern "C" fn(*mut c_void)>, *mut c_void);
 
 /// Has `at_end` called with `value` as the calling thread ends, in place of any other. It cannot fail here.
 ///

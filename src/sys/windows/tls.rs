@@ -1,10 +1,26 @@
 //! The runtime's few bytes of thread-local storage, in the DLL's static TLS. The loader gives that to older threads too.
 
-use super::{cpus::Confinement, thread::Destructor};
 pub use crate::sys::common::locals::Locals;
 use core::arch::{asm, global_asm};
 use core::cell::Cell;
+use core::ffi::c_void;
 use core::sync::atomic::AtomicUsize;
+use windows_sys::Win32::System::SystemInformation::GROUP_AFFINITY;
+
+/// The most that Windows has.
+const MOST_GROUPS: usize = 32;
+
+/// What the runtime has done to a thread's affinity. All zeros is nothing.
+pub(super) struct Confinement {
+    /// A mask for each group.
+    pub cpus: Cell<[usize; MOST_GROUPS]>,
+    /// The thread's own mask from before.
+    pub before: Cell<GROUP_AFFINITY>,
+}
+
+/// What to call as the thread ends, and with what. All zeros is nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Destructor(pub Option<unsafe extern "C" fn(*mut c_void)>, pub *mut c_void);
 
 /// All zeros on a new thread.
 #[repr(C)]

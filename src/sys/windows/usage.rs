@@ -2,7 +2,7 @@
 
 use super::clock::{self, Times};
 use super::{groups, pages};
-pub use crate::sys::common::accounts::{Paging, of_cpus};
+pub use crate::sys::common::accounts::Paging;
 use alloc::vec::Vec;
 use core::ffi::c_void;
 use windows_sys::Win32::Foundation::FILETIME;
@@ -46,6 +46,11 @@ pub fn by_cpu() -> Vec<[u64; 2]> {
         cpus.extend(rows.iter().take(used as usize / size_of::<Performance>()).map(times));
     }
     cpus
+}
+
+/// The same, summed over these CPUs.
+pub fn of_cpus(cpus: &[u32]) -> (u64, u64) {
+    crate::sys::common::accounts::sum(&by_cpu(), cpus)
 }
 
 /// Windows does not count the time that a thread has waited for a CPU.
