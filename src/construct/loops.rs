@@ -70,9 +70,14 @@ impl Member {
     }
 
     pub fn begin_ordered(self) {
-        self.report_ordered(MutexStep::Acquire { is_test: false });
-        self.await_own_turn();
-        self.report_ordered(MutexStep::Acquired { is_test: false });
+        if !events::are_heard() {
+            return self.await_own_turn();
+        }
+        events::out_of_line(move || {
+            self.report_ordered(MutexStep::Acquire { is_test: false });
+            self.await_own_turn();
+            self.report_ordered(MutexStep::Acquired { is_test: false });
+        });
     }
 
     /// Waits until every earlier iteration has run, or gone past, its ordered part.
@@ -85,14 +90,16 @@ impl Member {
         }
     }
 
-    #[inline(always)]
+    #[cold]
     fn report_ordered(self, step: MutexStep) {
         self.thread.emit(|| Event::Mutex { kind: MutexKind::Ordered, step, address: self.thread.team_id() });
     }
 
     /// An iteration has at most one ordered part, so after the chunk's last the turn can pass at once.
     pub fn end_ordered(self) {
-        self.report_ordered(MutexStep::Released);
+        if events::are_heard() {
+            self.report_ordered(MutexStep::Released);
+        }
         match self.chunks().turns_left.get() {
             0 => {}
             1 => self.pass_turn(),

@@ -136,7 +136,13 @@ unsafe extern "C" fn start(
     let marks = decode(flags, condition.get());
     // SAFETY: the arguments are GCC's, and each is used only under its flag.
     unsafe {
-        if is_plain(copier, flags) && scheduler.try_at_once(Code { function: body, site: body as usize }, data, marks) {
+        if is_plain(copier, flags)
+            && scheduler.try_at_once(
+                Code { function: body, site: body as usize },
+                data,
+                marks & (Flags::FINAL | Flags::UNDEFERRED),
+            )
+        {
             return;
         }
         let marks = marks | Flags::DETACHED.when(flags & DETACH != 0);

@@ -3,7 +3,7 @@
 use super::{Id, LocationPtr, SEVERITY_WARNING, flags_of};
 use crate::abi::export::strings::from_c;
 use crate::construct::{Combine, Contribution};
-use crate::events::{SyncKind, Work, WorkKind};
+use crate::events::{self, SyncKind, Work, WorkKind};
 use crate::lock::{Critical, Holder, OmpLock, OmpNestLock};
 use crate::process::{self, current_member, current_thread};
 use crate::team::Construct;
@@ -76,7 +76,11 @@ export! {
 
     fn __kmpc_master() -> c_int { current_member().begin_masked(0).into() }
     fn __kmpc_masked(_at: LocationPtr, _id: Id, filter: u32) -> c_int { current_member().begin_masked(filter).into() }
-    fn __kmpc_end_master | __kmpc_end_masked () { current_member().end_masked() }
+    fn __kmpc_end_master | __kmpc_end_masked () {
+        if events::has_tool() {
+            events::out_of_line(|| current_member().end_masked())
+        }
+    }
     fn __kmpc_single() -> c_int { current_member().wins_single().into() }
     fn __kmpc_scope() { current_member().report_construct(|| Work::new(WorkKind::Scope, 1)) }
     fn __kmpc_end_single | __kmpc_end_scope () { process::report_construct_end() }
