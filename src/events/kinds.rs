@@ -32,7 +32,6 @@ pub enum Event<'a> {
         number: u32,
         size: u32,
         /// Whether a loop that is combined with the region begins next. The thread makes no call for that.
-        #[allow(dead_code)]
         has_loop: bool,
     },
     WorkEnd,
@@ -51,8 +50,6 @@ pub enum Event<'a> {
     /// at a barrier.
     ConstructBegin(Work),
     ConstructEnd(Work),
-    #[allow(dead_code)]
-    DynamicLoop,
     /// Tool: the thread gets these logical iterations of the open construct.
     Chunk {
         start: u64,
@@ -94,7 +91,6 @@ pub enum Event<'a> {
 
     /// Before the task can start. `data` is its word for the tool.
     TaskCreate {
-        #[allow(dead_code)]
         site: usize,
         data: &'a Cell<u64>,
         traits: TaskTraits,
