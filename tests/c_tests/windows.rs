@@ -22,6 +22,11 @@ pub fn build(source: &Path, plan: &Plan, part: &Part, mut flags: Vec<String>, di
     // Clang's programs are linked against libomp.dll itself. They get as much stack as on Linux.
     flags.extend([format!("-L{}", common::libdir().display()), "-Wl,--stack,0x800000".into()]);
     part.compiler.build_to(source, &flags, &output);
+    // Only the program's own directory comes before System32, which has a DLL of this name.
+    let vcomp = common::libdir().join("vcomp140.dll");
+    if vcomp.exists() {
+        fs::copy(vcomp, directory.join("vcomp140.dll")).expect("cannot copy vcomp140.dll");
+    }
     output
 }
 
