@@ -118,14 +118,19 @@ impl Source {
     #[cold]
     #[inline(never)]
     fn deliver(&self, first: usize, event: Event) {
-        // A listener may call the runtime itself.
-        let call = self.call.get();
-        for (listener, slot) in LISTENERS.iter().zip(&self.slots).skip(first).filter(|_| !self.is_muted) {
-            // SAFETY: `set_listener` never frees what it stores.
-            if let Some(listener) = unsafe { listener.load(Ordering::SeqCst).as_ref() } {
-                listener.event(slot, event);
-                self.call.set(call);
-            }
+        // SAFETY: `set_listener` never frees what it stores.
+        let listener = |role: usize| unsafe { LISTENERS[role].load(Ordering::SeqCst).as_ref() };
+        if self.is_muted {
+            return;
+        }
+        if let Some(profile) = listener(PROFILE).filter(|_| first == PROFILE) {
+            profile.event(&self.slots[PROFILE], event);
+        }
+        if let Some(tool) = listener(TOOL) {
+            // A tool may call the runtime itself.
+            let call = self.call.get();
+            tool.event(&self.slots[TOOL], event);
+            self.call.set(call);
         }
     }
 
