@@ -3,7 +3,6 @@
 #pragma once
 #include "check.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 void _vcomp_fork(int condition, int count, void *body, ...);
 void _vcomp_set_num_threads(int count);
 int _vcomp_get_thread_num(void);
@@ -14,7 +13,7 @@ int _vcomp_master_begin(void);
 void _vcomp_master_end(void);
 int _vcomp_single_begin(int flags);
 void _vcomp_single_end(void);
-void _vcomp_copyprivate_broadcast(size_t unused, void *data);
+void _vcomp_copyprivate_broadcast(int count, ...);
 void *_vcomp_copyprivate_receive(void);
 void _vcomp_enter_critsect(void **slot);
 void _vcomp_leave_critsect(void *section);
@@ -33,7 +32,6 @@ void _vcomp_for_static_end(void);
     int _vcomp_for_dynamic_next##suffix(type *begin, type *end);
 DECLARE_LOOPS(int32_t, )
 DECLARE_LOOPS(int64_t, _i8)
-// NOLINTEND(bugprone-reserved-identifier)
 
 void C2VectParallel(int first, int bound, int step, int inclusive, int threads, int guided, void *body, int count, ...);
 

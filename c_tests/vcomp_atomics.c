@@ -55,15 +55,26 @@ INTEGERS(2, int16_t)
 INTEGERS(4, int32_t)
 INTEGERS(8, int64_t)
 
-static void contend(double *added, double *reduced) {
+static void reals(void) {
     NUMBER(r4, float)
     NUMBER(r8, double)
     REDUCTIONS(r4, float)
     REDUCTIONS(r8, double)
-    for (int round = 0; round < ROUNDS; round++) {
-        _vcomp_atomic_add_r8(added, 0.5);
-        _vcomp_reduction_r8(1 << 8, reduced, 0.25);
-    }
+}
+
+void _vcomp_atomic_add_r8(double *, double), _vcomp_reduction_r8(unsigned, double *, double);
+
+static void contend(double *added, double *reduced) {
+    for (int round = 0; round < ROUNDS; round++) _vcomp_atomic_add_r8(added, 0.5);
+    _vcomp_reduction_r8(1 << 8, reduced, 0.25);
+}
+
+// The threads come in reverse, and the order of the additions decides the total.
+static void in_order(double *total, int *next) {
+    const double parts[] = {1e16, -1e16, 1};
+    WAIT_UNTIL(LOAD(*next) == omp_get_thread_num());
+    _vcomp_reduction_r8(1 << 8, total, parts[omp_get_thread_num()]);
+    ADD(*next, -1);
 }
 
 int main(void) {
@@ -71,7 +82,10 @@ int main(void) {
     integers_2();
     integers_4();
     integers_8();
-    double added = 0, reduced = 0;
+    reals();
+    double added = 0, reduced = 0, total = 0;
+    PARALLEL(3, 2, in_order, &total, &(int){2});
+    CHECK(total == 1);
     PARALLEL(TEAM, 2, contend, &added, &reduced);
-    CHECK(added == 0.5 * TEAM * ROUNDS && reduced == 0.25 * TEAM * ROUNDS);
+    CHECK(added == 0.5 * TEAM * ROUNDS && reduced == 0.25 * TEAM);
 }

@@ -59,15 +59,16 @@ static void only_the_primary_waits(int *arrived, int *passed) {
 
 static void copyprivate(void) {
     for (int round = 0; round < ROUNDS; round++) {
-        int value = -1;
+        int values[5] = {0};
         if (_vcomp_single_begin(1)) {
-            value = round;
-            _vcomp_copyprivate_broadcast(sizeof value, &value);
+            for (int n = 0; n < LENGTH(values); n++) values[n] = round + n;
+            _vcomp_copyprivate_broadcast(5, &values[0], &values[1], &values[2], &values[3], &values[4]);
+            _vcomp_single_end();
         } else {
-            value = *(int *)_vcomp_copyprivate_receive();
+            for (int n = 0; n < LENGTH(values); n++) values[n] = *(int *)_vcomp_copyprivate_receive();
             _vcomp_barrier();
         }
-        CHECK_EQ(value, round);
+        for (int n = 0; n < LENGTH(values); n++) CHECK_EQ(values[n], round + n);
     }
 }
 

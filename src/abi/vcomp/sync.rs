@@ -2,10 +2,10 @@
 
 use crate::lock::Critical;
 use crate::process::{self, current_member, current_thread};
-use crate::sys::futex;
+use crate::sys::{call::Arguments, futex, tls};
 use alloc::boxed::Box;
 use core::ffi::c_int;
-use core::ptr::null_mut;
+use core::ptr::{null, null_mut};
 use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst};
 use crossbeam_utils::CachePadded;
 
@@ -39,23 +39,35 @@ fn gather() {
     }
 }
 
+export_variadic!(_vcomp_copyprivate_broadcast => broadcast);
+
+/// The arguments are a count, and that many words. The winner of a `single` waits here for the barrier that the others
+/// call once they have copied.
+extern "C" fn broadcast(call: Arguments) {
+    current_member().broadcast(Some(call.address_of(1).cast_mut().cast()));
+    current_member().barrier();
+}
+
 export! {
     fn _vcomp_barrier() { current_member().barrier(); }
     fn _vcomp_master_barrier() { gather() }
     fn _vcomp_flush() { process::flush() }
 
     fn _vcomp_master_begin() -> c_int { current_member().begin_masked(0).into() }
-    fn _vcomp_single_begin() -> c_int { current_member().wins_single().into() }
+    fn _vcomp_single_begin() -> c_int {
+        tls::vcomp().next_to_receive.set(null());
+        current_member().wins_single().into()
+    }
     fn _vcomp_master_end() { current_member().end_masked() }
     fn _vcomp_single_end() { process::report_construct_end() }
 
-    /// The winner of a `single` waits here for the barrier that the others call once they have copied. They get its
-    /// second argument.
-    fn _vcomp_copyprivate_broadcast(_unused: usize, data: *mut u8) {
-        current_member().broadcast(Some(data));
-        current_member().barrier();
+    /// Each call gives the next of the words that the winner of the `single` broadcast.
+    fn _vcomp_copyprivate_receive() -> usize {
+        let cursor = &tls::vcomp().next_to_receive;
+        let next = if cursor.get().is_null() { current_member().broadcast(None).cast() } else { cursor.get() };
+        cursor.set(next.add(1));
+        *next
     }
-    fn _vcomp_copyprivate_receive() -> *mut u8 { current_member().broadcast(None) }
 
     fn _vcomp_enter_critsect(slot: *const AtomicPtr<Section>) { (*section(&*slot)).acquire(current_thread) }
     /// It gets what is in the slot.

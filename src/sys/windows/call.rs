@@ -13,7 +13,12 @@ impl Arguments {
     #[inline(always)]
     pub unsafe fn get(self, index: usize) -> usize {
         // SAFETY: by the contract above. The words beyond a short call's arguments are in its callers' frames.
-        unsafe { *self.0.add(index) }
+        unsafe { *self.address_of(index) }
+    }
+
+    /// The later arguments follow it there.
+    pub fn address_of(self, index: usize) -> *const usize {
+        self.0.wrapping_add(index)
     }
 }
 

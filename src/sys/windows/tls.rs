@@ -73,12 +73,14 @@ pub fn static_locals() -> Option<&'static Locals> {
     Some(locals())
 }
 
-/// What vcomp140.dll's own ways need.
+/// What Microsoft's entry points keep for each thread.
 pub struct Vcomp {
-    /// How many changes to its process-wide settings the thread has taken up.
+    /// How many changes to vcomp140.dll's process-wide settings the thread has taken up.
     pub changes_seen: Cell<u32>,
-    /// Whether the thread has opened a region through it whose `if` clause held.
+    /// Whether the thread has opened a region through that DLL whose `if` clause held.
     pub is_in_parallel: Cell<bool>,
+    /// Where it is in a `copyprivate` list, or null before the first item.
+    pub next_to_receive: Cell<*const usize>,
 }
 
 pub fn vcomp() -> &'static Vcomp {
