@@ -127,10 +127,7 @@ impl Source {
             profile.event(&self.slots[PROFILE], event);
         }
         if let Some(tool) = listener(TOOL) {
-            // A tool may call the runtime itself.
-            let call = self.call.get();
             tool.event(&self.slots[TOOL], event);
-            self.call.set(call);
         }
     }
 

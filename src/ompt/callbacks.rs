@@ -1,6 +1,7 @@
 //! The callbacks that a tool has registered, with the specification's numbers and signatures.
 
 use crate::events::Endpoint;
+use crate::team::Thread;
 use core::cell::Cell;
 use core::ffi::{c_char, c_int, c_void};
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -49,13 +50,24 @@ const SET_ALWAYS: c_int = 5;
 const HIGHEST: usize = 37;
 static REGISTERED: [AtomicUsize; HIGHEST + 1] = [const { AtomicUsize::new(0) }; HIGHEST + 1];
 
+/// Runs the tool's code, which may call the runtime itself, and leaves the program's call as the thread's latest.
+pub fn keeping_call<R>(action: impl FnOnce() -> R) -> R {
+    let before = Thread::if_known().map(|thread| (&thread.events().call, thread.events().call.get()));
+    let result = action();
+    before.inspect(|(latest, call)| latest.set(*call));
+    result
+}
+
 /// For each callback, a function that calls it and gives `None` if it is not registered.
 macro_rules! callbacks {
     ($($number:literal $name:ident($($parameter:ident: $type:ty),*) -> $result:ty;)*) => {
         $(pub fn $name($($parameter: $type),*) -> Option<$result> {
             type Callback = Option<unsafe extern "C" fn($($type),*) -> $result>;
             // SAFETY: the tool registered null or a function of this type, and the listener passes what it expects.
-            unsafe { Some(core::mem::transmute::<usize, Callback>(REGISTERED[$number].load(SeqCst))?($($parameter),*)) }
+            unsafe {
+                let callback = core::mem::transmute::<usize, Callback>(REGISTERED[$number].load(SeqCst))?;
+                Some(keeping_call(|| callback($($parameter),*)))
+            }
         })*
 
         fn is_of_the_host(number: c_int) -> bool {

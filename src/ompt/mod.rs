@@ -50,9 +50,7 @@ pub fn expect_tool() -> bool {
 pub fn begin_thread(thread: &Thread, settings: &Settings) {
     HAS_SEARCHED.with(|has_searched| {
         if !core::mem::replace(has_searched, true) {
-            let call = thread.events().call.get();
-            search::find(&settings.tools).into_iter().for_each(|tool| activate(tool.as_ptr()));
-            thread.events().call.set(call);
+            callbacks::keeping_call(|| search::find(&settings.tools).map(|tool| activate(tool.as_ptr())));
             events::update_call_noting();
             tls::allow_shortcuts(!events::has_tool());
         }

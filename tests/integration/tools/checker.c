@@ -15,6 +15,7 @@ enum Stage { CREATED = 1, BEGUN, DETACHED, OVER };
 
 static long counts[SUBJECTS][KINDS], in_program[SUBJECTS][KINDS], unfinished_tasks, samples;
 static __thread int open_scopes[DEEPEST], depth;
+static __thread const void *addresses[DEEPEST];
 static void *runtime;
 static ompt_get_thread_data_t get_thread_data;
 static ompt_get_parallel_info_t get_parallel_info;
@@ -33,11 +34,13 @@ static void scope(enum Subject subject, int kind, ompt_scope_endpoint_t endpoint
     int name = (int)subject * KINDS + kind;
     if (endpoint == ompt_scope_begin) {
         count(subject, kind, at);
-        if (depth < DEEPEST) open_scopes[depth] = name;
+        if (depth < DEEPEST) open_scopes[depth] = name, addresses[depth] = at;
         depth++;
     } else {
         CHECK(depth-- > 0);
         if (depth < DEEPEST) CHECK_EQ(open_scopes[depth], name);
+        // The tasks that a thread ran while it waited have made calls of their own.
+        if (depth < DEEPEST && subject == WAIT) CHECK(addresses[depth] == at);
     }
 }
 

@@ -42,6 +42,8 @@ int main(int count, char **arguments) {
         }
         ADD(total, 0);
     }
+#pragma omp parallel for num_threads(3) schedule(dynamic)
+    for (int n = 0; n < 5; n++) ADD(total, 1);
     omp_destroy_nest_lock(&lock);
     printf("control: %d\n", omp_control_tool(3, 4, NULL));
     return chain != 8;
