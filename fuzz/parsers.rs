@@ -8,10 +8,17 @@ pub mod dialect;
 pub mod places;
 #[path = "../src/settings/mod.rs"]
 pub mod settings;
-#[path = "../src/sys/linux"]
+#[path = "../src/sys"]
 pub mod sys {
-    pub mod cgroup;
-    pub mod sysfs;
+    pub use linux::{cgroup, sysfs};
+
+    pub mod common {
+        pub mod machine;
+    }
+    mod linux {
+        pub mod cgroup;
+        pub mod sysfs;
+    }
 }
 
 #[path = "../src/places/tests/laws.rs"]
