@@ -96,6 +96,8 @@ fn build_without_libc(out: &Path, name: &str) -> PathBuf {
     rustc.args(wrapper.map(|_| variable("RUSTC")));
     rustc.args([&format!("src/audit/{name}.rs"), "--crate-type=cdylib", "--edition=2024"]);
     rustc.args(["--target", &target(), "-Cpanic=abort", "-Copt-level=s", "-Clto", "-Cstrip=symbols"]);
+    // musl's default allows no shared library.
+    rustc.arg("-Ctarget-feature=-crt-static");
     rustc.args(["-Clink-arg=-nostdlib", "-Clink-arg=-Wl,-z,defs", "-Clink-arg=-Wl,-Bsymbolic", "-o"]).arg(&library);
     if let Some(linker) = env::var_os("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={}", linker.display()));

@@ -56,6 +56,9 @@ static long heap_in_use(void) {
     while (HeapWalk(GetProcessHeap(), &entry)) used += entry.wFlags & PROCESS_HEAP_ENTRY_BUSY ? (long)entry.cbData : 0;
     HeapUnlock(GetProcessHeap());
     return used;
+#elif !defined __GLIBC__
+    // musl does not say.
+    return 0;
 #else
 #if __GLIBC_PREREQ(2, 33)
     struct mallinfo2 heap = mallinfo2();

@@ -5,6 +5,9 @@
 #include "sandbox.h"
 #include "work.h"
 
+// musl's wrappers for a thread's policy always fail.
+static int own_policy(void) { return (int)syscall(SYS_sched_getscheduler, 0); }
+
 static cpu_set_t own_cpus(void) {
     cpu_set_t cpus;
     CHECK_EQ(sched_getaffinity(0, sizeof cpus, &cpus), 0);
@@ -13,13 +16,13 @@ static cpu_set_t own_cpus(void) {
 
 static void check_team(void) {
     const cpu_set_t cpus = own_cpus();
-    const int nice = getpriority(PRIO_PROCESS, 0), policy = sched_getscheduler(0), filter = prctl(PR_GET_SECCOMP);
+    const int nice = getpriority(PRIO_PROCESS, 0), policy = own_policy(), filter = prctl(PR_GET_SECCOMP);
 #pragma omp parallel num_threads(3)
     {
         const cpu_set_t own = own_cpus();
         CHECK(CPU_EQUAL(&own, &cpus));
         CHECK_EQ(getpriority(PRIO_PROCESS, 0), nice);
-        CHECK_EQ(sched_getscheduler(0), policy);
+        CHECK_EQ(own_policy(), policy);
         CHECK_EQ(prctl(PR_GET_SECCOMP), filter);
     }
 }
@@ -39,7 +42,7 @@ static void *caller(void *kind) {
         CHECK_EQ(setpriority(PRIO_PROCESS, 0, 19), 0);
         break;
     case BATCH:
-        CHECK_EQ(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}), 0);
+        CHECK_EQ(syscall(SYS_sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){0}), 0);
         break;
     case FILTERED:
         forbid(SYS_sched_setaffinity);

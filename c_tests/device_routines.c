@@ -28,9 +28,14 @@ static void numbers_and_names(void) {
     CHECK_STR(omp_get_uid_from_device(HOST), omp_get_uid_from_device(omp_initial_device));
     CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(HOST)), omp_initial_device);
     CHECK(!omp_get_uid_from_device(ABSENT));
+#ifdef __GLIBC__
     int (*gnu)(const char *) = dlvsym(RTLD_DEFAULT, "omp_get_device_from_uid", "GOMP_6.0");
     int (*llvm)(const char *) = dlvsym(RTLD_DEFAULT, "omp_get_device_from_uid", "OMP_6.0");
     CHECK(gnu("GPU-1") == -4 && gnu(NULL) == -4 && llvm("GPU-1") == -2);
+#else
+    // Without versions, every caller gets libgomp's number.
+    CHECK_EQ(omp_get_device_from_uid("GPU-1"), -4);
+#endif
     CHECK_EQ(omp_control_tool(omp_control_tool_flush, 0, NULL), omp_control_tool_notool);
 }
 

@@ -1,5 +1,5 @@
 // A step's temporaries of a few hundred KB stay in the heap, as they do on libomp.
-//@ skip: valgrind windows
+//@ skip: valgrind windows musl
 #include "check.h"
 #include <malloc.h>
 #include <omp.h>

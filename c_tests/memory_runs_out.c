@@ -7,10 +7,19 @@
 #include <errno.h>
 
 // These stand in for the C library's.
+#ifdef __GLIBC__
 void *libc_malloc(size_t) __asm__("__libc_malloc");
 void *libc_calloc(size_t, size_t) __asm__("__libc_calloc");
 void *libc_realloc(void *, size_t) __asm__("__libc_realloc");
 void *libc_memalign(size_t, size_t) __asm__("__libc_memalign");
+#else
+#include <dlfcn.h>
+#define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+#define libc_malloc NEXT(malloc)
+#define libc_calloc NEXT(calloc)
+#define libc_realloc NEXT(realloc)
+#define libc_memalign NEXT(aligned_alloc)
+#endif
 
 // Of every `period` requests, the first `failures` fail.
 static int failures, period = 1, requests, refused;

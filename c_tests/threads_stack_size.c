@@ -9,11 +9,18 @@
 static char table[20 << 20];
 #pragma omp threadprivate(table)
 
+// glibc counts threadprivate data as part of the stack. musl does not, and has no default above 8 MB.
+#ifdef __GLIBC__
+enum { IS_GLIBC = 1 };
+#else
+enum { IS_GLIBC = 0 };
+#endif
+
 static void expect_megabytes(size_t least) {
 #pragma omp parallel num_threads(3)
     if (omp_get_thread_num() != 0) {
         table[0]++;
-        CHECK(stack_megabytes() >= least + (sizeof table >> 20));
+        CHECK(stack_megabytes() >= least + IS_GLIBC * (sizeof table >> 20));
     }
 }
 
@@ -53,6 +60,6 @@ int main(void) {
         return 0;
     }
     CHECK_EQ(status_of(unlimited), 0);
-    CHECK_EQ(status_of(larger_default), 0);
+    if (IS_GLIBC) CHECK_EQ(status_of(larger_default), 0);
     CHECK_EQ(status_of(too_large_to_map), 0);
 }

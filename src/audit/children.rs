@@ -7,6 +7,8 @@ use crate::text::{self, Text};
 use crate::{names, sys};
 use core::ffi::CStr;
 
+const IS_FOR_MUSL: bool = cfg!(target_env = "musl");
+
 /// Where a program's file is.
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
@@ -15,7 +17,7 @@ pub enum Target<'a> {
     /// A name to look for in the directories of this PATH.
     Searched(&'a CStr, &'a [u8]),
     Descriptor(usize),
-    /// The shell, which is of the same kind as the C library that starts it.
+    /// The shell. It is glibc's if the caller is, but musl is also used on systems that are built on glibc.
     Shell,
 }
 
@@ -37,7 +39,9 @@ pub unsafe fn change_for(target: Target, arguments: List, environment: Environme
     let program = open_binary(target, &mut path)?;
     match program.interpreter() {
         _ if !program.is_native() => Some(Change::Leave),
-        Some(loader) if names::split_path(loader).1.starts_with(b"ld-musl") => Some(Change::PreloadNothing),
+        Some(loader) if names::split_path(loader).1.starts_with(b"ld-musl") != IS_FOR_MUSL => {
+            Some(if IS_FOR_MUSL { Change::Leave } else { Change::PreloadNothing })
+        }
         // Valgrind's tools are static. Under any audit library they report invalid frees in glibc's own clean-up.
         None if environment.values_of(b"VALGRIND_LAUNCHER=").next().is_some() => {
             environment.is_audited().then_some(Change::DoWithoutAudit)
@@ -62,7 +66,7 @@ fn open_binary(target: Target, path: &mut Text) -> Option<ElfFile> {
             sys::permits(candidate, sys::MAY_EXECUTE).then(|| sys::File::open(candidate, sys::READ))
         })??,
         Target::Descriptor(descriptor) => sys::File::reopen(descriptor, path)?,
-        Target::Shell => return None,
+        Target::Shell => sys::File::open(IS_FOR_MUSL.then_some(c"/bin/sh")?, sys::READ)?,
     };
     ElfFile::of(&file).or_else(|| {
         let mut start = [0; 256];

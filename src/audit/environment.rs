@@ -8,6 +8,7 @@ use core::mem::MaybeUninit;
 
 pub const PRELOAD: &[u8] = b"LD_PRELOAD=";
 const AUDIT: &[u8] = b"LD_AUDIT=";
+const LIBRARY_PATH: &[u8] = b"LD_LIBRARY_PATH=";
 const ASAN: &[u8] = b"ASAN_OPTIONS=";
 /// After `vfork` a new mapping would be left behind in the parent, so a list of usual size is built on the stack.
 const ON_STACK: usize = 8 << 10;
@@ -78,14 +79,26 @@ impl Environment {
     /// Calls `action` with the changed list. `None` means that there is no memory for it.
     pub fn changed<R>(self, change: Change, keep: bool, action: impl FnOnce(List) -> R) -> Option<R> {
         let root = self.root();
-        let lengths = [PRELOAD, AUDIT, ASAN].into_iter().flat_map(|name| self.values_of(name)).map(|it| it.len() + 1);
+        let lengths = [PRELOAD, AUDIT, ASAN, LIBRARY_PATH]
+            .into_iter()
+            .flat_map(|name| self.values_of(name))
+            .map(|it| it.len() + 1);
         let added = (names::PEER_NAMES.len() + 3) * (root.map_or(0, <[u8]>::len) + 64);
         let fill = |list: &mut Builder| {
-            let replaced = if change == Change::ReassureAsan { &[ASAN][..] } else { &[PRELOAD, AUDIT, ASAN] };
+            let drops_aliases = change == Change::Leave && self.files(LIBRARY_PATH).any(names::is_launcher_file);
+            let replaced = match change {
+                Change::ReassureAsan => &[ASAN][..],
+                _ if drops_aliases => &[PRELOAD, AUDIT, ASAN, LIBRARY_PATH],
+                _ => &[PRELOAD, AUDIT, ASAN],
+            };
             let is_kept = |entry: &&CStr| !replaced.iter().any(|name| entry.to_bytes().starts_with(name));
             self.entries().filter(is_kept).try_for_each(|entry| list.push(entry.as_ptr()))?;
             if change != Change::ReassureAsan {
                 self.write_loaders_lists(change, list)?;
+            }
+            if drops_aliases {
+                let kept = self.files(LIBRARY_PATH).filter(|path| !names::is_launcher_file(path));
+                list.variable(LIBRARY_PATH, kept.map(|path| [path]))?;
             }
             let needs_option =
                 matches!(change, Change::DoWithoutAudit | Change::ReassureAsan) && !self.reassures_asan();

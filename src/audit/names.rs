@@ -21,6 +21,9 @@ pub const PATH_STUBS: [&str; 4] =
 
 /// What the path of a stub for a runtime's name starts with, in the unpacked directory.
 pub const STUB_PREFIX: &str = "loader/as-";
+/// Holds a link to the library for each runtime's name, in the unpacked directory. musl's loader ignores sonames, so it
+/// gets this in LD_LIBRARY_PATH in place of stubs.
+pub const ALIAS_DIRECTORY: &str = "monomp-aliases";
 /// What a runtime's file is called, before any hash, `.so` and version numbers.
 pub const PEER_STEMS: [&str; 4] = ["libgomp", "libomp", "libomp5", "libiomp5"];
 /// The names under which programs and linkers look for a runtime.
@@ -40,13 +43,13 @@ pub fn loader_names() -> impl Iterator<Item = &'static str> {
     PEER_NAMES.into_iter().filter(|name| !name.ends_with(".so"))
 }
 
-/// Whether `path` is one of the files that any release gives the loader to put a program on monomp.
+/// Whether `path` is one of the files or directories that any release gives the loader to put a program on monomp.
 pub fn is_launcher_file(path: &[u8]) -> bool {
     let (directory, name) = split_path(path);
     let (stubs, prefix) = split_path(STUB_PREFIX.as_bytes());
     directory.ends_with(stubs) && name.starts_with(prefix)
         || name == FILE_NAME.as_bytes()
-        || [AUDIT_FILE, PRELOAD_FILE].iter().any(|file| path.ends_with(file.as_bytes()))
+        || [AUDIT_FILE, PRELOAD_FILE, ALIAS_DIRECTORY].iter().any(|file| path.ends_with(file.as_bytes()))
 }
 
 /// Whether a command is the loader itself, asked to list what a program needs. Bundlers copy what it lists.

@@ -5,7 +5,9 @@
 //! name is empty for the program itself, and so is the last string when the program asks.
 #![no_std]
 #![warn(clippy::undocumented_unsafe_blocks)]
+#![cfg_attr(target_env = "musl", allow(dead_code, reason = "the loader calls nothing here"))]
 
+#[cfg_attr(target_env = "musl", path = "preloaded.rs")]
 mod auditor;
 #[path = "../sys/linux/elf.rs"]
 mod elf;
@@ -19,6 +21,9 @@ mod names;
 mod restart;
 mod sys;
 mod text;
+#[cfg(target_env = "musl")]
+#[path = "../sys/linux/weak.rs"]
+mod weak;
 
 use auditor::LA_SER_ORIG;
 use core::ffi::{CStr, c_uint};
@@ -60,7 +65,11 @@ impl Auditor {
     }
 
     fn opened(&mut self, object: &Module, _is_running: bool) {
-        let (path, name) = match (object.path().to_bytes(), self.name.bytes()) {
+        self.record(object.path().to_bytes());
+    }
+
+    fn record(&mut self, path: &[u8]) {
+        let (path, name) = match (path, self.name.bytes()) {
             (b"", _) => (self.program.bytes(), &b""[..]),
             (path, b"") => (path, path),
             named => named,

@@ -34,7 +34,7 @@
 //! Before the first `env` these apply to every variant; after it, to the latest one.
 //!
 //! A CONDITION holds when any of its words does: `gcc` (with g++ and gfortran), `clang`, `icx`, `flang`, `llvm` (the
-//! last three), a bound such as `gcc<13` or `clang>=17`, `x86_64`, `aarch64`, `linux`, `windows`, `valgrind`, `qemu`, and `peer` (the
+//! last three), a bound such as `gcc<13` or `clang>=17`, `x86_64`, `aarch64`, `linux`, `windows`, `musl`, `valgrind`, `qemu`, and `peer` (the
 //! library under test is not monomp).
 //!
 //! # Variables

@@ -119,8 +119,8 @@ fn is_runtime(library: &Path) -> bool {
 
 fn check_loaded(runtimes: &[PathBuf], outcome: &Outcome) -> Result<(), String> {
     match runtimes.iter().find(|runtime| !setup::is_monomp(runtime)) {
-        // Under Wine there is no other runtime to be found.
-        _ if setup::on_peer() || setup::is_for_windows() => Ok(()),
+        // Under Wine and on musl, the loader keeps no log, and there is no other runtime to be found.
+        _ if setup::on_peer() || setup::is_for_windows() || setup::is_for_musl() => Ok(()),
         Some(peer) => Err(format!("loaded {}, which is not monomp", peer.display())),
         // Another library's constructor may meet a fatal error before monomp's own has run.
         None if outcome.stderr.starts_with("monomp: ") => Ok(()),

@@ -16,6 +16,10 @@ pub fn is_for_windows() -> bool {
     TARGET.contains("mingw")
 }
 
+pub fn is_for_musl() -> bool {
+    TARGET.contains("musl")
+}
+
 pub fn is_monomp(library: &Path) -> bool {
     let real = fs::canonicalize(library).unwrap_or_default();
     real.file_name().is_some_and(|name| name.to_string_lossy().contains("monomp"))
@@ -54,6 +58,7 @@ fn word_holds(word: &str, compiler: Compiler) -> Result<bool, String> {
         "valgrind" | "qemu" => Ok(RUNNER.first().is_some_and(|runner| runner.contains(word))),
         "linux" => Ok(!is_for_windows()),
         "windows" => Ok(is_for_windows()),
+        "musl" => Ok(is_for_musl()),
         "peer" => Ok(on_peer()),
         _ => Err(format!("{word:?} is not a condition")),
     }

@@ -4,7 +4,7 @@ use crate::binary::program::Program;
 use crate::launch::{self, Method};
 use crate::names::lists_libraries;
 use crate::terminal::{shown, warn};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::ffi::{CString, OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
@@ -23,7 +23,7 @@ const KEEP_HEAP: [(&str, &str); 2] =
 /// could not be run.
 #[derive(clap::Args)]
 pub struct Run {
-    /// Use LD_PRELOAD alone, as is the default before glibc 2.35; a runtime may then be mapped and stay idle
+    /// Use LD_PRELOAD alone, as is the default on musl and before glibc 2.35; a runtime may then be mapped and stay idle
     #[arg(long)]
     no_audit: bool,
     /// Use LD_AUDIT even before glibc 2.35, where it can slow calls between libraries
@@ -45,11 +45,16 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
+        let is_on_musl = Method::WITHOUT_AUDIT == Method::Aliases;
+        ensure!(!(is_on_musl && self.audit), "--audit needs glibc: musl's loader has no LD_AUDIT");
+        if is_on_musl && self.keep_heap {
+            warn("warning: --keep-heap has no effect on musl, whose malloc has no settings");
+        }
         let can_audit = self.audit || !self.no_audit && Method::best() == Method::Audit;
         let method = match (can_audit, self.preload) {
             (true, false) => Method::Audit,
             (true, true) => Method::AuditAndPreload,
-            (false, _) => Method::Stubs,
+            (false, _) => Method::WITHOUT_AUDIT,
         };
         let name = &self.command[0];
         let program = Program::find(name);

@@ -22,16 +22,7 @@ fn write_mask(words: &[u64]) -> Result<(), Errno> {
 
 static MASK_AT_LOAD: [AtomicU64; KERNEL_WORDS] = [const { AtomicU64::new(0) }; KERNEL_WORDS];
 
-// The loader calls an indirect function's resolver as it relocates the library, which is before any constructor.
-core::arch::global_asm!(
-    ".type monomp_record_mask, %gnu_indirect_function",
-    ".set monomp_record_mask, {resolver}",
-    ".pushsection .data.rel.ro.monomp_record_mask, \"awR\", %progbits",
-    ".balign 8",
-    ".quad monomp_record_mask",
-    ".popsection",
-    resolver = sym record_mask,
-);
+super::c_library::before_constructors!(record_mask);
 
 /// Nothing is set up yet, so it calls nothing.
 extern "C" fn record_mask() -> usize {
@@ -87,7 +78,13 @@ fn count(which: i32) -> u32 {
 
 /// One more than the highest number that a CPU of this machine can have.
 pub fn possible() -> u32 {
-    count(libc::_SC_NPROCESSORS_CONF).max(allowed_to_process().last().map_or(0, |last| last + 1))
+    let listed = || {
+        let list = Errno::preserved(|| super::file::read("/sys/devices/system/cpu/possible"))?;
+        list.trim_end().rsplit(['-', ',']).next()?.parse::<u32>().ok()?.checked_add(1)
+    };
+    let configured = (!super::c_library::COUNTS_ALL_CPUS).then(listed).flatten();
+    let configured = configured.unwrap_or_else(|| count(libc::_SC_NPROCESSORS_CONF));
+    configured.max(allowed_to_process().last().map_or(0, |last| last + 1))
 }
 
 /// Lets the calling thread run on these CPUs only, and moves it if it has to.

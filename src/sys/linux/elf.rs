@@ -134,7 +134,7 @@ pub struct Module {
 }
 
 impl Module {
-    /// Empty for the program itself.
+    /// With glibc, it is empty for the program itself.
     pub fn path(&self) -> &CStr {
         // SAFETY: the loader gives every object a C string.
         unsafe { CStr::from_ptr(self.path) }
@@ -171,7 +171,14 @@ impl Module {
         // SAFETY: by the contract above. The list's head follows a version number.
         let first = unsafe { (rendezvous as *const [Option<&Self>; 2]).as_ref() }.and_then(|words| words[1]);
         // SAFETY: as above.
-        core::iter::successors(first, |module| unsafe { module.next.as_ref() })
+        core::iter::successors(first, |module| unsafe { module.next() })
+    }
+
+    /// # Safety
+    /// The object after this one, if any, is not unloaded meanwhile.
+    pub unsafe fn next<'a>(&self) -> Option<&'a Self> {
+        // SAFETY: by the contract above.
+        unsafe { self.next.as_ref() }
     }
 }
 

@@ -116,7 +116,6 @@ macro_rules! on_load {
 }
 
 unsafe extern "C" {
-    /// The loader keeps one instance of this word per process, even under RTLD_LOCAL.
     safe static monomp_first_copy: AtomicPtr<c_void>;
     static __start_monomp_exports: u8;
     static __stop_monomp_exports: u8;
@@ -124,7 +123,9 @@ unsafe extern "C" {
 
 /// The word through which the copies of the library in a process find the first.
 pub fn first_copy() -> &'static AtomicPtr<c_void> {
-    &monomp_first_copy
+    let listed = || (!super::c_library::HAS_UNIQUE_SYMBOLS).then(|| super::modules::symbol("monomp_first_copy"))?;
+    // SAFETY: the export is such a word, and no copy is ever unloaded.
+    listed().map_or(&monomp_first_copy, |word| unsafe { &*(word as *const AtomicPtr<c_void>) })
 }
 
 /// A row of the export table.

@@ -4,6 +4,9 @@ use super::{elf::Module, errno::Errno};
 use alloc::string::String;
 use core::ffi::{CStr, c_int, c_void};
 
+/// Without this, musl's message starts with the file's name as glibc's does.
+const MUSLS_PREFACE: &str = "Error loading shared library ";
+
 #[derive(Clone, Copy)]
 pub struct Library(*mut c_void);
 
@@ -23,7 +26,7 @@ impl Library {
         Errno::preserved(|| unsafe {
             let handle = libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | flags);
             let cause = || libc::dlerror().as_ref().map_or(c"it is not loaded", |text| CStr::from_ptr(text));
-            if handle.is_null() { Err(cause().to_string_lossy().into()) } else { Ok(Self(handle)) }
+            if handle.is_null() { Err(cause().to_string_lossy().replace(MUSLS_PREFACE, "")) } else { Ok(Self(handle)) }
         })
     }
 

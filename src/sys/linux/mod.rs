@@ -1,5 +1,6 @@
-//! Linux, with glibc.
+//! Linux, with glibc or musl.
 
+mod c_library;
 pub mod cgroup;
 pub mod clock;
 pub mod cpus;

@@ -1,6 +1,6 @@
 //! A thread's signal mask.
 
-use super::kernel;
+use super::{c_library::OWN_SIGNALS, kernel};
 
 /// One bit for each signal. A mask is never 0: it always has the bit of SIGKILL, which the kernel ignores.
 pub type Mask = core::num::NonZeroU64;
@@ -10,7 +10,7 @@ const fn bit(signal: i32) -> u64 {
 }
 
 /// Signals that are meant for one thread: faults, profilers' ticks, those with which Boehm's collector and Go stop
-/// threads, and libc's own two.
+/// threads, and libc's own.
 const FOR_ONE_THREAD: u64 = bit(libc::SIGSEGV)
     | bit(libc::SIGBUS)
     | bit(libc::SIGFPE)
@@ -23,8 +23,7 @@ const FOR_ONE_THREAD: u64 = bit(libc::SIGSEGV)
     | bit(libc::SIGPWR)
     | bit(libc::SIGXCPU)
     | bit(libc::SIGURG)
-    | bit(32)
-    | bit(33);
+    | (bit(*OWN_SIGNALS.end() + 1) - bit(*OWN_SIGNALS.start()));
 
 /// Returns the mask from before.
 fn change(how: i32, signals: u64) -> Mask {

@@ -2,11 +2,10 @@
 
 use alloc::{vec, vec::Vec};
 
-/// Up to `depth` return addresses, the innermost first. libc loads libgcc_s for this, and finds none without it.
+/// Up to `depth` return addresses, the innermost first. There are none without libgcc_s.
 pub fn return_addresses(depth: usize) -> Vec<usize> {
     let mut addresses = vec![0usize; depth];
-    // SAFETY: the pointer and length come from one vector of words.
-    let count = unsafe { libc::backtrace(addresses.as_mut_ptr().cast(), depth as libc::c_int) };
-    addresses.truncate(count.max(0) as usize);
+    let count = super::c_library::backtrace(&mut addresses);
+    addresses.truncate(count);
     addresses
 }

@@ -10,7 +10,8 @@ const SMALLEST_STACK: usize = 128 << 10;
 /// libomp follows `ulimit -s` up to this.
 const LARGEST_LLVM_STACK: usize = 64 << 20;
 
-pub type Handle = libc::pthread_t;
+/// A `pthread_t`, which is a number in glibc and a pointer in musl.
+pub type Handle = usize;
 
 pub fn yield_now() {
     // SAFETY: `sched_yield` has no preconditions.
@@ -25,7 +26,7 @@ pub fn id() -> i32 {
 
 pub fn own_handle() -> Handle {
     // SAFETY: `pthread_self` has no preconditions.
-    unsafe { libc::pthread_self() }
+    unsafe { libc::pthread_self() as Handle }
 }
 
 /// Has `at_end` called with `value` among the calling thread's destructors. Every caller gives the same function.
@@ -72,7 +73,7 @@ pub fn default_stack_sizes() -> [usize; 2] {
     [gnu.max(llvm), gnu.min(llvm)]
 }
 
-/// What glibc takes out of each stack for the thread's static TLS, which holds threadprivate data.
+/// What glibc takes out of each stack for the thread's static TLS, which holds threadprivate data. musl takes nothing.
 fn static_tls_size(attributes: *const libc::pthread_attr_t) -> usize {
     static KNOWN: AtomicUsize = AtomicUsize::new(usize::MAX);
     if KNOWN.load(SeqCst) == usize::MAX {
@@ -93,12 +94,15 @@ pub fn spawn(
     argument: *mut c_void,
     stack_size: usize,
 ) -> Result<Handle, Errno> {
-    let mut handle = 0;
+    let mut handle: Handle = 0;
     // SAFETY: the attributes are initialised, and `main` takes the argument.
     let error = with_attributes(|attributes| unsafe {
         let size = stack_size.max(SMALLEST_STACK).saturating_add(static_tls_size(attributes));
-        libc::pthread_attr_setstacksize(attributes, size);
-        libc::pthread_create(&mut handle, attributes, main, argument)
+        // musl refuses an absurd size here, and would go on with its default.
+        match libc::pthread_attr_setstacksize(attributes, size) {
+            0 => libc::pthread_create((&raw mut handle).cast(), attributes, main, argument),
+            error => error,
+        }
     });
     if error == 0 { Ok(handle) } else { Err(Errno(error)) }
 }
@@ -148,14 +152,14 @@ pub fn confinement() -> i32 {
 /// The thread came from `spawn`, and has been neither joined nor detached.
 pub unsafe fn join(thread: Handle) {
     // SAFETY: by the contract above.
-    unsafe { libc::pthread_join(thread, core::ptr::null_mut()) };
+    unsafe { libc::pthread_join(thread as libc::pthread_t, core::ptr::null_mut()) };
 }
 
 /// # Safety
 /// As for `join`.
 pub unsafe fn detach(thread: Handle) {
     // SAFETY: by the contract above.
-    unsafe { libc::pthread_detach(thread) };
+    unsafe { libc::pthread_detach(thread as libc::pthread_t) };
 }
 
 pub fn name_self(name: &CStr) {

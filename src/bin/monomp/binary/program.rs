@@ -52,7 +52,9 @@ impl Program {
             };
             match (&object.interpreter, object.runtime) {
                 (None, _) if object.is_executable => Some(Obstacle::Static),
-                (Some(loader), _) if loader.to_string_lossy().contains("ld-musl") => Some(Obstacle::OtherLibc),
+                (Some(loader), _) if loader.to_string_lossy().contains("ld-musl") != cfg!(target_env = "musl") => {
+                    Some(Obstacle::OtherLibc)
+                }
                 (_, Some(runtime)) if runtime.linkage == Linkage::Static => {
                     Some(Obstacle::HoldsRuntime(runtime.vendor))
                 }
@@ -79,7 +81,10 @@ impl fmt::Display for Obstacle {
                 write!(out, "{kind}, so monomp takes effect only for a user who gains no privilege from that, as now")
             }
             Self::OtherMachine => write!(out, "is not built for {}, so it cannot run on monomp", env::consts::ARCH),
-            Self::OtherLibc => write!(out, "uses musl and not glibc, so it cannot run on monomp"),
+            Self::OtherLibc if cfg!(target_env = "musl") => {
+                write!(out, "uses glibc and not musl, so it needs the monomp that is built for glibc")
+            }
+            Self::OtherLibc => write!(out, "uses musl and not glibc, so it needs the monomp that is built for musl"),
         }
     }
 }

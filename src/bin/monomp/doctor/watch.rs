@@ -5,7 +5,7 @@ use crate::binary::loader::Closure;
 use crate::binary::program::{Obstacle, Program};
 use crate::binary::scan::Skipped;
 use crate::launch::restore_signals;
-use crate::names::WATCH_LOG_VARIABLE;
+use crate::names::{WATCH_FILE, WATCH_LOG_VARIABLE};
 use crate::runtime::Unpacked;
 use crate::terminal::shown;
 use anyhow::{Context, Result};
@@ -18,19 +18,22 @@ use std::process::{Command, ExitStatus};
 use std::sync::mpsc;
 use std::time::Duration;
 
+/// The list that the watcher goes in.
+const VARIABLE: &str = if cfg!(target_env = "musl") { "LD_PRELOAD" } else { "LD_AUDIT" };
 const READ_INTERVAL: Duration = Duration::from_millis(50);
 
 pub fn run(argv: &[OsString], keep_stdout_clear: bool, survey: &mut Survey) -> Result<ExitStatus> {
-    let watcher = Unpacked::get()?.watch_library()?;
+    let watcher =
+        if cfg!(target_env = "musl") { Unpacked::get_without_spaces() } else { Unpacked::get() }?.watch_library()?;
     // The directory that holds the watcher is known to be private and writable, unlike TMPDIR.
     let log = tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in(watcher.with_file_name("")));
     let mut log = log.context("cannot create a file for the list of libraries")?;
     // The watcher goes first in the list, so that it sees each name before `monomp run` redirects it.
-    let others = std::env::var_os("LD_AUDIT").filter(|list| !list.is_empty());
+    let others = std::env::var_os(VARIABLE).filter(|list| !list.is_empty());
     let auditors = [watcher.into_os_string()].into_iter().chain(others).collect::<Vec<_>>().join(OsStr::new(":"));
 
     let mut command = Command::new(&argv[0]);
-    command.args(&argv[1..]).env("LD_AUDIT", auditors).env(WATCH_LOG_VARIABLE, std::path::absolute(log.path())?);
+    command.args(&argv[1..]).env(VARIABLE, auditors).env(WATCH_LOG_VARIABLE, std::path::absolute(log.path())?);
     if keep_stdout_clear {
         command.stdout(std::io::stderr());
     }
@@ -92,8 +95,8 @@ impl Processes {
             self.by_process.insert(process.into(), self.closures.len());
             self.closures.push(Closure::default());
         }
-        // The kernel's own library has no file.
-        let has_file = !path.as_bytes().starts_with(b"linux-vdso");
+        // The kernel's own library has no file, and the watcher is no part of the program.
+        let has_file = !path.as_bytes().starts_with(b"linux-vdso") && !Path::new(path).ends_with(WATCH_FILE);
         let Some(&number) = self.by_process.get(process).filter(|_| has_file) else { return };
         let closure = &mut self.closures[number];
         let file: PathBuf = Path::new(directory).join(path).components().collect();

@@ -19,24 +19,30 @@ pub enum Method {
     AuditAndPreload,
     /// Preload the library, and a stub for each name that is known in advance.
     Stubs,
+    /// For musl: preload the library, and put it on the library path under each name that is known in advance.
+    Aliases,
 }
 
 impl Method {
     /// Before glibc 2.35, any audit library sends every lazily bound call through the loader's profiling code.
     pub fn best() -> Self {
-        if glibc::version() >= (2, 35) { Self::Audit } else { Self::Stubs }
+        if glibc::version() >= (2, 35) { Self::Audit } else { Self::WITHOUT_AUDIT }
     }
+
+    pub const WITHOUT_AUDIT: Self = if cfg!(target_env = "musl") { Self::Aliases } else { Self::Stubs };
 }
 
 pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'static str, OsString)>> {
     let unpacked = Unpacked::get_without_spaces()?;
-    // A process that cannot run under an audit library falls back on these stubs.
-    let names = if method == Method::Stubs { runtime_names(program) } else { PEER_NAMES.map(String::from).into() };
-    let stubs: Vec<_> = names.iter().map(|name| unpacked.stub(name)).collect::<Result<_>>()?;
+    let is_audited = matches!(method, Method::Audit | Method::AuditAndPreload);
+    // A process that cannot run under an audit library falls back on the stubs.
+    let names = if is_audited { PEER_NAMES.map(String::from).into() } else { runtime_names(program) };
+    let stubs = names.iter().filter(|_| method != Method::Aliases).map(|name| unpacked.stub(name));
+    let stubs: Vec<_> = stubs.collect::<Result<_>>()?;
     let mut preloads = Vec::from_iter((method != Method::Audit).then(|| unpacked.library()));
     preloads.extend(stubs.into_iter().filter(|_| method == Method::Stubs));
     preloads.push(unpacked.preload_library());
-    let auditor = (method != Method::Stubs).then(|| unpacked.audit_library());
+    let auditor = is_audited.then(|| unpacked.audit_library());
 
     // The user's libraries stay first, so that a tool can wrap monomp's calls. A runtime among them comes after.
     let mut preload_list = users_entries("LD_PRELOAD", b": ");
@@ -49,7 +55,12 @@ pub fn variables(method: Method, program: Option<&Program>) -> Result<Vec<(&'sta
         asan_options.insert(0, ASAN_OPTION.into());
     }
 
-    let lists = [("LD_PRELOAD", preload_list), ("LD_AUDIT", audit_list), ("ASAN_OPTIONS", asan_options)];
+    let mut lists = vec![("LD_PRELOAD", preload_list), ("LD_AUDIT", audit_list), ("ASAN_OPTIONS", asan_options)];
+    if method == Method::Aliases {
+        // musl searches this before any RPATH.
+        let aliases = vec![unpacked.aliases(&names)?.into()];
+        lists.push(("LD_LIBRARY_PATH", [aliases, users_entries("LD_LIBRARY_PATH", b":")].concat()));
+    }
     let changed = lists.into_iter().filter(|(name, list)| !list.is_empty() || std::env::var_os(name).is_some());
     Ok(changed.map(|(name, list)| (name, list.join(OsStr::new(":")))).collect())
 }

@@ -83,6 +83,16 @@ impl Unpacked {
         Ok(path)
     }
 
+    /// Gives the library these names too, and returns the directory that holds them.
+    pub fn aliases<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Result<PathBuf> {
+        let directory = self.root.join(names::ALIAS_DIRECTORY);
+        cache::make_own_directory(&directory)?;
+        for name in names {
+            place_link(&directory.join(name), &format!("../{}", names::LIBRARY_PATH))?;
+        }
+        Ok(directory)
+    }
+
     fn avoiding(characters: &str, name: &str) -> Result<Self> {
         let mut refusals = String::new();
         for candidate in cache::candidates() {

@@ -22,7 +22,9 @@ pub struct Loaded {
 impl Loaded {
     pub fn answers_to(&self, name: &OsStr) -> bool {
         let is_dll_named = |own: &OsStr| self.object.platform.format == Format::Pe && own.eq_ignore_ascii_case(name);
-        self.object.soname.as_deref() == Some(name)
+        // musl's loader takes no notice of sonames.
+        let has_soname = !cfg!(target_env = "musl") || self.object.platform.format != Format::Elf;
+        has_soname && self.object.soname.as_deref() == Some(name)
             || self.names.iter().any(|known| known == name)
             || self.path.file_name().is_some_and(is_dll_named)
     }

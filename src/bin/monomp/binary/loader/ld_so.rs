@@ -1,6 +1,7 @@
 //! Where Linux's ld.so searches.
 
 use super::closure::{Closure, Loaded};
+use super::musl;
 use super::system::System;
 use crate::names;
 use crate::system::OsStrExt;
@@ -38,6 +39,9 @@ impl Search {
     }
 
     pub fn paths(&self, closure: &Closure, requester: usize, name: &OsStr) -> Vec<PathBuf> {
+        if musl::loads(closure) {
+            return musl::paths(closure, requester, name, self.library_path.as_deref());
+        }
         let file = &closure.files[requester];
         if name.as_bytes().contains(&b'/') {
             return vec![self.expand(name, file)];

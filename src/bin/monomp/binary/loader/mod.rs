@@ -6,6 +6,7 @@ mod dyld;
 #[path = "../../../../sys/linux/vendor/ld_cache.rs"]
 mod ld_cache;
 mod ld_so;
+mod musl;
 pub mod system;
 
 pub use closure::{Closure, Loaded};
@@ -90,6 +91,7 @@ impl Loader {
         }
         let user = closure.files[requester].object.clone();
         let (candidates, elsewhere) = match user.platform.format {
+            Format::Elf if musl::is_built_in(name) && musl::loads(closure) => return,
             Format::Elf => (self.ld_so.candidates(closure, requester, name), None),
             Format::Pe if dlls::is_api_set(name) => return,
             Format::Pe => (self.dlls.candidates(folders, name), dlls::usual_place(name)),
