@@ -1,7 +1,6 @@
 //! The operating system and the processor. No other module knows libc, Win32, /proc, /sys, ELF or PE.
 
 mod arch;
-#[cfg(windows)]
 mod common;
 #[cfg(unix)]
 #[macro_use]

@@ -23,6 +23,6 @@ pub enum List {
 pub struct Quota {
     /// Of a CPU, rounded up.
     pub thousandths: u32,
-    /// The group that sets it.
+    /// The cgroup that sets it. Empty for a job object.
     pub directory: String,
 }

@@ -1,15 +1,8 @@
 //! The CPU quota of the process's cgroup and its ancestors.
 
+pub use super::super::common::machine::Quota;
 use super::sysfs::Reader;
 use alloc::{format, string::String};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Quota {
-    /// Of a CPU, rounded up.
-    pub thousandths: u32,
-    /// The group that sets it.
-    pub directory: String,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Version {

@@ -1,27 +1,11 @@
 //! Where sysfs lists the CPUs that belong together. Each answer is in the kernel's notation, such as `0-3,8`.
 
+pub use super::super::common::machine::{List, Reader};
 use alloc::{format, string::String};
-
-/// Gives the text of a file under /proc or /sys, so that tests can supply a machine.
-pub type Reader<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 const NODES: &str = "/sys/devices/system/node";
 const MOST_CACHES: u32 = 16;
-
-pub enum List {
-    OnlineCpus,
-    EfficiencyCpus,
-    /// The numbers of the memory nodes, and the CPUs of one.
-    OnlineNodes,
-    Node(u32),
-    /// The CPUs that share a package, a die or a core with this one.
-    Package(u32),
-    Die(u32),
-    Core(u32),
-    /// Those that share the CPU's outermost data cache, up to a level.
-    Cache(u32, u32),
-}
 
 pub fn list(read: Reader, which: List) -> Option<String> {
     let siblings = |cpu, name| read(&format!("{CPUS}/cpu{cpu}/topology/{name}_list"));

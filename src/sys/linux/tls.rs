@@ -3,25 +3,9 @@
 //! They are reached through a TLS descriptor, so the library loads even when static TLS is used up. Nearly
 //! always the loader does make them static; their offset is then kept, and access is as fast as initial-exec.
 
+pub use super::super::common::locals::Locals;
 use core::arch::{asm, global_asm};
-use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
-
-/// All zeros on a new thread.
-#[repr(C)]
-pub struct Locals {
-    /// The thread's state, once it has really used the runtime.
-    pub thread: Cell<*const ()>,
-    /// Copies from the innermost region, because compilers call for both in every static loop.
-    pub number: Cell<u32>,
-    pub team_mates: Cell<u32>,
-    /// The thread's state from when it is given an id, which is not yet a use.
-    pub identified: Cell<*const ()>,
-    /// Set once the thread's destructors have begun.
-    pub ending: Cell<bool>,
-    /// The innermost label that the program has pushed for the profile.
-    pub label: Cell<*mut ()>,
-}
 
 global_asm!(
     ".pushsection .tbss.monomp_locals, \"awT\", %nobits",

@@ -1,5 +1,6 @@
 //! The kernel's accounts of CPU time and paging. Times are in nanoseconds.
 
+pub use super::super::common::accounts::Paging;
 use super::file;
 use alloc::{format, vec::Vec};
 
@@ -10,8 +11,7 @@ pub fn by_cpu() -> Vec<[u64; 2]> {
 
 /// The same, summed over these CPUs.
 pub fn of_cpus(cpus: &[u32]) -> (u64, u64) {
-    let all = by_cpu();
-    cpus.iter().filter_map(|&cpu| all.get(cpu as usize)).fold((0, 0), |sum, times| (sum.0 + times[0], sum.1 + times[1]))
+    super::super::common::accounts::sum(&by_cpu(), cpus)
 }
 
 fn parse_stat(text: &str) -> Vec<[u64; 2]> {
@@ -37,17 +37,6 @@ pub fn of_thread(thread: i32) -> Option<(u64, u64)> {
     let text = file::read(&(path + "/schedstat"))?;
     let mut fields = text.split(' ').map(|field| field.parse().ok());
     Some((fields.next()??, fields.next()??))
-}
-
-/// What paging has cost the process so far.
-#[derive(Clone, Copy, Default)]
-pub struct Paging {
-    /// Those that needed no disk.
-    pub faults: u64,
-    /// The most pages that were resident at once.
-    pub peak_pages: u64,
-    /// All of its threads' time in the kernel, whatever for.
-    pub system_time: u64,
 }
 
 pub fn paging() -> Paging {
