@@ -28,7 +28,7 @@ need_musl_compilers() {
 #!/bin/sh
 tools=$(dirname "$0")
 [ "$1" != -dumpmachine ] || exec echo "$(uname -m)-linux-musl"
-exec musl-gcc -B"$tools" -L"$tools" -idirafter "$tools/kernel" "$@"
+exec musl-gcc -Wl,--eh-frame-hdr -B"$tools" -L"$tools" -idirafter "$tools/kernel" "$@"
 COMPILER
     chmod +x "$musl_tools/gcc"
 }
