@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import _library, _mapped
 
-_VARIABLES = (b"LD_PRELOAD", b"LD_AUDIT", b"ASAN_OPTIONS")
+_VARIABLES = (b"LD_PRELOAD", b"LD_AUDIT", b"LD_LIBRARY_PATH", b"ASAN_OPTIONS")
 _AUDIT_LIBRARY = "/monomp-audit.so"
 # Like `env -0`. The first zero sets the list apart from whatever a preloaded library prints.
 _PRINT_ENVIRONMENT = r"import os; os.write(1, b'\0' + b''.join(b'%b=%b\0' % entry for entry in os.environb.items()))"
