@@ -38,7 +38,7 @@ int main(void) {
 
     CHECK_EQ(kmp_set_affinity_mask_proc(low_cpu, &cpus), 0);
     CHECK_EQ(kmp_set_affinity(&cpus), 0);
-    CHECK_EQ(status_of(is_low), 0);
+    if (HAS_FORK) CHECK_EQ(status_of(is_low), 0);
 
     CHECK_EQ(kmp_set_thread_affinity_mask_initial(), 0);
     CHECK_EQ(kmp_get_affinity(&cpus), 0);

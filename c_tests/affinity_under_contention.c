@@ -1,5 +1,6 @@
 // Workers that take turns with their primary may move to another CPU. The program never sees a changed mask, its own
 // choice of CPUs stands, and a sandbox that forbids setting masks does not end it.
+//@ skip: windows
 //@ skip: valgrind qemu
 //@ env:
 //@ env: PINNED=1

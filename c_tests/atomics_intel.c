@@ -1,6 +1,8 @@
 // Every typed __kmpc_atomic_* entry point gives what the same expression gives in C.
 //@ link: monomp
 //@ flags: -O0
+// Clang's own convention for __float128 on Windows is not that of GCC or Intel.
+//@ skip(windows): clang
 // NOLINTBEGIN(bugprone-narrowing-conversions): each type gets the nearest value that it has.
 #include "check.h"
 #include <complex.h>

@@ -19,6 +19,7 @@ static void *live_briefly(void *number) {
     case 2:
         CHECK_EQ(exercise(SIZE), SIZE);
         pthread_exit(NULL);
+        break;
     default:
         CHECK_EQ(exercise(1), 1);
 #pragma omp taskgroup

@@ -1,4 +1,6 @@
 // Full teams run before main, and after it from every kind of destructor and handler.
+// windows_exit.c has what happens there.
+//@ skip: windows
 //@ library: same -DLIBRARY
 //@ stdout: the library's destructor ran last, after 9 regions
 #include "process.h"

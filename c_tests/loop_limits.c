@@ -75,11 +75,11 @@ static void huge_chunks(void) {
 
 // The optimiser turns each chunk into one addition, so more than 2^32 iterations take no time.
 static void more_trips_than_32_bits_hold(omp_sched_t kind, int chunk) {
-    const unsigned long trips = (1UL << 33) + 5 + zero;
-    unsigned long count = 0;
+    const unsigned long long trips = (1ULL << 33) + 5 + zero;
+    unsigned long long count = 0;
     omp_set_schedule(kind, chunk);
 #pragma omp parallel for schedule(runtime) num_threads(3) reduction(+ : count)
-    for (unsigned long i = 0; i < trips; i++) count++;
+    for (unsigned long long i = 0; i < trips; i++) count++;
     CHECK_EQ(count, trips);
 }
 

@@ -1,6 +1,8 @@
 // A host without OpenMP loads and unloads plug-ins, from threads that outlive them. The plug-ins run regions while
 // the loader's lock is held, in their constructors and destructors.
 //@ host: plain
+// MinGW's destructor for thread-local variables must outlast a plug-in.
+//@ flags(windows): -shared-libgcc
 //@ plugin: same -DPLUGIN
 //@ plugin: other -DPLUGIN
 #include "process.h"

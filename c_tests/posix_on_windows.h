@@ -30,6 +30,7 @@
 #undef max
 #undef small
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,6 +50,8 @@ static inline int setenv(const char *name, const char *value, int replace) {
 }
 
 static inline int unsetenv(const char *name) { return _putenv_s(name, ""); }
+
+static inline int pipe(int ends[2]) { return _pipe(ends, 4096, _O_BINARY); }
 
 static inline int rand_r(unsigned *seed) {
     *seed = *seed * 1103515245 + 12345;

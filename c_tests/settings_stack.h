@@ -4,7 +4,7 @@
 
 static inline size_t stack_megabytes(void) {
 #ifdef _WIN32
-    MEMORY_BASIC_INFORMATION here;
+    MEMORY_BASIC_INFORMATION here = {0};
     VirtualQuery(&here, &here, sizeof here);
     return (size_t)((char *)here.BaseAddress + here.RegionSize - (char *)here.AllocationBase) >> 20;
 #else

@@ -19,6 +19,8 @@
 #else
 #include "stress.h"
 
+#include <inttypes.h>
+
 enum { CALLERS = 3, LEAST_REGIONS = 10, MOST_THREADS = 4096 };
 
 static const struct Kit *kits[2];
@@ -158,7 +160,7 @@ static uint64_t number_from(const char *text, const char *name, uint64_t least, 
     char *end;
     uint64_t number = strtoull(text, &end, 10);
     if (end == text || *end || number < least || number > most)
-        FAIL("%s is \"%s\", not a whole number from %lu to %lu", name, text, least, most);
+        FAIL("%s is \"%s\", not a whole number from %" PRIu64 " to %" PRIu64, name, text, least, most);
     return number;
 }
 

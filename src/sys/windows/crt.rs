@@ -25,6 +25,13 @@ pub fn flush_streams() {
     }
 }
 
+pub fn set_errno(number: c_int) {
+    for locate in functions(&[c"_errno"]) {
+        // SAFETY: this is its type, and it gives the calling thread's own variable.
+        unsafe { *transmute::<Function, unsafe extern "C" fn() -> *mut c_int>(locate)() = number };
+    }
+}
+
 /// The handler is called once by each runtime: by the program's in `exit`, and by the others as they are unloaded.
 pub fn at_exit(handler: extern "C" fn()) {
     for register in functions(&[c"_crt_atexit", c"_onexit"]) {

@@ -1,7 +1,7 @@
 //! The thread's last error. Those that callers of the runtime tell apart have C's numbers; any other is Windows' code
 //! plus `OTHERS`.
 
-use super::text;
+use super::{crt, text};
 use core::ffi::c_int;
 use core::fmt;
 use core::ptr::null;
@@ -46,7 +46,9 @@ impl Errno {
         if succeeded != 0 { Ok(()) } else { Err(Self::last()) }
     }
 
+    /// C's `errno` too.
     pub fn set(self) {
+        crt::set_errno(self.0);
         // SAFETY: the call has no preconditions.
         unsafe { SetLastError(self.code()) };
     }

@@ -6,9 +6,15 @@
 use crate::abi::atomic::number::{Real, Widen, arithmetic};
 #[cfg(target_arch = "aarch64")]
 use core::arch::aarch64::uint8x16_t as Vector;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(unix, target_arch = "x86_64"))]
 use core::arch::x86_64::__m128i as Vector;
 use core::mem::transmute;
+
+/// On Windows it is passed and returned through memory, as any structure of its size is.
+#[cfg(windows)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Vector(u128);
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
