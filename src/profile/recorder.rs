@@ -14,7 +14,7 @@ use crate::events::{Event, MutexKind, MutexStep, SyncKind, WaitKind, Work, WorkK
 use crate::sys::{self, clock::now};
 use crate::team::Thread;
 use alloc::vec::Vec;
-use core::mem::replace;
+use core::mem::{replace, take};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A wait for team-mates counts as the construct's own cost up to this many nanoseconds, and as imbalance beyond.
@@ -57,8 +57,9 @@ struct Part {
     share: Option<&'static Share>,
     slowest: Option<&'static Slowest>,
     began: Option<u64>,
-    /// The region's address, until a loop that is combined with it has begun.
-    combined_loop: Option<usize>,
+    address: usize,
+    /// Until that loop has begun.
+    has_combined_loop: bool,
     /// From `began` to the end of the body, or of the last task after it.
     inside: u64,
 }
@@ -132,7 +133,9 @@ impl Recorder {
             Event::RegionEnd => _ = self.end_region(),
             Event::WorkBegin { site, number, size, team, has_loop } => {
                 self.begin_work(site, number, size, team);
-                self.current().into_iter().for_each(|(part, _)| part.combined_loop = has_loop.then_some(site));
+                self.current()
+                    .into_iter()
+                    .for_each(|(part, _)| (part.address, part.has_combined_loop) = (site, has_loop));
             }
             Event::WorkEnd => _ = self.end_work(),
             Event::TaskBegin { site } => self.begin_task(site),
@@ -364,12 +367,14 @@ impl Recorder {
         Some(())
     }
 
-    /// An address inside the program's call for the construct. A loop that is combined with its region has no call of
-    /// its own, and takes the region's address.
+    /// An address inside the program's call for the construct. A loop that is combined with its region has no call,
+    /// and a tail call from the region's body returns to the runtime. Both take the region's address.
     #[inline]
     fn call_site(&mut self) -> usize {
-        let combined = self.current().and_then(|(part, _)| part.combined_loop.take());
-        combined.unwrap_or_else(|| Thread::if_known().map_or(0, |thread| thread.return_address().saturating_sub(1)))
+        let call = Thread::if_known().and_then(|thread| thread.return_address().checked_sub(1));
+        let call = call.filter(|call| !self.run.own_code.contains(call));
+        let Some((part, _)) = self.current() else { return 0 };
+        if take(&mut part.has_combined_loop) { part.address } else { call.unwrap_or(part.address) }
     }
 
     fn begin_task(&mut self, address: usize) {

@@ -4,6 +4,7 @@ use super::format;
 use crate::balance;
 use crate::sys::usage::{self, Paging};
 use crate::sys::{clock, modules, sandbox};
+use core::ops::Range;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
 #[derive(Clone, Copy)]
@@ -24,11 +25,14 @@ pub struct Run {
     open: AtomicU32,
     last_closed: AtomicU64,
     at_start: Option<Usage>,
+    /// The runtime's.
+    pub own_code: Range<usize>,
 }
 
 impl Run {
     pub fn new(record: &'static format::Run, started: u64) -> Self {
-        Self { record, open: 0.into(), last_closed: started.into(), at_start: Usage::now() }
+        let own_code = modules::containing((Self::new as *const ()).addr(), modules::Module::code).unwrap_or_default();
+        Self { record, open: 0.into(), last_closed: started.into(), at_start: Usage::now(), own_code }
     }
 
     /// For a profile of the whole process, which begins to record only at its first use of OpenMP.

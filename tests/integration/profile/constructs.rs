@@ -35,7 +35,7 @@ fn each_construct_has_a_row_and_the_rows_add_up_to_the_region() {
 
         let sum: f64 = list(&region["constructs"]).iter().map(|row| number(&row["total_ns"])).sum();
         assert!((sum / number(&region["total_ns"]) - 1.0).abs() < 0.02, "{region:#}");
-        assert_eq!(outcome.stderr.matches("static loop in constructs (inside.c:").count(), 2, "{outcome}");
+        assert_eq!(outcome.stderr.matches("static loop (inside.c:").count(), 2, "{outcome}");
     }
 }
 
@@ -100,7 +100,7 @@ fn top_cuts_the_table_and_not_the_json() {
     let shapes = ["brief", "constructs", "combined"];
     let (outcome, report) = profile_with(|it| it.args(["--top", "1"]).arg(inside(Compiler::Gcc)).args(shapes));
     assert_eq!(list(&report["regions"]).len(), 3);
-    assert_eq!(outcome.stderr.matches(" in constructs (").count(), 1, "{outcome}");
+    assert_eq!(outcome.stderr.matches(" (inside.c:").count(), 1, "{outcome}");
     assert!(outcome.stderr.contains("(2 more)") && !outcome.stderr.contains("  combined ("), "{outcome}");
     common::monomp().args(["profile", "--top", "0", "true"]).run().exits_with(2);
 }

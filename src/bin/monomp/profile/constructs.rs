@@ -112,10 +112,7 @@ pub fn of(region: &Place, teams: &[Team], place: impl Fn(u64) -> Place, sources:
         let mut left = team.split();
         for (&key, totals) in &team.constructs {
             let Some(kind) = kind_name(key.0) else { continue };
-            // After a tail call from the region's body, the return address is the runtime's own.
-            let place =
-                || Some(place(key.1)).filter(|it| !it.library.contains("gomp_monomp")).unwrap_or(region.clone());
-            let row = rows.entry(key).or_insert_with(|| Construct::new(kind, place(), Some(key)));
+            let row = rows.entry(key).or_insert_with(|| Construct::new(kind, place(key.1), Some(key)));
             left = left.less(row.add_team(team.size, totals));
         }
         rest.add(team.size, team.durations.count, [left.work, left.imbalance, left.runtime]);

@@ -7,6 +7,8 @@ use super::pool::{Pool, Pressure, Serial};
 use super::regions::{self, Region};
 use super::report::Report;
 use super::sources::Sources;
+use super::symbols::{Place, file_name};
+use super::threads::ThreadTimes;
 use super::totals::Split;
 use crate::terminal::{abridged, command_line, duration, percent, plural, shown};
 use std::collections::HashSet;
@@ -95,19 +97,21 @@ fn first<T>(items: &[T], top: usize, row: impl Fn(&T) -> Row, rest: impl Fn(&[T]
     kept.iter().map(row).chain(rest).collect()
 }
 
-fn construct_row(construct: &Construct) -> Row {
+/// It says of its place only what the region's row has not.
+fn construct_row(construct: &Construct, region: &Place) -> Row {
     let (place, split) = (&construct.place, construct.split());
     let location = match (&place.file, place.line) {
-        (Some(file), Some(line)) => format!("{}:{line}", super::symbols::file_name(file)),
+        (Some(file), Some(line)) => format!("{}:{line}", file_name(file)),
+        _ if place.library == region.library => format!("+{:#x}", place.offset),
         _ => place.location(),
     };
+    let has_own_name = place.function.is_some() && place.name != region.name;
+    let place = if has_own_name { format!("in {} ({location})", place.short_name()) } else { format!("({location})") };
     let what = match (construct.kind, construct.schedule) {
         (REST, _) => "start, join and other work".into(),
-        (kind, Some(schedule)) => format!("{schedule} {kind} in {} ({location})", place.short_name()),
-        ("barrier", _) if split.work > split.all() / 20.0 => {
-            format!("barrier, and the work before it, in {} ({location})", place.short_name())
-        }
-        (kind, _) => format!("{kind} in {} ({location})", place.short_name()),
+        (kind, Some(schedule)) => format!("{schedule} {kind} {place}"),
+        ("barrier", _) if split.work > split.all() / 20.0 => format!("barrier {place}, and the work before it"),
+        (kind, _) => format!("{kind} {place}"),
     };
     let mut cells = vec![count(construct.calls), Cell::default(), time(construct.total_ns), Cell::default()];
     let Split { work, imbalance, runtime } = split;
@@ -129,8 +133,12 @@ fn region_row(region: &Region, top: usize) -> Row {
         [] | [Construct { kind: "loop", .. }]
     );
     let inside = if is_plain { &[] } else { &region.constructs[..] };
-    let parts =
-        first(inside, top, construct_row, |rest, name| total_only(sum(rest.iter().map(|it| it.total_ns)), name));
+    let parts = first(
+        inside,
+        top,
+        |it| construct_row(it, &region.place),
+        |rest, name| total_only(sum(rest.iter().map(|it| it.total_ns)), name),
+    );
     Row { cells, name: region.place.label(), parts, work_by_thread: region.work_by_thread_ns.clone() }
 }
 
@@ -271,7 +279,7 @@ fn facts(pools: &[&Pool]) -> Vec<String> {
 fn threads(pools: &[&Pool]) -> Vec<Thread> {
     let of_pool = |pool: &Pool| {
         let owner = if pools.len() > 1 { format!("{}, ", name(pool)) } else { String::new() };
-        let thread = |it: &super::threads::ThreadTimes| Thread {
+        let thread = |it: &ThreadTimes| Thread {
             name: if it.id == pool.pid { format!("{owner}main thread") } else { format!("{owner}thread {}", it.id) },
             work: it.work_ns,
             waiting: it.waiting_ns,
