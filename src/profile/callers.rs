@@ -45,14 +45,13 @@ impl Records {
         label: Option<&Label>,
         lines: Option<Lines>,
     ) -> Option<&'static Caller> {
-        let frames = [lines.map(|lines| lines.own), lines.and_then(|lines| lines.inner)];
-        let [line, inner_line] = frames.map(|frame| frame.map_or(0, Frame::identity));
+        let [line, inner_line] = lines.map_or([0; 2], Lines::ids);
         let ids = [site, label.map_or(0, |label| label.id), line, inner_line];
         let key = (ids.into_iter().fold(0, |hash: u64, id| scatter(hash.rotate_left(23) ^ id)), 0, 0);
         if let Some(known) = self.by_ids.get(key) {
             return Some(known);
         }
-        self.open(ledger, ids, label, frames).inspect(|&new| self.by_ids.set(key, new))
+        self.open(ledger, ids, label, lines).inspect(|&new| self.by_ids.set(key, new))
     }
 
     #[cold]
@@ -61,7 +60,7 @@ impl Records {
         ledger: &mut Ledger,
         ids: [u64; 4],
         label: Option<&Label>,
-        frames: [Option<Frame>; 2],
+        lines: Option<Lines>,
     ) -> Option<&'static Caller> {
         if let Some(label) = label {
             self.describe(label.id, || {
@@ -70,8 +69,9 @@ impl Records {
                 Some(&record.id)
             })?;
         }
-        for frame in frames.into_iter().flatten() {
-            self.describe(frame.identity(), || describe_line(ledger, frame))?;
+        let frames = [lines.map(|lines| lines.own), lines.and_then(|lines| lines.inner)];
+        for (frame, &id) in frames.into_iter().flatten().zip(&ids[2..]) {
+            self.describe(id, || describe_line(ledger, frame))?;
         }
         let caller = ledger.append_detail::<Caller>(&[])?;
         let fields = [&caller.site, &caller.label, &caller.line, &caller.inner_line];

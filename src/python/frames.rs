@@ -7,7 +7,7 @@ use super::api::{Api, Method, Object};
 use super::script::Script;
 use crate::hash::{fold, scatter};
 use crate::sys::thread;
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::ffi::{c_int, c_void};
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use hashbrown::HashTable;
@@ -16,6 +16,7 @@ use hashbrown::HashTable;
 const DEEPEST: usize = 256;
 /// A program that keeps compiling code must not make the table of its files grow for ever.
 const MOST_FILES: usize = 4096;
+const RECENT: usize = 128;
 /// What the file names of installed packages and of Python's own code have in them.
 const INSTALLED: [&[u8]; 6] =
     [b"site-packages", b"dist-packages", b"/lib/python3", b"/lib64/python3", b"\\Lib\\", b"<frozen "];
@@ -125,6 +126,16 @@ unsafe fn field<T: Copy>(object: Object, offset: usize) -> T {
     unsafe { object.byte_add(offset).cast::<T>().read() }
 }
 
+fn mix(hash: u64, word: u64) -> u64 {
+    scatter(hash.rotate_left(23) ^ word)
+}
+
+fn mix_bytes(hash: u64, bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let hash = words.iter().fold(hash, |hash, &word| mix(hash, u64::from_ne_bytes(word)));
+    mix(hash, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+}
+
 /// The characters of a `str`.
 #[derive(Clone, Copy)]
 struct Characters<'a> {
@@ -146,6 +157,9 @@ impl Characters<'_> {
         text
     }
 }
+
+/// The address and length of a file's name.
+type FileKey = (usize, usize);
 
 /// A frame of the calling thread's, at its current instruction.
 #[derive(Clone, Copy)]
@@ -170,6 +184,14 @@ impl<'a> Frame<'a> {
             let start = if state & ASCII != 0 { self.layout.characters.0 } else { self.layout.characters.1 };
             let (length, width) = (field::<usize>(string, LENGTH), usize::from(state >> 2 & 7));
             Characters { bytes: core::slice::from_raw_parts(string.byte_add(start).cast(), length * width), width }
+        }
+    }
+
+    fn file_key(self) -> FileKey {
+        // SAFETY: the code object has a `str` there.
+        unsafe {
+            let name: Object = field(self.code, self.layout.file);
+            (name.addr(), field(name, LENGTH))
         }
     }
 
@@ -200,30 +222,25 @@ impl<'a> Frame<'a> {
         unsafe { (self.api.PyCode_Addr2Line)(self.code, self.instruction()) }.max(0) as u32
     }
 
-    /// A hash that stands for the file, the function and the line. The code's address would not do: a notebook frees
-    /// each statement's code, and the next one's takes its place.
-    pub fn identity(self) -> u64 {
-        const MOST_BYTES: usize = 32;
-        let mix = |hash: u64, bytes: &[u8]| {
-            let (words, rest) = bytes.as_chunks();
-            let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-            let words = words.iter().map(|&word| u64::from_ne_bytes(word)).chain([last]);
-            words.fold(hash, |hash, word| scatter(hash.rotate_left(23) ^ word))
-        };
-        let tail = |offset| {
-            let bytes = self.string(offset).bytes;
-            &bytes[bytes.len().saturating_sub(MOST_BYTES)..]
-        };
-        // SAFETY: the layout is this release's, and the line table is `bytes`.
-        let (first_line, table) = unsafe {
-            let table: Object = field(self.code, self.layout.line_table);
-            let table = core::slice::from_raw_parts(table.byte_add(BYTES).cast::<u8>(), field(table, LENGTH));
-            (field::<u32>(self.code, self.layout.first_line), table)
-        };
+    /// A hash that stands for the file, the function and the line, in code that stays loaded.
+    fn address(self) -> u64 {
+        // SAFETY: the layout is this release's.
+        let first_line: u32 = unsafe { field(self.code, self.layout.first_line) };
         let place = u64::from(first_line) << 32 | u64::from(self.instruction() as u32);
-        let start = scatter(self.code.addr() as u64 ^ (table.len() as u64) << 48).rotate_left(23) ^ place;
-        let parts = [tail(self.layout.file), tail(self.layout.function), &table[..table.len().min(MOST_BYTES)]];
-        parts.into_iter().fold(scatter(start), mix)
+        [self.code.addr() as u64, self.file_key().0 as u64, place].into_iter().fold(0, mix)
+    }
+
+    /// The same for any code. A notebook frees each statement's code, and the next one's takes its place.
+    fn identity(self) -> u64 {
+        const MOST_BYTES: usize = 32;
+        let file = self.string(self.layout.file).bytes;
+        // SAFETY: the layout is this release's, and the line table is `bytes`.
+        let table = unsafe {
+            let table: Object = field(self.code, self.layout.line_table);
+            core::slice::from_raw_parts(table.byte_add(BYTES).cast::<u8>(), field(table, LENGTH))
+        };
+        let hash = mix_bytes(mix(self.address(), table.len() as u64), &file[file.len().saturating_sub(MOST_BYTES)..]);
+        mix_bytes(hash, &table[..table.len().min(MOST_BYTES)])
     }
 }
 
@@ -236,12 +253,20 @@ pub struct Lines<'a> {
     pub inner: Option<Frame<'a>>,
 }
 
+impl Lines<'_> {
+    /// A hash for each of the two, or 0.
+    pub fn ids(self) -> [u64; 2] {
+        [self.own.identity(), self.inner.map_or(0, Frame::address)]
+    }
+}
+
 /// One thread's reader.
 pub struct Stack {
     api: &'static Api,
     layout: &'static Layout,
-    /// Whether a file is installed code, by the address and length of its name.
-    files: HashTable<((usize, usize), bool)>,
+    /// Whether each file is installed code, and the same for those that were met lately.
+    files: HashTable<(FileKey, bool)>,
+    recent: Box<[(FileKey, bool); RECENT]>,
 }
 
 impl Stack {
@@ -254,7 +279,7 @@ impl Stack {
             // SAFETY: any thread may add a pending call, without the lock.
             unsafe { (api.Py_AddPendingCall)(register, core::ptr::null_mut()) };
         }
-        Some(Self { api, layout, files: HashTable::new() })
+        Some(Self { api, layout, files: HashTable::new(), recent: Box::new([((0, 0), false); RECENT]) })
     }
 
     /// Calls `read` with the calling thread's lines, if it is in Python code.
@@ -273,9 +298,19 @@ impl Stack {
         Some(Lines { own: own.unwrap_or(innermost), inner: own.and(Some(innermost)) })
     }
 
+    #[inline]
     fn is_installed(&mut self, frame: Frame) -> bool {
-        let name = frame.string(self.layout.file).bytes;
-        let (key, hash) = ((name.as_ptr().addr(), name.len()), |(address, _)| fold(address as u64));
+        let key = frame.file_key();
+        let slot = (scatter(key.0 as u64) >> (64 - RECENT.ilog2())) as usize;
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.look_up(frame, key));
+        }
+        self.recent[slot].1
+    }
+
+    #[cold]
+    fn look_up(&mut self, frame: Frame, key: FileKey) -> bool {
+        let hash = |(address, _)| fold(address as u64);
         if let Some(known) = self.files.find(hash(key), |known| known.0 == key) {
             return known.1;
         }
