@@ -182,7 +182,7 @@ impl Recorder {
             self.ledger.thread.resizes.add(1);
         }
         if is_outermost && self.callers.is_none() {
-            self.run.look_for_other_pools();
+            self.run.note_caller();
             self.callers = Some(Callers::new());
         }
         let (Account { site, calls, share }, time) = self.ledger.enter(address, size, 0);

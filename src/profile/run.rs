@@ -7,16 +7,9 @@ use crate::sys::{clock, modules, sandbox};
 use core::ops::Range;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
-#[derive(Clone, Copy)]
-struct Usage {
-    paging: Paging,
-    cpu_time: u64,
-}
-
-impl Usage {
-    fn now() -> Option<Self> {
-        (!sandbox::has_appeared()).then(|| Self { paging: usage::paging(), cpu_time: clock::process_cpu_time() })
-    }
+/// A sandbox might end the process for asking.
+fn ask<T>(question: fn() -> T) -> Option<T> {
+    (!sandbox::has_appeared()).then(question)
 }
 
 pub struct Run {
@@ -24,7 +17,9 @@ pub struct Run {
     /// Outermost regions, of any thread.
     open: AtomicU32,
     last_closed: AtomicU64,
-    at_start: Option<Usage>,
+    at_start: Option<Paging>,
+    /// The process's, at its first region: only from then on is the CPU time of OpenMP's own threads known.
+    first_cpu_time: AtomicU64,
     /// The runtime's.
     pub own_code: Range<usize>,
 }
@@ -32,7 +27,8 @@ pub struct Run {
 impl Run {
     pub fn new(record: &'static format::Run, started: u64) -> Self {
         let own_code = modules::containing((Self::new as *const ()).addr(), modules::Module::code).unwrap_or_default();
-        Self { record, open: 0.into(), last_closed: started.into(), at_start: Usage::now(), own_code }
+        let (at_start, first_cpu_time) = (ask(usage::paging), 0.into());
+        Self { record, open: 0.into(), last_closed: started.into(), at_start, first_cpu_time, own_code }
     }
 
     /// For a profile of the whole process, which begins to record only at its first use of OpenMP.
@@ -62,24 +58,25 @@ impl Run {
 
     pub fn read_usage(&self) {
         self.record.is_balanced.set(balance::is_on().into());
-        if let Some(cpu_time) = self.read_paging() {
-            self.record.cpu_time.set(cpu_time);
+        if let Some(cpu_time) = ask(clock::process_cpu_time) {
+            self.record.cpu_time.set(cpu_time.saturating_sub(self.first_cpu_time.load(SeqCst)));
         }
+        self.read_paging();
     }
 
-    /// Returns the CPU time so far.
-    fn read_paging(&self) -> Option<u64> {
-        let (start, now) = (self.at_start?, Usage::now()?);
-        self.record.page_faults.set(now.paging.faults.saturating_sub(start.paging.faults));
-        self.record.peak_pages.set(now.paging.peak_pages);
-        self.record.system_time.set(now.paging.system_time.saturating_sub(start.paging.system_time));
-        Some(now.cpu_time.saturating_sub(start.cpu_time))
+    fn read_paging(&self) -> Option<()> {
+        let (start, now) = (self.at_start?, ask(usage::paging)?);
+        self.record.page_faults.set(now.faults.saturating_sub(start.faults));
+        self.record.peak_pages.set(now.peak_pages);
+        self.record.system_time.set(now.system_time.saturating_sub(start.system_time));
+        Some(())
     }
 
-    /// It takes the loader's lock.
-    pub fn look_for_other_pools(&self) {
+    /// A thread is about to open its first outermost region. This takes the loader's lock.
+    pub fn note_caller(&self) {
+        _ = self.first_cpu_time.compare_exchange(0, ask(clock::process_cpu_time).unwrap_or(0), SeqCst, SeqCst);
         let has_pool = |module: &modules::Module| {
-            module.address_of(b"blas_cpu_number").filter(|_| !module.imports_any(&[b"omp_", b"GOMP_", b"__kmpc_"]))
+            module.address_of(b"blas_cpu_number").filter(|_| !module.imports_any(&[b"GOMP_", b"__kmpc_"]))
         };
         if modules::find(has_pool).is_some() {
             self.record.has_openblas_pool.set(1);

@@ -123,6 +123,16 @@ fn a_schedule_is_advised_only_for_code_that_the_user_can_change() {
 }
 
 #[test]
+fn a_library_is_not_limited_for_its_small_regions_at_the_cost_of_its_large_ones() {
+    let scratch = common::scratch();
+    let installed = scratch.join("site-packages/shapes");
+    fs::create_dir(installed.parent().unwrap()).unwrap();
+    Compiler::Gcc.build_to(Path::new(SHAPES), &["-fopenmp", "-O1"], &installed);
+    assert!(profile(&installed, "tiny").0.stderr.contains("omp_set_num_threads(1)"));
+    assert_eq!(kinds(&profile(&installed, "tiny even even even even").1), [""; 0]);
+}
+
+#[test]
 fn savings_add_up_to_less_than_the_run_when_regions_overlap() {
     let (_, report) = profile(&inside(Compiler::Gcc), "overlapping");
     let savings: Vec<f64> = list(&report["advice"]).iter().filter_map(|it| it["saving_ns"].as_f64()).collect();

@@ -11,6 +11,7 @@ use super::symbols::{Place, file_name};
 use super::threads::ThreadTimes;
 use super::totals::Split;
 use crate::terminal::{abridged, command_line, duration, percent, plural, shown};
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 const LONGEST_COMMAND: usize = 80;
@@ -151,7 +152,7 @@ fn serial_row(pools: &[&Pool], regions: &[Region], top: usize) -> Option<Row> {
     parts.push((of(|it| it.before_ns), "before the first use of OpenMP".into()));
     parts.push((of(|it| it.after_ns), "after the last region".into()));
     parts.retain(|part| part.0 > total / 20);
-    parts.sort_by_key(|part| std::cmp::Reverse(part.0));
+    parts.sort_by_key(|part| Reverse(part.0));
     let parts = parts.into_iter().take(top.min(MOST_PARTS)).map(|(time, name)| total_only(time, name)).collect();
     let of_run = percent(total as f64 / sum(pools.iter().map(|pool| pool.run_ns)).max(1) as f64);
     Some(Row { parts, ..total_only(total, format!("serial: outside every region, {of_run} of the run")) })
@@ -291,11 +292,14 @@ fn threads(pools: &[&Pool]) -> Vec<Thread> {
 }
 
 /// Processes that are alike get the same advice, which is given once, with the figures of the first.
-fn advice(report: &Report, members: &[usize]) -> Vec<String> {
+fn advice(report: &Report, members: &[usize], top: Option<usize>) -> Vec<String> {
     let mut given = HashSet::new();
     let own = report.advice.iter().filter(|advice| members.contains(&advice.process));
     let new = own.filter(|it| given.insert((it.finding.kind as u8, it.region.map(|index| report.regions[index].site))));
-    new.map(|advice| advice.finding.text.clone()).collect()
+    let (mut on_regions, on_process): (Vec<_>, Vec<_>) = new.partition(|advice| advice.region.is_some());
+    on_regions.sort_by_key(|advice| Reverse(advice.finding.saving_ns.unwrap_or(u64::MAX)));
+    on_regions.truncate(top.unwrap_or(usize::MAX));
+    on_process.into_iter().chain(on_regions).map(|advice| advice.finding.text.clone()).collect()
 }
 
 pub fn sections(report: &Report, recordings: &[NamedRecording], sources: &Sources, options: Options) -> Vec<Section> {
@@ -308,7 +312,7 @@ pub fn sections(report: &Report, recordings: &[NamedRecording], sources: &Source
             true => vec!["No parallel region ran to its end in it while it was recorded.".into()],
             false => facts(&pools),
         };
-        let (tables, advice) = (tables(&pools, &regions, options.top), advice(report, &members));
+        let (tables, advice) = (tables(&pools, &regions, options.top), advice(report, &members, options.top));
         Section { title: title(&pools), facts, tables, threads: threads(&pools), advice }
     };
     (0..recordings.len()).filter(|&process| group(process) == process).map(section).collect()

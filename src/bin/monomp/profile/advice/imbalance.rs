@@ -6,7 +6,7 @@ use crate::profile::constructs::Construct;
 use crate::profile::pool::Pool;
 use crate::profile::regions::Region;
 use crate::profile::totals::Team;
-use crate::terminal::{duration, percent};
+use crate::terminal::{duration, percent, shown};
 
 /// A dynamic schedule costs its draws, and the cache that a static one keeps warm from loop to loop. So it must have
 /// this many nanoseconds a call to win back, or this many if the slowest thread varies, which noise can also cause.
@@ -96,7 +96,7 @@ pub fn finding(pool: &Pool, region: &Region, team: &Team, worth: Worth) -> Optio
     };
     let line = region.callers.iter().find_map(|caller| caller.context.python.as_ref());
     let subject = match line.filter(|_| Author::of(&region.place) == Author::Numba) {
-        Some(line) => format!("The function called at {}", crate::terminal::shown(line.location())),
+        Some(line) => format!("The function called at {}", shown(line.location())),
         None => loss.row.place.label(),
     };
     let is_sure = !loss.row.may_be_loop || matches!(Author::of(&region.place), Author::Numba | Author::Cython);

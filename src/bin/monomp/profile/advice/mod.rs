@@ -84,7 +84,7 @@ pub fn on(subject: &Subject) -> Vec<(Option<usize>, Finding)> {
     for (index, region) in subject.regions.iter().enumerate() {
         let judge = |team| {
             small::tasks(region, team, worth)
-                .or_else(|| small::region(pool, region, team, worth))
+                .or_else(|| small::region(subject, region, team, worth))
                 .or_else(|| imbalance::finding(pool, region, team, worth))
         };
         all.extend(region.totals.iter().filter_map(judge).max_by_key(|it| it.saving_ns).map(|it| (Some(index), it)));

@@ -1,12 +1,13 @@
 //! Regions that are too small for their teams, and tasks that are too small for the runtime.
 
 use super::author::Author;
-use super::{Finding, Kind, LEAST_CALLS, Worth};
+use super::{Finding, Kind, LEAST_CALLS, Subject, Worth};
+use crate::profile::callers::Caller;
 use crate::profile::format;
-use crate::profile::pool::Pool;
-use crate::profile::regions::Region;
+use crate::profile::regions::{self, Region};
 use crate::profile::totals::{Construct, Team};
 use crate::terminal::{duration, percent, plural, shown};
+use std::collections::BTreeSet;
 
 /// A smaller team must promise to take at most this fraction of the time.
 const SMALLER_TEAM_RATIO: f64 = 0.75;
@@ -18,7 +19,7 @@ const TINY_TASK: (f64, f64) = (150.0, 0.25);
 const LEAST_TASKS: f64 = 64.0;
 
 /// The model: work divides by the team's size, and the rest of a call grows as the logarithm of the size.
-pub fn region(pool: &Pool, region: &Region, team: &Team, worth: Worth) -> Option<Finding> {
+pub fn region(Subject { pool, regions, .. }: &Subject, region: &Region, team: &Team, worth: Worth) -> Option<Finding> {
     let (calls, members) = (team.durations.count, team.members.typical_work());
     if calls < LEAST_CALLS || members.len() < team.size as usize || team.tasks > calls * f64::from(team.size) {
         return None;
@@ -39,7 +40,7 @@ pub fn region(pool: &Pool, region: &Region, team: &Team, worth: Worth) -> Option
     if estimate(work, threads) > SMALLER_TEAM_RATIO * typical || mean_estimate > SMALLER_TEAM_RATIO * mean {
         return None;
     }
-    let saving = worth.saving((mean - mean_estimate) * calls)?;
+    let saving = worth.saving((mean - mean_estimate) * calls - loss_to_others(regions, region, threads))?;
     let text = format!(
         "{} is too small for its team of {}: a call holds {} of work and takes {}. It would be faster on {}, by about \
          {} in all. {}",
@@ -52,6 +53,24 @@ pub fn region(pool: &Pool, region: &Region, team: &Team, worth: Worth) -> Option
         how_to_limit(region, threads),
     );
     Some(Finding { threads: Some(threads), saving_ns: Some(saving as u64), ..Finding::new(Kind::TooSmall, text) })
+}
+
+/// A library's region can be limited only from outside, which also limits the others that the same calls open.
+fn loss_to_others(all: &[Region], region: &Region, threads: u32) -> f64 {
+    if !matches!(Author::of(&region.place), Author::PyTorch | Author::Installed) {
+        return 0.0;
+    }
+    let lines: BTreeSet<_> = region.callers.iter().map(|caller| &caller.context.python).collect();
+    let loss = |(other, caller): (&Region, &Caller)| {
+        let is_in_same_calls = match &caller.context.python {
+            None => other.place.library == region.place.library,
+            line => lines.contains(line),
+        };
+        let size = f64::from(other.team_sizes.last().copied().unwrap_or(1));
+        let slowing = (other.work_share * size / f64::from(threads) - 1.0).max(0.0);
+        if is_in_same_calls && other.site != region.site { caller.sums.total_ns as f64 * slowing } else { 0.0 }
+    };
+    regions::callers(all).map(loss).sum()
 }
 
 fn how_to_limit(region: &Region, threads: u32) -> String {
