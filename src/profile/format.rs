@@ -195,7 +195,7 @@ records! {
         length,
     }
 
-    /// Followed by the labels that a thread had pushed, with slashes between them.
+    /// Followed by the labels that a thread had pushed, with zero bytes between them.
     Label = 10 {
         id,
         length,

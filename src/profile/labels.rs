@@ -10,13 +10,13 @@ const LONGEST_PATH: usize = 1024;
 pub struct Label {
     /// A hash of the path, and never 0.
     pub id: u64,
-    /// This label and those around it, with slashes between them.
+    /// This label and those around it, with zero bytes between them.
     pub path: Vec<u8>,
     outer: *mut (),
 }
 
 pub fn push(name: &[u8]) {
-    let mut path = with_current(|outer| outer.map_or(Vec::new(), |outer| [&outer.path[..], b"/"].concat()));
+    let mut path = with_current(|outer| outer.map_or(Vec::new(), |outer| [&outer.path[..], b"\0"].concat()));
     path.extend(name.iter().take(LONGEST_PATH));
     path.truncate(LONGEST_PATH);
     let id = path.iter().fold(1, |id: u64, &byte| scatter(id.rotate_left(23) ^ u64::from(byte))).max(1);

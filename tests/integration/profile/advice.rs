@@ -191,16 +191,27 @@ fn a_large_team_is_told_a_size_that_suits_the_region_and_one_that_suits_the_quot
 
 #[test]
 fn a_damaged_recording_is_refused_or_read_but_never_crashes_the_reader() {
-    let (scratch, sound) = (common::scratch(), recording_of_a_large_throttled_team());
+    read_damaged(&recording_of_a_large_throttled_team());
+
+    let scratch = common::scratch();
+    let mut command = common::command(inside(Compiler::Gcc));
+    command.args(["constructs", "two_tasks", "labels"]).on_monomp().env("MONOMP_PROFILE", scratch.join("saved"));
+    command.run().success();
+    read_damaged(&fs::read(scratch.join("saved")).unwrap());
+}
+
+fn read_damaged(sound: &[u8]) {
+    let scratch = common::scratch();
+    let in_use: Vec<usize> = (0..sound.len() / 8).filter(|word| sound[8 * word..][..8] != [0; 8]).collect();
     let mut state = 7u64;
     let mut random = |below: usize| {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % below
     };
     for index in 0..300 {
-        let mut bytes = sound.clone();
+        let mut bytes = sound.to_vec();
         for _ in 0..4 {
-            let word = 8 * [random(40), random(sound.len() / 8)][random(2)];
+            let word = 8 * [random(40), random(sound.len() / 8), in_use[random(in_use.len())]][random(3)];
             bytes[word..word + 8].copy_from_slice(&[0, 1, u64::MAX, 1 << random(64)][random(4)].to_le_bytes());
         }
         bytes.truncate([sound.len(), random(sound.len())][usize::from(index % 4 == 0)]);

@@ -90,9 +90,9 @@ fn labels_nest_and_belong_to_their_thread() {
     let (outcome, report) = profile_with(|it| it.arg(launch.get_program()).args(launch.get_args()));
     let labels: Vec<_> =
         list(&report["labels"]).iter().map(|it| (it["label"].as_str(), it["calls"].as_u64())).collect();
-    assert_eq!(labels, [(Some("solve"), Some(3)), (Some("solve/<b>\x1b[2J\u{fffd}"), Some(2))]);
+    assert_eq!(labels, [(Some("solve"), Some(3)), (Some("solve/</b>\x1b[2J\u{fffd}"), Some(2))]);
     assert_eq!(region(&report, "brief")["calls"], 5);
-    assert!(!outcome.stderr.contains('\x1b') && outcome.stderr.contains(r"solve/<b>\x1b[2J"), "{outcome}");
+    assert!(!outcome.stderr.contains('\x1b') && outcome.stderr.contains(r"solve/</b>\x1b[2J"), "{outcome}");
 }
 
 #[test]

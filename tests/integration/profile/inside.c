@@ -97,7 +97,7 @@ SHAPE labels(void) {
     name[0] = 0;
     brief();
     for (int step = 0; step < 2; step++) {
-        push("<b>\x1b[2J\xff");
+        push("</b>\x1b[2J\xff");
         brief();
         pop();
     }

@@ -26,6 +26,23 @@ impl Line {
     }
 }
 
+/// A label and those around it. A name may have a slash of its own, so here zeros are between them.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
+pub struct Label(String);
+
+impl From<Label> for String {
+    fn from(label: Label) -> Self {
+        label.0.replace('\0', "/")
+    }
+}
+
+impl Label {
+    pub fn with_outer_ones(&self) -> impl Iterator<Item = Self> {
+        self.0.match_indices('\0').map(|(end, _)| Self(self.0[..end].into())).chain([self.clone()])
+    }
+}
+
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Sums {
     pub calls: u64,
@@ -44,7 +61,7 @@ impl Sums {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Context {
-    pub label: Option<String>,
+    pub label: Option<Label>,
     /// The innermost line of the user's own code.
     pub python: Option<Line>,
     /// The line of an installed package that made the native call, if the user's did not.
@@ -68,11 +85,6 @@ pub fn tally<K: Ord>(parts: impl IntoIterator<Item = (K, Sums)>) -> Vec<(K, Sums
     sums
 }
 
-/// `a/b` is also part of `a`.
-pub fn with_outer_labels(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(end, _)| &path[..end]).filter(|outer| !outer.is_empty()).chain([path])
-}
-
 fn lines(recording: &Recording, sources: &Sources) -> HashMap<u64, Line> {
     let describe = |(record, [file, function]): (&format::Line, [String; 2])| {
         let line = record.number.get() as u32;
@@ -91,7 +103,7 @@ pub fn of(recordings: &[&Recording], sources: &Sources) -> HashMap<u64, Vec<Call
         let (labels, lines) = (recording.labels(), lines(recording, sources));
         for record in recording.all::<format::Caller>().filter(|record| record.count.get() > 0) {
             let [python, through] = [&record.line, &record.inner_line].map(|id| lines.get(&id.get()).cloned());
-            let context = Context { label: labels.get(&record.label.get()).cloned(), python, through };
+            let context = Context { label: labels.get(&record.label.get()).cloned().map(Label), python, through };
             let [calls, total_ns, serial_before_ns] = [&record.count, &record.total, &record.serial].map(|it| it.get());
             parts.push(((record.site.get(), context), Sums { calls, total_ns, serial_before_ns }));
         }

@@ -150,10 +150,14 @@ fn pass_over_nowait_single(
 
 fn find_unseen_loops(rows: &mut [Construct], rest: &mut Construct, sources: &Sources) {
     let in_same_file = rows.iter().filter(|row| row.is_collective() && row.place.file == rest.place.file);
-    let last_line = in_same_file.filter_map(|row| row.place.line?.checked_add(1)).max();
+    let last = in_same_file.filter_map(|row| Some((row.place.line?, row.kind == "barrier"))).max();
     match (Directives::at(&rest.place, sources), rest.place.line) {
         (Some(directives), Some(region)) => {
-            let found = directives.loop_from(region, last_line.unwrap_or(region).max(region));
+            // A barrier at a `nowait` loop's own line comes before the loop, for its firstprivate variables.
+            let next = |(line, is_barrier): (u32, bool)| {
+                line.saturating_add(u32::from(!(is_barrier && directives.is_nowait(line))))
+            };
+            let found = directives.loop_from(region, last.map_or(region, next).max(region));
             found.inspect(|&line| rest.make_static_loop(line));
         }
         _ => rest.may_be_loop = rows.iter().all(|row| row.kind != "loop"),

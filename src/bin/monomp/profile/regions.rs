@@ -1,6 +1,6 @@
 //! The regions of one process, or of several that are merged.
 
-use super::callers::{self, Caller, Line, Sums};
+use super::callers::{self, Caller, Label, Line, Sums};
 use super::constructs::{self, Construct};
 use super::named::{self, NamedRecording};
 use super::sources::Sources;
@@ -105,9 +105,9 @@ pub fn by_line(regions: &[Region]) -> Vec<(&Line, Sums)> {
 }
 
 /// A label includes those inside it.
-pub fn by_label(regions: &[Region]) -> Vec<(&str, Sums)> {
+pub fn by_label(regions: &[Region]) -> Vec<(Label, Sums)> {
     let labelled = callers(regions).filter_map(|(_, caller)| Some((caller.context.label.as_ref()?, caller.sums)));
-    callers::tally(labelled.flat_map(|(path, sums)| callers::with_outer_labels(path).map(move |label| (label, sums))))
+    callers::tally(labelled.flat_map(|(path, sums)| path.with_outer_ones().map(move |label| (label, sums))))
 }
 
 /// A team that hardly ran did not cause a shortage of CPUs, so it does not count.

@@ -192,9 +192,9 @@ fn tables(pools: &[&Pool], regions: &[Region], top: Option<usize>) -> Vec<Table>
         let parts = regions_called(regions, some, |context| context.python.as_ref() == Some(line));
         Row { parts, ..sums_row(sums, format!("{} in {}{source}", line.location(), line.function)) }
     });
-    let labels = tally_rows(&regions::by_label(regions), some, |&label, sums| {
-        let parts = regions_called(regions, some, |context| context.label.as_deref() == Some(label));
-        Row { parts, ..sums_row(sums, abridged(label, LONGEST_LABEL)) }
+    let labels = tally_rows(&regions::by_label(regions), some, |label, sums| {
+        let parts = regions_called(regions, some, |context| context.label.as_ref() == Some(label));
+        Row { parts, ..sums_row(sums, abridged(&String::from(label.clone()), LONGEST_LABEL)) }
     });
     let heading = &["calls", "teams", "total", "median", "work", "imbalance", "runtime", "region"];
     let mut tables = vec![
