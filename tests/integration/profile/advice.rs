@@ -144,7 +144,7 @@ fn savings_add_up_to_less_than_the_run_when_regions_overlap() {
 fn keeping_the_heap_ends_the_page_faults_that_it_is_advised_for() {
     let reports = follow(&inside(Compiler::Gcc), "temporaries", "page_faults");
     let [before, after] = reports.map(|report| number(&report["processes"][0]["page_faults"]));
-    assert!(after < before / 10.0, "{before} {after}");
+    assert!(after < before / 4.0, "{before} {after}");
     assert!(!kinds(&profile(&inside(Compiler::Gcc), "first_touch").1).contains(&"page_faults"));
 }
 

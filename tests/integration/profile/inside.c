@@ -170,7 +170,7 @@ static char *touch(long pages) {
 }
 
 SHAPE temporaries(void) {
-    for (int step = 0; step < 20; step++) {
+    for (int step = 0; step < 40; step++) {
         char *blocks[8];
         for (int i = 0; i < 8; i++) blocks[i] = touch(500);
         for (int i = 0; i < 8; i++) free(blocks[i]);

@@ -97,7 +97,8 @@ fn name_all(path: &Path, build_id: &[u8], places: &mut [Place]) -> Result<()> {
     let functions = Functions::new([&binary].into_iter().chain(&debug));
     let lines = addr2line::Loader::new(separate.as_ref().map_or(path, |(path, _)| path)).ok();
 
-    for place in places {
+    // A damaged recording may hold any offset.
+    for place in places.iter_mut().filter(|place| place.offset < u64::MAX / 2) {
         let address = binary.relative_address_base() + place.offset;
         place.symbol = functions.containing(address).map(|(_, name)| name.into_owned());
         let readable = |symbol: &String| {
