@@ -7,7 +7,9 @@
 #define _GNU_SOURCE
 #include "../include/omp.h"
 #include "check.h"
+#ifdef __GLIBC__
 #include <dlfcn.h>
+#endif
 
 enum { HOST = 0, ABSENT = 1 };
 

@@ -2,7 +2,7 @@
 // libomptarget's plug-ins are not on the library path. tests/integration/offload runs programs that have them.
 // Of the compilers that the tests use, only Debian's Clang comes with libomptarget.
 //@ only: clang<17
-//@ skip: aarch64 musl
+//@ skip: aarch64 musl windows
 //@ flags: -fopenmp-targets=x86_64-pc-linux-gnu
 //@ env:
 //@ stderr: will run on the host
