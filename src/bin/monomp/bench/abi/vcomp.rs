@@ -8,8 +8,8 @@ type Body = unsafe extern "C" fn(*mut c_void);
 
 /// A loop that counts upward, with a chunk size. The schedule is added to this.
 const LOOP_FLAGS: u32 = 0x60;
-/// A reduction with `+`.
-const SUM: u32 = 1 << 8;
+/// A reduction with `+`. The next number is for `-`, which adds in vcomp and subtracts in libiomp5md.
+const SUM: u32 = 0;
 
 /// The word that a compiler sets aside for a critical section's lock.
 static CRITICAL: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
