@@ -19,7 +19,7 @@ pub fn build(source: &Path, plan: &Plan, part: &Part, mut flags: Vec<String>, di
     if plan.link_monomp {
         flags.push(core().display().to_string());
     }
-    // Clang's programs are linked against libomp.dll itself. They get as much stack as on Linux.
+    // The import libraries are with the DLLs. Programs get as much stack as on Linux.
     flags.extend([format!("-L{}", common::libdir().display()), "-Wl,--stack,0x800000".into()]);
     part.compiler.build_to(source, &flags, &output);
     // Only the program's own directory comes before System32, which has a DLL of this name.
