@@ -2,6 +2,7 @@
 
 use super::directives::Directives;
 use super::format::{Kind, Schedule};
+use super::named::{self, NamedRecording};
 use super::sources::Sources;
 use super::symbols::Place;
 use super::totals::{self, Split, Team};
@@ -105,7 +106,8 @@ impl Construct {
 }
 
 /// Longest first.
-pub fn of(region: &Place, teams: &[Team], place: impl Fn(u64) -> Place, sources: &Sources) -> Vec<Construct> {
+pub fn of(region: &Place, teams: &[Team], all: &[&NamedRecording], sources: &Sources) -> Vec<Construct> {
+    let place = |site| named::place(all, site);
     let mut rows: BTreeMap<(u64, u64), Construct> = BTreeMap::new();
     let mut rest = Construct::new(REST, region.clone(), None);
     for team in teams {
@@ -122,8 +124,11 @@ pub fn of(region: &Place, teams: &[Team], place: impl Fn(u64) -> Place, sources:
         let found = Directives::at(&row.place, sources).zip(row.place.line);
         row.place.line = found.and_then(|(directives, line)| directives.start_of(row.kind, line)).or(row.place.line);
     }
-    if !teams.iter().flat_map(|team| team.constructs.values()).any(is_reported_static_loop) {
-        rows.iter_mut().for_each(|row| _ = pass_over_nowait_single(row, teams, &place, sources));
+    let is_llvms = region.symbol.as_ref().is_some_and(|symbol| symbol.contains(".omp_outlined"));
+    let has_every_loop = is_llvms && all.iter().all(|named| named.recording.run().is_some())
+        || teams.iter().flat_map(|team| team.constructs.values()).any(is_reported_static_loop);
+    if !has_every_loop {
+        rows.iter_mut().for_each(|row| _ = pass_over_nowait_single(row, teams, place, sources));
         find_unseen_loops(&mut rows, &mut rest, sources);
     }
     rows.push(rest);

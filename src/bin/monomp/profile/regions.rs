@@ -83,7 +83,7 @@ pub fn of(process: usize, all: &[&NamedRecording], sources: &Sources) -> Vec<Reg
             tasks: teams.iter().map(|team| team.tasks).sum::<f64>() as u64,
             teams: teams.iter().map(times).collect(),
             work_by_thread_ns: work.into_values().map(|work| work as u64).collect(),
-            constructs: constructs::of(&place, &teams, |site| named::place(all, site), sources),
+            constructs: constructs::of(&place, &teams, all, sources),
             callers: callers.remove(&site).unwrap_or_default(),
             place,
             site,

@@ -15,6 +15,8 @@ const SMALLER_TEAM_RATIO: f64 = 0.75;
 const CLOCK_READINGS: f64 = 8.0;
 /// Tasks are tiny if a typical one holds fewer nanoseconds of work than this, and the runtime has this share of their region.
 const TINY_TASK: (f64, f64) = (150.0, 0.25);
+/// Nor may a few large ones bring the mean up to this, as the leaves of a tree that has a cutoff do.
+const LARGEST_MEAN_TASK: f64 = 1000.0;
 /// With fewer tasks for each thread in a call, larger ones might leave a thread with none.
 const LEAST_TASKS: f64 = 64.0;
 
@@ -96,7 +98,8 @@ pub fn tasks(region: &Region, team: &Team, worth: Worth) -> Option<Finding> {
     let (each, share) = (totals.members.typical_work().into_iter().fold(0.0, f64::max), split.runtime / split.all());
     let are_many = count(totals) >= LEAST_TASKS * f64::from(team.size) * team.durations.count;
     let is_own = matches!(Author::of(&region.place), Author::C | Author::Fortran);
-    if !(are_many && is_own && each < TINY_TASK.0 && share >= TINY_TASK.1) {
+    let are_tiny = each < TINY_TASK.0 && split.work / team.tasks < LARGEST_MEAN_TASK;
+    if !(are_many && is_own && are_tiny && share >= TINY_TASK.1) {
         return None;
     }
     worth.saving(split.runtime / f64::from(team.size))?;
