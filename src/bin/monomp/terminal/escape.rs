@@ -56,3 +56,12 @@ pub fn escape_json(document: &str) -> String {
     }
     escaped
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_word_for_windows_keeps_its_backslashes_and_quotes() {
+        let quoted = [r"C:\env", r"C:\my env\", r#"a\"b"#, ""].map(super::quoted_for_windows);
+        assert_eq!(quoted, [r"C:\env", r#""C:\my env\\""#, r#""a\\\"b""#, r#""""#]);
+    }
+}
