@@ -119,7 +119,8 @@ int main(void) {
 
     for (int form = 0; form < 8; form++) {
         const int step = form & 1 ? -3 : 3, inclusive = form >> 1 & 1, trips = 20 + inclusive;
-        C2VectParallel(5, 5 + 20 * step, step, inclusive, 3, form >> 2, (void *)automatic, 6, 5, step, inclusive, tallies);
+        C2VectParallel(5, 5 + 20 * step, step, inclusive, 3, form >> 2, (void *)automatic, 6, 5, step, inclusive,
+                       tallies);
         CHECK_ONCE(tallies, trips);
         CHECK_EQ(tallies[trips], 0);
     }

@@ -64,7 +64,8 @@ static BOOL WINAPI job_limits(HANDLE job, int class, void *answer, DWORD size, D
     const char *cap = getenv("CAP"), *mask = getenv("JOB_MASK");
     CHECK(!job && !used && size >= 8);
     if (class == RATE_CONTROL && cap) memcpy(answer, (DWORD[]){ENABLED_HARD_CAP, atoi(cap)}, 8);
-    else if (class == GROUP_INFORMATION && mask) *(GROUP_AFFINITY *)answer = (GROUP_AFFINITY){.Mask = atoi(mask), .Group = 1};
+    else if (class == GROUP_INFORMATION && mask)
+        *(GROUP_AFFINITY *)answer = (GROUP_AFFINITY){.Mask = atoi(mask), .Group = 1};
     else return 0;
     return 1;
 }
