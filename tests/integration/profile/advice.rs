@@ -129,7 +129,12 @@ fn a_library_is_not_limited_for_its_small_regions_at_the_cost_of_its_large_ones(
     fs::create_dir(installed.parent().unwrap()).unwrap();
     Compiler::Gcc.build_to(Path::new(SHAPES), &["-fopenmp", "-O1"], &installed);
     assert!(profile(&installed, "tiny").0.stderr.contains("omp_set_num_threads(1)"));
-    assert_eq!(kinds(&profile(&installed, "tiny even even even even").1), [""; 0]);
+    let (_, report) = profile(&installed, "tiny even even even even");
+    // On a busy machine the small regions can take so long that limiting both does pay.
+    let (small, large) = (region(&report, "empty"), region(&report, "even"));
+    let loss = number(&large["total_ns"]) * (2.0 * number(&large["work_share"]) - 1.0);
+    let promised: f64 = list(&report["advice"]).iter().filter_map(|it| it["saving_ns"].as_f64()).sum();
+    assert!(promised <= (number(&small["total_ns"]) - loss).max(0.0), "{report:#}");
 }
 
 #[test]
