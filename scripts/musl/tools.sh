@@ -2,6 +2,7 @@
 # What the scripts for musl share. Source it after lib.sh and cross.sh.
 
 musl=$(uname -m)-unknown-linux-musl
+# shellcheck disable=SC2154 # lib.sh sets it.
 musl_tools=$target/musl-tools
 
 # Makes `cargo --target $musl` link against musl's shared library, which a program that loads others needs.
@@ -21,7 +22,8 @@ need_musl_compilers() {
     cp "$(gcc -print-file-name=libgcc_eh.a)" "$musl_tools"
     ar r "$musl_tools/libgcc_eh.a" "$musl_tools/find_object.o"
     ln -sf libgcc_eh.a "$musl_tools/libgcc_s.a"
-    musl-gcc -O2 -fPIC -shared -o "$musl_tools/libatomic.so" -Wl,-soname,"$musl_tools/libatomic.so" scripts/musl/atomic.c
+    musl-gcc -O2 -fPIC -shared -o "$musl_tools/libatomic.so" -Wl,-soname,"$musl_tools/libatomic.so" \
+        scripts/musl/atomic.c
     # musl has none of the kernel's headers.
     ln -sfn -t "$musl_tools/kernel" /usr/include/{linux,asm-generic} "/usr/include/$(gcc -dumpmachine)/asm"
     cat >"$musl_tools/gcc" <<'COMPILER'

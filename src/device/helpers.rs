@@ -14,6 +14,9 @@ const MOST: usize = 8;
 /// A guess: longer than the gap between most programs' kernels.
 const IDLE_NS: u64 = 1_000_000_000;
 
+/// For a task that will hand its work over. That takes no time, so it need not wait in a queue for a free thread.
+pub const HANDS_OVER: Flags = Flags::DETACHED.union(Flags::TINY);
+
 struct Job {
     work: Box<dyn FnOnce()>,
     event: EventHandle,

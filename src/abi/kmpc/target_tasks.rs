@@ -20,7 +20,7 @@ export! {
         if is_special || events::has_tool() || !libomptarget::blocks_in_target_tasks() {
             return allocate(scheduler, flags, size, shareds, routine);
         }
-        let head = allocate(scheduler, flags | Flags::DETACHED, size, shareds + size_of::<Routine>(), routine);
+        let head = allocate(scheduler, flags | helpers::HANDS_OVER, size, shareds + size_of::<Routine>(), routine);
         own_routine(head).write_unaligned((*head).routine.replace(hand_over));
         head
     }

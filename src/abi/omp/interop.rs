@@ -95,7 +95,9 @@ export! {
     fn omp_get_interop_name @"GOMP_5.1.3" | __kmpc_get_interop_name(_object: usize, property: c_int) -> *const c_char {
         pointer_to(property_name(property))
     }
-    fn omp_get_interop_type_desc @"GOMP_5.1.3" | __kmpc_get_interop_type_desc(object: usize, property: c_int) -> *const c_char {
+    fn omp_get_interop_type_desc @"GOMP_5.1.3" | __kmpc_get_interop_type_desc(
+        object: usize, property: c_int
+    ) -> *const c_char {
         pointer_to(type_name(object, property))
     }
     fn omp_get_interop_rc_desc @"GOMP_5.1.3" | __kmpc_get_interop_rc_desc(
@@ -118,8 +120,10 @@ export! {
             // libgomp cannot wait for the program's tasks, so the construct is never deferred.
             let scheduler = current_member().scheduler();
             crate::abi::depend::gnu::start_after(scheduler, scheduler.empty_task(Flags::UNDEFERRED), dependences);
-            let [device, init, used, destroyed] = [number(device), init_count, use_count, destroy_count].map(|it| it as usize);
-            let words = [device, init, to_init as usize, kinds, preferences, used, to_use, destroyed, to_destroy as usize];
+            let words = [
+                number(device) as usize, init_count as usize, to_init as usize, kinds, preferences,
+                use_count as usize, to_use, destroy_count as usize, to_destroy as usize,
+            ];
             devices.vendor.must_call("GOMP_interop", &words);
             return;
         }
@@ -149,5 +153,7 @@ fortran_strings! {
     "omp_get_interop_name_"(_object: usize, property: c_int) { property_name(property) }
     "omp_get_interop_rc_desc_"(_object: usize, status: c_int) { describe_status(status) }
     "omp_get_interop_type_desc_"(object: usize, property: c_int) { type_name(object, property) }
-    "omp_get_interop_str_"(object: usize, property: c_int, status: Option<&mut c_int>) { text(object, property, status) }
+    "omp_get_interop_str_"(object: usize, property: c_int, status: Option<&mut c_int>) {
+        text(object, property, status)
+    }
 }

@@ -182,7 +182,7 @@ with_async! {
         if let Device::Other(vendor) = doer {
             let devices = [to_device, from_device].map(|device| number(device) as usize);
             let first = [to as usize, from as usize, element_size, rank as usize];
-            let words = move || [&first[..], &shapes.each_ref().map(|shape| shape.as_ptr() as usize), &devices].concat();
+            let words = move || [&first[..], &shapes.each_ref().map(|it| it.as_ptr() as usize), &devices].concat();
             return copy_by(vendor, "omp_target_memcpy_rect", objects, words);
         }
         let rectangle = Rectangle { to, from, element_size, shapes };
@@ -212,7 +212,9 @@ export! {
     }
 
     /// On the host an address always stands for itself, so it can be tied to no other.
-    fn omp_target_associate_ptr @"OMP_4.5"(host: usize, other: usize, size: usize, offset: usize, device: c_int) -> c_int {
+    fn omp_target_associate_ptr @"OMP_4.5"(
+        host: usize, other: usize, size: usize, offset: usize, device: c_int
+    ) -> c_int {
         let words = [host, other, size, offset];
         on(device, "omp_target_associate_ptr", &words, || EINVAL as usize).map_or(EINVAL, |status| status as c_int)
     }

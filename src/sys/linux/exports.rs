@@ -2,6 +2,7 @@
 //!
 //! The table is the ELF section `monomp_exports`.
 
+#[cfg(not(test))]
 pub use super::super::common::export_table::rows_from;
 use core::ffi::c_void;
 use core::sync::atomic::AtomicPtr;

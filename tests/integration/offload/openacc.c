@@ -1,6 +1,8 @@
 // OpenACC on the devices of plugin.c.
 #include "check.h"
 #include "image.h"
+// The linter is Clang, which has no OpenACC.
+#ifdef _OPENACC
 #include <openacc.h>
 
 enum { SIZE = 100 };
@@ -31,3 +33,4 @@ int main(void) {
     acc_copyout(&sum, sizeof sum);
     CHECK_EQ(sum, 7);
 }
+#endif

@@ -100,8 +100,8 @@ static void dependences(void) {
     chain();
 }
 
-// Two devices and the host each wait for the others, with no team to help.
-static void overlap(void) {
+// Two devices and the host each wait for the others.
+static void meet_devices(void) {
     static int arrived;
     uintptr_t address = (uintptr_t)&arrived;
     int done[2] = {0, 0};
@@ -111,7 +111,7 @@ static void overlap(void) {
 #pragma omp target map(from : done[device : 1]) nowait
         {
             ADD(*(int *)address, 1);
-            while (LOAD(*(int *)address) < 3) {}
+            for (int seen = 0; seen < 3;) seen = LOAD(*(int *)address);
             done[device] = omp_is_initial_device() + 1;
         }
     }
@@ -119,6 +119,17 @@ static void overlap(void) {
 #pragma omp taskwait
     CHECK(done[0] && done[1]);
     omp_set_default_device(0);
+}
+
+// No team-mate is free to start the regions.
+static void overlap(void) {
+    meet_devices();
+    int is_over = 0;
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == 0) meet_devices(), STORE(is_over, 1);
+        WAIT_UNTIL(LOAD(is_over));
+    }
 }
 
 static void forked(void) {

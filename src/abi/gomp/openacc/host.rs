@@ -176,7 +176,8 @@ on_host! {
 macro_rules! profiling_routines {
     ($($name:ident)+) => {$(
         on_host!(@body $name() {
-            fatal!("{} needs the OpenACC profiling interface, which only a device has: {}", stringify!($name), absence())
+            let name = stringify!($name);
+            fatal!("{name} needs the OpenACC profiling interface, which only a device has: {}", absence())
         });
         relayed!(stringify!($name), "OACC_2.5.1", $name, missing "the OpenACC profiling interface");
     )+};

@@ -104,7 +104,8 @@ export! {
             return Request::region(target, body, flags, arguments).start(maps, dependences);
         }
         let (scheduler, (size, alignment)) = (current_member().scheduler(), maps.footprint(size_of::<Launch>()));
-        let task = scheduler.new_task(Code { function: launch, site: body as usize }, size, alignment, deferred_only_with(flags));
+        let code = Code { function: launch, site: body as usize };
+        let task = scheduler.new_task(code, size, alignment, deferred_only_with(flags));
         task.data().cast::<Launch>().write(Launch { body, thread_limit: thread_limit(arguments) });
         maps.copy_to(task.data(), size_of::<Launch>());
         start_after(scheduler, task, dependences)
@@ -113,13 +114,16 @@ export! {
         device: c_int, body: Outlined, table: usize, count: usize, addresses: *mut u8, sizes: usize, kinds: usize
     ) {
         let target = target(device).inspect(|_| libgomp::check_code(body as usize));
+        let rest = [body as usize, table, count, addresses as usize, sizes, kinds];
         device::run_target(current_thread(), 0, || match target {
-            Some(target) => target.call("GOMP_target", &[body as usize, table, count, addresses as usize, sizes, kinds]),
+            Some(target) => target.call("GOMP_target", &rest),
             None => body(addresses),
         })
     }
 
-    fn GOMP_target_data @"GOMP_4.0" (device: c_int, table: usize, count: usize, addresses: usize, sizes: usize, kinds: usize) {
+    fn GOMP_target_data @"GOMP_4.0" (
+        device: c_int, table: usize, count: usize, addresses: usize, sizes: usize, kinds: usize
+    ) {
         begin_data("GOMP_target_data", device, [table, count, addresses, sizes, kinds])
     }
     fn GOMP_target_data_ext @"GOMP_4.5" (device: c_int, count: usize, addresses: usize, sizes: usize, kinds: usize) {
@@ -128,7 +132,9 @@ export! {
     fn GOMP_target_end_data @"GOMP_4.0" () {
         libgomp::devices().map(|devices| devices.vendor.must_call("GOMP_target_end_data", &[]));
     }
-    fn GOMP_target_update @"GOMP_4.0" (device: c_int, table: usize, count: usize, addresses: usize, sizes: usize, kinds: usize) {
+    fn GOMP_target_update @"GOMP_4.0" (
+        device: c_int, table: usize, count: usize, addresses: usize, sizes: usize, kinds: usize
+    ) {
         target(device).inspect(|target| target.call("GOMP_target_update", &[table, count, addresses, sizes, kinds]));
     }
     fn GOMP_target_update_ext @"GOMP_4.5" (

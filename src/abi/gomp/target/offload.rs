@@ -7,7 +7,7 @@ use crate::abi::depend::gnu::start_after;
 use crate::device::{self, Vendor, helpers, libgomp};
 use crate::events;
 use crate::process::{current_member, current_thread};
-use crate::task::{Code, Flags};
+use crate::task::Code;
 use core::ffi::c_int;
 
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Request {
             let code = Code { function, site: self.body.unwrap_or(function) as usize };
             // A tool must see the work as part of the task, and no event that the program does not have.
             let has_helper = self.flags & NOWAIT != 0 && !events::has_tool();
-            let flags = deferred_only_with(self.flags) | Flags::DETACHED.when(has_helper);
+            let flags = deferred_only_with(self.flags) | helpers::HANDS_OVER.when(has_helper);
             let task = scheduler.new_task(code, size, alignment, flags);
 
             let mut next = task.data().add(size_of::<Deferred>());

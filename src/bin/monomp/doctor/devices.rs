@@ -1,4 +1,4 @@
-//! Where a file's device code will run. Nothing is loaded to find out, so a device counts as present if its driver does.
+//! Where a file's device code will run. Nothing is loaded, so a device counts as present if its driver is.
 
 use crate::binary::adopted;
 use crate::binary::image::{Format, Offload, Vendor};
