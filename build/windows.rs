@@ -27,7 +27,7 @@ pub fn build(out: &Path) -> Vec<PathBuf> {
 
     let exports = PeFile64::parse(&*bytes).and_then(|file| file.exports()).expect("cannot read the library's exports");
     let names: BTreeSet<&str> = exports.iter().filter_map(|export| str::from_utf8(export.name()).ok()).collect();
-    let public = names.iter().filter(|name| ![MARK, "DllMain"].contains(name) && !name.starts_with(MICROSOFTS));
+    let public = names.iter().filter(|name| **name != MARK && !name.starts_with(MICROSOFTS));
     let mut routes: BTreeMap<String, &str> = public.map(|&name| (name.into(), name)).collect();
     routes.extend(names.iter().filter_map(|&name| Some((in_intel_fortran(name)?, name))));
     let general = build_forwarder(out, "forwarder.dll", "libomp.dll", &routes);

@@ -15,6 +15,9 @@ void kmpc_free(void *), kmp_free_(void **);
 void *__kmpc_aligned_alloc(int, size_t, size_t, omp_allocator_handle_t);
 void __kmpc_free(int, void *, omp_allocator_handle_t);
 int kmp_get_num_known_threads(void);
+#ifdef _WIN32
+__declspec(dllimport)
+#endif
 extern int _You_must_link_with_Intel_OpenMP_library;
 
 int main(void) {

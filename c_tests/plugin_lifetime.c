@@ -1,8 +1,6 @@
 // A host without OpenMP loads and unloads plug-ins, from threads that outlive them. The plug-ins run regions while
 // the loader's lock is held, in their constructors and destructors.
 //@ host: plain
-// MinGW's destructor for thread-local variables must outlast a plug-in.
-//@ flags(windows): -shared-libgcc
 //@ plugin: same -DPLUGIN
 //@ plugin: other -DPLUGIN
 #include "process.h"
@@ -45,6 +43,10 @@ static void *cycle(void *number) {
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 3);
     paths = argv + 1;
+#ifdef _WIN32
+    // It has the destructor of MinGW's thread-local variables, and would otherwise be unloaded with a plug-in.
+    open_plugin("libgcc_s_seh-1.dll");
+#endif
     const int alone = live_threads();
     on_threads(1, cycle);
     on_threads(2, cycle);

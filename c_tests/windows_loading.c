@@ -64,7 +64,7 @@ int main(void) {
     const pthread_t older = spawn(older_than_the_library, NULL);
     void *first = open_plugin("libomp.dll");
     STORE(core, (void *)GetModuleHandleA(CORE));
-    CHECK(core && core != base);
+    CHECK(core && core != base && !GetProcAddress(core, "DllMain"));
     join(older);
     close_plugin(first);
 

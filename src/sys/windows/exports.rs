@@ -83,8 +83,10 @@ macro_rules! export_symbol {
 /// Has a function called as the library is loaded.
 macro_rules! on_load {
     ($function:path) => {
-        #[unsafe(no_mangle)]
-        extern "system" fn DllMain(_module: usize, reason: u32, _: usize) -> i32 {
+        // `no_mangle` would export the name, and a DLL that is linked against this one could take it for its own.
+        core::arch::global_asm!(".text", ".globl DllMain", "DllMain: jmp {}", sym dll_main);
+
+        extern "system" fn dll_main(_module: usize, reason: u32, _: usize) -> i32 {
             $crate::sys::exports::notify(reason, $function);
             1
         }
