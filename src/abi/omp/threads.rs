@@ -1,5 +1,6 @@
 //! Team sizes, nesting, teams, tasks, time and pausing.
 
+use crate::device::{self, Device, INITIAL_DEVICE};
 use crate::process::{current_member, current_thread};
 use crate::region::{share, size};
 use crate::settings::MAX_ACTIVE_LEVELS;
@@ -67,7 +68,9 @@ fn set_nested(nested: bool) {
 fn pause(kind: c_int, device: c_int) -> c_int {
     const SOFT: c_int = 1;
     const HARD: c_int = 2;
-    if matches!(kind, SOFT | HARD) && crate::device::is_host(device) && process::pause(kind == HARD) { 0 } else { -1 }
+    // As in libgomp, another device has nothing to give up.
+    let pause = |device| matches!(device, Device::Other(_)) || process::pause(kind == HARD);
+    if matches!(kind, SOFT | HARD) && device::find(device).is_some_and(pause) { 0 } else { -1 }
 }
 
 export! {
@@ -130,5 +133,5 @@ export! {
     fn omp_get_wtick @"OMP_2.0" () -> f64 as fortran { clock::resolution() as f64 / 1e9 }
 
     fn omp_pause_resource @"OMP_5.0" (kind: c_int, device: c_int) -> c_int as fortran { pause(kind, device) }
-    fn omp_pause_resource_all @"OMP_5.0" | __kmpc_pause_resource (kind: c_int) -> c_int as fortran { pause(kind, 0) }
+    fn omp_pause_resource_all @"OMP_5.0" | __kmpc_pause_resource (kind: c_int) -> c_int as fortran { pause(kind, INITIAL_DEVICE) }
 }

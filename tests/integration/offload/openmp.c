@@ -22,6 +22,7 @@ static void numbers(void) {
     CHECK(count >= 2);
     CHECK_EQ(omp_get_initial_device(), count);
     CHECK_EQ(omp_get_device_num(), count);
+    CHECK(omp_pause_resource_all(omp_pause_soft) == 0 && omp_pause_resource(omp_pause_soft, 0) == 0);
     CHECK(runs_on_device(omp_get_default_device()) && runs_on_device(1) && !runs_on_device(count));
 }
 
