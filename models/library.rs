@@ -48,3 +48,9 @@ mod ompt {
     pub fn begin_thread(_: &crate::team::Thread, _: &crate::settings::Settings) {}
     pub fn reset_in_child() {}
 }
+
+mod device {
+    pub mod helpers {
+        pub fn reset_in_child() {}
+    }
+}

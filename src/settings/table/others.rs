@@ -64,7 +64,7 @@ pub const CONSTRUCTS: &[Variable] = &[
         name: "OMP_DEFAULT_DEVICE",
         sets: "the default device",
         expects: "a number from 0 up",
-        default: "0, the host",
+        default: "0",
         loses_to: &[],
         parse: Words(|text, settings| {
             scalars::count(text, 0, NO_LIMIT).map(|device| settings.default_device = device as i32)

@@ -1,6 +1,6 @@
 //! glibc.
 
-use crate::sys::linux::{elf::Module, weak::weak};
+use super::super::{elf::Module, weak::weak};
 use core::ffi::{c_int, c_void};
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 

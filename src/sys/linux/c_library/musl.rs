@@ -1,6 +1,6 @@
 //! musl.
 
-use crate::sys::linux::{elf::Module, sandbox};
+use super::super::{elf::Module, sandbox};
 use core::ffi::{c_int, c_void};
 use core::mem::transmute;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
