@@ -71,6 +71,11 @@ fn dlls_are_found_in_pythons_order_and_in_any_case() {
         fs::copy(&runtime, root.join(earlier)).unwrap();
         assert_eq!(runtime_of(&root, &user), earlier);
     }
+
+    // A directory that is used on this system is judged by this system's files.
+    Report::of(&mut doctor([&*root]), 1);
+    fs::copy(common::library(), root.join("libgomp.so.1")).unwrap();
+    Report::of(&mut doctor([&*root]), 0);
 }
 
 #[test]

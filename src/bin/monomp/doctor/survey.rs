@@ -225,9 +225,12 @@ impl Survey {
         self.runtimes.len() - 1
     }
 
-    /// Whether there is more than one runtime for some system and kind of machine.
+    /// Whether there is more than one runtime for some system and kind of machine. Beside a runtime of this system's
+    /// format, as in a package for several systems, those of other formats do not count.
     pub fn has_conflict(&self) -> bool {
-        self.runtimes.iter().any(|found| found.has_rival(self.runtimes.iter()))
+        let is_native = |found: &FoundRuntime| found.object.platform.format == Format::NATIVE;
+        let has_native = self.runtimes.iter().any(is_native);
+        self.runtimes.iter().any(|found| is_native(found) == has_native && found.has_rival(self.runtimes.iter()))
     }
 
     pub fn finish(mut self) -> Self {
