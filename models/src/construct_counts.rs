@@ -54,7 +54,10 @@ fn check((_, path_per_doubling, most_writers, scene): Scene) {
     });
     for (size, path, writers, at_once) in results {
         assert!(path > 0.0 && path <= f64::from(path_per_doubling * doublings(size)), "a long path on {size} threads");
-        assert!(size < 256 || most_writers.is_none_or(|most| writers <= most), "a line has many writers on {size} threads");
+        assert!(
+            size < 256 || most_writers.is_none_or(|most| writers <= most),
+            "a line has many writers on {size} threads"
+        );
         assert!(at_once.unwrap_or(0).abs_diff(results[0].3.unwrap_or(0)) <= 15, "the cutoff differs on {size} threads");
     }
 }

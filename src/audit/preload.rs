@@ -94,4 +94,6 @@ extensions! {
     monomp_describe c"monomp_describe" => 0,
     monomp_profile_start c"monomp_profile_start" => ENOSYS,
     monomp_profile_stop c"monomp_profile_stop" => ENOSYS,
+    monomp_label_push c"monomp_label_push" => ENOSYS,
+    monomp_label_pop c"monomp_label_pop" => ENOSYS,
 }

@@ -29,13 +29,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(method: Method, chunk: u64, monotonic: bool, _: Dialect) -> Self {
+    pub fn new(method: Method, chunk: u64, monotonic: bool) -> Self {
         Self { method, chunk, monotonic, width: 1, ..Self::default() }
     }
 
     /// One item at a time, in order.
-    pub fn sections(dialect: Dialect) -> Self {
-        Self { exact: true, is_sections: true, ..Self::new(Method::Dynamic, 1, true, dialect) }
+    pub fn sections() -> Self {
+        Self { exact: true, is_sections: true, ..Self::new(Method::Dynamic, 1, true) }
     }
 
     /// What the run-time schedule is while nobody has set it.
@@ -47,7 +47,7 @@ impl Plan {
 
     /// `schedule(auto)`, as each vendor's runtime has it.
     pub fn auto(dialect: Dialect) -> Self {
-        Self::new(if dialect.auto_is_guided() { Method::Guided } else { Method::Static }, 0, true, dialect)
+        Self::new(if dialect.auto_is_guided() { Method::Guided } else { Method::Static }, 0, true)
     }
 
     /// `schedule(runtime)`.
@@ -59,7 +59,7 @@ impl Plan {
             ScheduleKind::Guided | ScheduleKind::Trapezoidal => Method::Guided,
             ScheduleKind::Auto => return Self { is_runtime: true, ..Self::auto(dialect) },
         };
-        Self { is_runtime: true, ..Self::new(method, setting.chunk.into(), monotonic || setting.monotonic, dialect) }
+        Self { is_runtime: true, ..Self::new(method, setting.chunk.into(), monotonic || setting.monotonic) }
     }
 
     pub fn ordered(self, ordered: bool) -> Self {

@@ -1,7 +1,6 @@
 //! Doacross loops. GCC counts each dimension from 0, in a `long`, or in 64 bits for the `ull` names.
 
 use super::loops::{self, decode, runtime};
-use crate::dialect::Dialect::Gnu;
 use crate::process::current_member;
 use crate::schedule::{Index, Method, Plan, Space};
 use crate::sys::call::Arguments;
@@ -38,7 +37,7 @@ macro_rules! starts {
         export! {
             fn $name @"GOMP_4.5" (
                 depth: u32, counts: *const $type, chunk: $type, first: *mut $type, end: *mut $type
-            ) -> bool { start(depth, counts, Plan::new($method, chunk.widen(), true, Gnu), first, end) }
+            ) -> bool { start(depth, counts, Plan::new($method, chunk.widen(), true), first, end) }
         }
     )+};
 }

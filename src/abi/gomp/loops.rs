@@ -21,7 +21,7 @@ fn unsigned(up: CBool, from: u64, to: u64, step: u64, plan: Plan) -> Loop {
 
 /// Sections are numbered from 1.
 pub fn sections(count: u32) -> Loop {
-    Loop::new(Space { start: 1, step: 1, trips: count.into() }, Plan::sections(Gnu))
+    Loop::new(Space { start: 1, step: 1, trips: count.into() }, Plan::sections())
 }
 
 pub fn runtime(monotonic: bool) -> Plan {
@@ -33,9 +33,9 @@ pub fn decode(schedule: c_long, chunk: u64) -> Plan {
     const MONOTONIC: c_long = 1 << 31;
     let monotonic = schedule & MONOTONIC != 0;
     match schedule & MONOTONIC.wrapping_sub(1) {
-        1 => Plan::new(Method::Static, chunk, true, Gnu),
-        2 => Plan::new(Method::Dynamic, chunk, monotonic, Gnu),
-        3 => Plan::new(Method::Guided, chunk, monotonic, Gnu),
+        1 => Plan::new(Method::Static, chunk, true),
+        2 => Plan::new(Method::Dynamic, chunk, monotonic),
+        3 => Plan::new(Method::Guided, chunk, monotonic),
         0 | 4 => runtime(monotonic),
         other => fatal!("a loop has schedule kind {other}, which monomp does not support"),
     }
@@ -121,24 +121,24 @@ macro_rules! starts {
 
 starts! {
     GOMP_loop_static_start @"GOMP_1.0", GOMP_loop_ull_static_start @"GOMP_2.0" (chunk)
-        => Plan::new(Method::Static, chunk, true, Gnu);
+        => Plan::new(Method::Static, chunk, true);
     GOMP_loop_dynamic_start @"GOMP_1.0", GOMP_loop_ull_dynamic_start @"GOMP_2.0" (chunk)
-        => Plan::new(Method::Dynamic, chunk, true, Gnu);
+        => Plan::new(Method::Dynamic, chunk, true);
     GOMP_loop_nonmonotonic_dynamic_start @"GOMP_4.5", GOMP_loop_ull_nonmonotonic_dynamic_start @"GOMP_4.5" (chunk)
-        => Plan::new(Method::Dynamic, chunk, false, Gnu);
+        => Plan::new(Method::Dynamic, chunk, false);
     GOMP_loop_guided_start @"GOMP_1.0" | GOMP_loop_nonmonotonic_guided_start @"GOMP_4.5",
     GOMP_loop_ull_guided_start @"GOMP_2.0" | GOMP_loop_ull_nonmonotonic_guided_start @"GOMP_4.5" (chunk)
-        => Plan::new(Method::Guided, chunk, true, Gnu);
+        => Plan::new(Method::Guided, chunk, true);
     GOMP_loop_runtime_start @"GOMP_1.0", GOMP_loop_ull_runtime_start @"GOMP_2.0" () => runtime(true);
     GOMP_loop_nonmonotonic_runtime_start @"GOMP_5.0" | GOMP_loop_maybe_nonmonotonic_runtime_start @"GOMP_5.0",
     GOMP_loop_ull_nonmonotonic_runtime_start @"GOMP_5.0" | GOMP_loop_ull_maybe_nonmonotonic_runtime_start @"GOMP_5.0" ()
         => runtime(false);
     GOMP_loop_ordered_static_start @"GOMP_1.0", GOMP_loop_ull_ordered_static_start @"GOMP_2.0" (chunk)
-        => Plan::new(Method::Static, chunk, true, Gnu).ordered(true);
+        => Plan::new(Method::Static, chunk, true).ordered(true);
     GOMP_loop_ordered_dynamic_start @"GOMP_1.0", GOMP_loop_ull_ordered_dynamic_start @"GOMP_2.0" (chunk)
-        => Plan::new(Method::Dynamic, chunk, true, Gnu).ordered(true);
+        => Plan::new(Method::Dynamic, chunk, true).ordered(true);
     GOMP_loop_ordered_guided_start @"GOMP_1.0", GOMP_loop_ull_ordered_guided_start @"GOMP_2.0" (chunk)
-        => Plan::new(Method::Guided, chunk, true, Gnu).ordered(true);
+        => Plan::new(Method::Guided, chunk, true).ordered(true);
     GOMP_loop_ordered_runtime_start @"GOMP_1.0", GOMP_loop_ull_ordered_runtime_start @"GOMP_2.0" ()
         => runtime(true).ordered(true);
 }

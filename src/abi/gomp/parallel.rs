@@ -83,7 +83,7 @@ macro_rules! parallel_loops {
 }
 
 fn plan(method: Method, chunk: c_long, monotonic: bool) -> Plan {
-    Plan::new(method, chunk.max(0) as u64, monotonic, Gnu)
+    Plan::new(method, chunk.max(0) as u64, monotonic)
 }
 
 parallel_loops! {

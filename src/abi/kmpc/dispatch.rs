@@ -22,7 +22,7 @@ fn decode(member: Member, schedule: c_int, chunk: i64) -> Plan {
     let (ordered, chunk) = (kind > 2 * ORDERED, chunk.max(0) as u64);
     // Compilers from before OpenMP 5.0 send no modifier, and mean monotonic.
     let monotonic = schedule & NONMONOTONIC == 0;
-    let (plan, width) = (|method, chunk| Plan::new(method, chunk, monotonic, Llvm), chunk.min(u32::MAX.into()) as u32);
+    let (plan, width) = (|method, chunk| Plan::new(method, chunk, monotonic), chunk.min(u32::MAX.into()) as u32);
     let runtime = || Plan::runtime(member.thread.icvs().schedule, monotonic, Llvm);
     match if ordered { kind - ORDERED } else { kind } {
         // Intel's compiler unrolls a chunk, trusting that it is no longer than the clause says.
@@ -151,7 +151,7 @@ export! {
     /// The count comes only with each request, so the loop is endless and the caller stops past its last section.
     fn __kmpc_sections_init() -> c_int {
         let member = current_member();
-        member.begin_loop(Loop::new(Space::counting_to(c_int::MAX as u64), Plan::sections(Llvm)));
+        member.begin_loop(Loop::new(Space::counting_to(c_int::MAX as u64), Plan::sections()));
         (member.size() > 1).into()
     }
     fn __kmpc_next_section() -> c_int { current_member().next_chunk().map_or(c_int::MAX, |section| section.start as c_int) }

@@ -50,9 +50,9 @@ fn chunks<T: Index>(space: Space, last: T, chunk: u64) -> [T; 5] {
 }
 
 fn decode(member: Member, flags: u32, chunk: u64) -> Plan {
-    let plan = |method, chunk| Plan { exact: method != Method::Guided, ..Plan::new(method, chunk, true, Microsoft) };
+    let plan = |method, chunk| Plan { exact: method != Method::Guided, ..Plan::new(method, chunk, true) };
     match flags & KIND {
-        1 if flags & CHUNKED == 0 => Plan::new(Method::Static, 0, true, Microsoft),
+        1 if flags & CHUNKED == 0 => Plan::new(Method::Static, 0, true),
         1 => plan(Method::Static, chunk),
         2 => plan(Method::Dynamic, chunk),
         3 => plan(Method::Guided, chunk),
@@ -129,7 +129,7 @@ export! {
     fn _vcomp_ordered_end() { current_member().end_ordered() }
 
     fn _vcomp_sections_init(count: c_int) {
-        current_member().begin_loop(Loop::new(Space::counting_to(count.max(0) as u64), Plan::sections(Microsoft)))
+        current_member().begin_loop(Loop::new(Space::counting_to(count.max(0) as u64), Plan::sections()))
     }
     /// Sections are numbered from 0, and -1 follows the last.
     fn _vcomp_sections_next() -> c_int { next::<u32>().map_or(-1, |[section, _]| section as c_int) }

@@ -92,7 +92,7 @@ impl AutomaticLoop {
             unsafe { own.call(first, last + own.to_bound) }
         };
         if own.is_guided {
-            member.begin_loop(Loop::new(own.space, Plan::new(Method::Guided, 1, true, Microsoft)));
+            member.begin_loop(Loop::new(own.space, Plan::new(Method::Guided, 1, true)));
             core::iter::from_fn(|| member.next_chunk()).for_each(run);
             member.end_construct();
         } else {

@@ -141,7 +141,7 @@ pub const REPORTS: &[Variable] = &[
     },
     Variable {
         name: "OMP_TOOL_LIBRARIES",
-        sets: "the [OMPT tools](tools.md) to try, in turn",
+        sets: "the OMPT tools to try, in turn",
         expects: "file names with colons between them",
         default: "no tools",
         loses_to: &[],
