@@ -142,6 +142,16 @@ impl Reentrant {
     }
 
     pub fn release(&self) {
+        if events::are_heard() || self.reentries.load(Relaxed) != 0 {
+            return self.release_in_general();
+        }
+        self.holder.store(0, Relaxed);
+        self.section.release_unreported();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn release_in_general(&self) {
         if self.reentries.load(Relaxed) == 0 {
             self.holder.store(0, Relaxed);
             self.section.release();

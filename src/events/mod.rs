@@ -9,6 +9,7 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use crossbeam_utils::CachePadded;
 
 pub trait Listener: Sync {
     /// Called on the thread concerned. `slot` is that thread's word for the listener's own use.
@@ -19,8 +20,8 @@ const PROFILE: usize = 0;
 const TOOL: usize = 1;
 
 static LISTENERS: [AtomicPtr<&'static dyn Listener>; 2] = [const { AtomicPtr::new(null_mut()) }; 2];
-/// A bit for each listener.
-static HEARD: AtomicU32 = AtomicU32::new(0);
+/// A bit for each listener. Every construct reads it, so nothing that changes shares its line.
+static HEARD: CachePadded<AtomicU32> = CachePadded::new(AtomicU32::new(0));
 static CALL_NOTING: AtomicPtr<fn(bool)> = AtomicPtr::new(null_mut());
 
 /// Starts or stops a profile, possibly in the middle of a region or wait. Events in flight may still arrive.
