@@ -28,11 +28,7 @@ impl Member {
 
     #[cold]
     #[inline(never)]
-    pub(super) fn reported_barrier(self, mut kind: SyncKind) -> bool {
-        // GCC closes a `single` with a plain barrier.
-        if kind == SyncKind::OtherBarrier && self.frame.open_construct.get().is_some() {
-            kind = SyncKind::WorkshareBarrier;
-        }
+    pub(super) fn reported_barrier(self, kind: SyncKind) -> bool {
         self.report_construct_end();
         self.thread.emit(|| Event::SyncBegin(kind));
         let is_cancelled = self.unreported_barrier();

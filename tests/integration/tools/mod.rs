@@ -52,6 +52,12 @@ fn assert_counts(outcome: &Outcome) {
     for line in expected {
         assert!(outcome.stdout.lines().any(|own| own == line), "no line says {line:?}\n{outcome}");
     }
+    // The three threads agree on each barrier's kind.
+    for line in
+        outcome.stdout.lines().filter_map(|line| line.strip_prefix("sync 4: ").or(line.strip_prefix("sync 8: ")))
+    {
+        assert_eq!(line.split(',').next().unwrap().parse::<u32>().unwrap() % 3, 0, "{outcome}");
+    }
     assert!(outcome.stdout.contains(FINALISED) && outcome.stderr.is_empty(), "{outcome}");
 }
 
