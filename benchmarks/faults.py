@@ -7,9 +7,10 @@ import functools
 import importlib
 import os
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
+
+from stepping import nanoseconds_per_step
 
 # PyTorch's layers put about this many frames between the user's line and the native call.
 PACKAGE_FRAMES = 8
@@ -43,9 +44,4 @@ SHAPES: dict[str, Callable[..., Callable[[], Any]]] = {
 }
 
 step = SHAPES[sys.argv[2]](*sys.argv[3:])
-step()
-steps, start = 0, time.perf_counter()
-while (elapsed := time.perf_counter() - start) < float(sys.argv[1]):
-    step()
-    steps += 1
-print(1e9 * elapsed / steps)
+print(nanoseconds_per_step(step, float(sys.argv[1])))

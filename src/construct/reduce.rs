@@ -66,6 +66,11 @@ impl Member {
         if atomic {
             return Contribution::Atomic;
         }
+        self.reduce_under(lock)
+    }
+
+    #[inline(always)]
+    fn reduce_under(self, lock: &Critical) -> Contribution {
         lock.acquire_unreported(|| self.thread);
         self.frame.work.reducing.set(Stage::Locked);
         Contribution::Plain
@@ -77,8 +82,7 @@ impl Member {
         if crate::config::get().settings.deterministic_reduction {
             self.reduce_in_turn(lock);
         } else if self.size() > 1 || self.frame.leads_concurrent_team() {
-            lock.acquire_unreported(|| self.thread);
-            self.frame.work.reducing.set(Stage::Locked);
+            self.reduce_under(lock);
         }
         self.thread.tell_tool(|| Event::Reduction(Endpoint::Begin));
         Contribution::Plain

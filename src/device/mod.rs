@@ -11,7 +11,7 @@ pub use vendor::{Devices, Vendor};
 
 use crate::icv::{INVALID_DEVICE, Icvs};
 use crate::settings::TargetOffload;
-use crate::team::{LeaguePosition, Teams, Thread};
+use crate::team::{Teams, Thread};
 use crate::{config, region};
 
 pub const INITIAL_DEVICE: i32 = -1;
@@ -105,5 +105,5 @@ pub fn for_construct(number: i32) -> Device {
 pub fn run_target(thread: &'static Thread, thread_limit: u32, body: impl FnOnce()) {
     let mut icvs = Icvs::initial(&config::get().settings);
     Teams { count: 0, thread_limit }.limit(&mut icvs);
-    region::run_as_initial_thread(thread, icvs, LeaguePosition::ALONE, body);
+    region::run_as_initial_thread(thread, icvs, None, body);
 }

@@ -61,16 +61,12 @@ impl Teams {
     }
 }
 
-/// Runs the body of a `target` construct.
-pub fn run_as_initial_thread(thread: &'static Thread, icvs: Icvs, league: LeaguePosition, body: impl FnOnce()) {
-    thread.tell_tool(|| Event::InitialTaskBegin(None));
-    run_initial_task(thread, icvs, league, body);
-}
-
-fn run_initial_task(thread: &'static Thread, icvs: Icvs, league: LeaguePosition, body: impl FnOnce()) {
+/// Runs the body of one team of a league or, with `None`, of a `target` construct.
+pub fn run_as_initial_thread(thread: &'static Thread, icvs: Icvs, league: Option<LeaguePosition>, body: impl FnOnce()) {
+    thread.tell_tool(|| Event::InitialTaskBegin(league.map(|league| league.number)));
     let outer = thread.member().frame;
     let member = Member { thread, frame: outer.inner() };
-    member.frame.begin_initial_thread(league);
+    member.frame.begin_initial_thread(league.unwrap_or(LeaguePosition::ALONE));
     member.frame.placement.set(outer.placement.get());
     member.frame.dialect.set(outer.dialect.get());
     member.enter(icvs, core::ptr::null());
@@ -94,8 +90,7 @@ impl Work<'_> {
     fn run_share(&self, thread: &'static Thread, first: u32, threads: u32) {
         for number in (first..self.count).step_by(threads as usize) {
             let league = LeaguePosition { number, count: self.count, concurrent: threads > 1 };
-            thread.tell_tool(|| Event::InitialTaskBegin(Some(number)));
-            run_initial_task(thread, self.icvs, league, || {
+            run_as_initial_thread(thread, self.icvs, Some(league), || {
                 if config::get().places_threads && self.message.dialect.runs_teams_at_once() {
                     thread.set_placement(thread.binding.enter_league(self.placement, number, self.count));
                 }

@@ -1,18 +1,11 @@
 //! The C library's error number.
 
-use core::ffi::{CStr, c_int};
+use core::ffi::CStr;
 use core::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Errno(pub c_int);
+pub use super::super::common::errno::Errno;
 
 impl Errno {
-    pub const BUSY: Self = Self(libc::EBUSY);
-    pub const EXISTS: Self = Self(libc::EEXIST);
-    pub const INVALID: Self = Self(libc::EINVAL);
-    pub const NO_SPACE: Self = Self(libc::ENOSPC);
-    pub const NOT_FOUND: Self = Self(libc::ENOENT);
-
     pub fn set(self) {
         // SAFETY: libc gives each thread a valid errno.
         unsafe { *libc::__errno_location() = self.0 };

@@ -23,16 +23,9 @@ const IN_C: [(WIN32_ERROR, c_int); 9] = [
     (ERROR_NOT_ENOUGH_MEMORY, libc::ENOMEM),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Errno(pub c_int);
+pub use super::super::common::errno::Errno;
 
 impl Errno {
-    pub const BUSY: Self = Self(libc::EBUSY);
-    pub const EXISTS: Self = Self(libc::EEXIST);
-    pub const INVALID: Self = Self(libc::EINVAL);
-    pub const NO_SPACE: Self = Self(libc::ENOSPC);
-    pub const NOT_FOUND: Self = Self(libc::ENOENT);
-
     pub(super) fn of(code: WIN32_ERROR) -> Self {
         Self(IN_C.iter().find(|pair| pair.0 == code).map_or(OTHERS.wrapping_add(code as c_int), |pair| pair.1))
     }
