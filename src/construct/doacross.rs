@@ -10,7 +10,8 @@ impl Member {
     /// Comes before `begin_loop`. `rows_are_shared_out` says that the loop divides only the first dimension.
     pub fn begin_doacross(self, dimensions: impl Iterator<Item = Space>, rows_are_shared_out: bool) {
         if self.frame.team.get().is_some() {
-            let grid = Grid::new(dimensions.collect(), rows_are_shared_out, |size| self.share_memory(size, 1));
+            let share = |size| self.share_memory(size, 1);
+            let grid = Grid::new(dimensions.collect(), rows_are_shared_out, self.size(), share);
             self.frame.work.doacross.set(Some(grid.into()));
             // Clang begins no loop for a static schedule.
             self.frame.work.has_fixed_turns.set(true);
@@ -38,24 +39,38 @@ impl Member {
     pub fn await_iteration(self, index: impl Fn(usize) -> i64) {
         self.with_grid(|grid| {
             let mark = grid.mark(&index)?;
-            self.await_turn(mark.key, || grid.is_posted(&mark));
+            if !grid.is_known_posted(&mark) && !grid.is_posted(&mark) {
+                self.await_mark(grid, &mark);
+            }
             self.report_iteration(grid, &mark, true, &index);
             Some(())
         });
     }
 
-    fn report_iteration(self, grid: &Grid, mark: &Mark, is_sink: bool, index: &dyn Fn(usize) -> i64) {
+    #[inline(never)]
+    fn await_mark(self, grid: &Grid, mark: &Mark) {
+        // Right behind the row before, a thread would take that row's line at each of its iterations.
+        (0..grid.lag).for_each(|_| core::hint::spin_loop());
+        self.await_turn(mark.key, || grid.is_posted(mark));
+    }
+
+    #[inline(always)]
+    fn report_iteration(self, grid: &Grid, mark: &Mark, is_sink: bool, index: &impl Fn(usize) -> i64) {
         if events::has_tool() {
-            let indices: Vec<i64> = (0..grid.depth()).map(index).collect();
             let address = core::ptr::from_ref(grid.word(mark)).addr();
-            self.thread.tell_tool(|| Event::Doacross { is_sink, indices: &indices, address });
+            events::out_of_line(move || {
+                let indices: Vec<i64> = (0..grid.depth()).map(index).collect();
+                self.thread.tell_tool(|| Event::Doacross { is_sink, indices: &indices, address });
+            });
         }
     }
 
+    #[inline(always)]
     fn with_grid(self, action: impl FnOnce(&Grid) -> Option<()>) -> Option<()> {
         let grid = self.frame.work.doacross.take();
         let result = grid.as_deref().and_then(action);
-        self.frame.work.doacross.set(grid);
+        // The action leaves the cell empty, so there is nothing to drop.
+        core::mem::forget(self.frame.work.doacross.replace(grid));
         result
     }
 }

@@ -65,8 +65,13 @@ impl Space {
     }
 
     /// The iteration in which a signed loop variable has this value, if any is near it.
+    #[inline(always)]
     pub fn iteration_of(&self, value: i64) -> Option<u64> {
         let (step, start) = (self.step as i64, self.start as i64);
+        if step == 1 {
+            return Some(value.wrapping_sub(start) as u64)
+                .filter(|&iteration| value >= start && iteration < self.trips);
+        }
         let inside = if step >= 0 { value >= start } else { value <= start };
         Some(divide(value.abs_diff(start), step.unsigned_abs())).filter(|&iteration| inside && iteration < self.trips)
     }
