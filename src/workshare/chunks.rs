@@ -34,6 +34,8 @@ enum Source {
     Static,
     Dynamic,
     Guided,
+    /// Chunks in order from `own_counter`, in a team of one.
+    Alone,
 }
 
 /// The loop that a thread is in. Counters are Relaxed: they only divide the iterations, and order nothing.
@@ -41,6 +43,7 @@ enum Source {
 pub struct Chunks {
     /// The counter to draw from, in a dynamic loop that is not ordered.
     counter: Cell<Option<&'static AtomicU64>>,
+    own_counter: AtomicU64,
     stripes: Stripes,
     /// Whether a counter that the whole team uses must be drawn from through `Add`.
     pub shuns_one_counter: Cell<bool>,
@@ -147,10 +150,25 @@ impl Chunks {
     }
 
     /// Begins a loop that the thread has to itself.
-    pub fn begin_alone(&self, work: Loop) {
-        let chunk = if work.plan.exact { work.plan.chunk.min(work.space.trips) } else { work.space.trips };
+    #[inline(always)]
+    pub fn begin_alone(&'static self, work: Loop) {
         self.reset(work, false);
-        self.begin_static(0..chunk, chunk);
+        if !work.plan.exact || work.plan.chunk >= work.space.trips {
+            return self.begin_static(0..work.space.trips, work.space.trips);
+        }
+        self.stripes.begin(work.space.trips.div_ceil(work.plan.chunk), false, 0, 1);
+        self.chunk.set(work.plan.chunk);
+        self.source.set(Source::Alone);
+        self.own_counter.store(0, Relaxed);
+        if !crate::events::has_tool() {
+            self.prepare_quick_draws(&self.own_counter);
+        }
+    }
+
+    fn draw_alone(&self, ticket: Option<u64>) -> Option<Range<u64>> {
+        let start = ticket.unwrap_or_else(|| self.own_counter.fetch_add(1, Relaxed)).saturating_mul(self.chunk.get());
+        let trips = self.space.get().trips;
+        (start < trips).then(|| start..trips.min(start.saturating_add(self.chunk.get())))
     }
 
     fn reset(&self, work: Loop, ordered: bool) {
@@ -203,6 +221,7 @@ impl Chunks {
             Source::Static => self.draw_static(),
             Source::Dynamic => self.draw_dynamic(drawn, add),
             Source::Guided => self.draw_guided(add),
+            Source::Alone => self.draw_alone(drawn),
         }?;
         if self.ordered.get() {
             self.turn.set((chunk.start, chunk.end));
