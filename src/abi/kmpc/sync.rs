@@ -35,6 +35,7 @@ fn construct(kind: c_int) -> Construct {
 #[inline(always)]
 unsafe fn reduce(
     at: LocationPtr,
+    (count, size): (c_int, usize),
     values: *mut u8,
     combine: Option<Combine>,
     lock: *const Critical,
@@ -42,7 +43,9 @@ unsafe fn reduce(
 ) -> c_int {
     // SAFETY: the compiler passes a location or null, a function that takes two such lists, and a lock.
     unsafe {
-        let atomic = flags_of(at) & ATOMIC_REDUCE != 0;
+        // Clang's list has a word for each variable, and one more for the length of an array section. The atomic code
+        // for one of those takes an operation for each element.
+        let atomic = flags_of(at) & ATOMIC_REDUCE != 0 && size <= count.max(0) as usize * size_of::<usize>();
         match current_member().begin_reduction(values, combine, atomic, blocking, &*lock) {
             Contribution::Taken => 0,
             Contribution::Plain => 1,
@@ -104,11 +107,11 @@ export! {
     fn __kmpc_end_critical(_at: LocationPtr, _id: Id, section: *const Critical) { (*section).release() }
 
     fn __kmpc_reduce(
-        at: LocationPtr, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
-    ) -> c_int { reduce(at, values, combine, lock, true) }
+        at: LocationPtr, _id: Id, count: c_int, size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
+    ) -> c_int { reduce(at, (count, size), values, combine, lock, true) }
     fn __kmpc_reduce_nowait(
-        at: LocationPtr, _id: Id, _count: c_int, _size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
-    ) -> c_int { reduce(at, values, combine, lock, false) }
+        at: LocationPtr, _id: Id, count: c_int, size: usize, values: *mut u8, combine: Option<Combine>, lock: *const Critical
+    ) -> c_int { reduce(at, (count, size), values, combine, lock, false) }
     fn __kmpc_end_reduce(_at: LocationPtr, _id: Id, lock: *const Critical) { current_member().end_reduction(true, &*lock) }
     fn __kmpc_end_reduce_nowait(_at: LocationPtr, _id: Id, lock: *const Critical) { current_member().end_reduction(false, &*lock) }
 
