@@ -6,7 +6,7 @@
 
 use crate::events::{self, Endpoint, Event};
 use crate::schedule::{self, Grain, Parts};
-use crate::sync::CachePadded;
+use crate::sync::{CachePadded, nearest_first};
 use crate::task::{Code, Flags, NewTask, Reductions, Scheduler};
 use crate::team::{Member, Thread};
 use alloc::vec::Vec;
@@ -53,7 +53,7 @@ impl Supply<'_> {
 
     fn help(&self, scheduler: Scheduler, home: usize) {
         let blocks = self.drawn.len();
-        for block in (0..blocks.next_power_of_two()).map(|distance| home ^ distance).filter(|&block| block < blocks) {
+        for block in nearest_first(home as u32, blocks as u32).map(|block| block as usize) {
             let tasks = schedule::block(self.parts.count, blocks as u64, block as u64);
             let is_left = |&count: &u64| count < tasks.end - tasks.start;
             while is_left(&self.drawn[block].load(Relaxed))

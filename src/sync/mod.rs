@@ -37,3 +37,8 @@ pub fn set_bits(mask: u64) -> impl Iterator<Item = u32> {
 
 /// Up to this many threads can all use one cache line without much queueing. A larger team works in groups of this size.
 pub const SMALL_TEAM: u32 = 8;
+
+/// `0..count`, from `home` outwards: by their exclusive or with it, so each aligned group comes before the one around it.
+pub fn nearest_first(home: u32, count: u32) -> impl Iterator<Item = u32> {
+    (0..count.next_power_of_two()).map(move |distance| home ^ distance).filter(move |&number| number < count)
+}

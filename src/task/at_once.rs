@@ -91,7 +91,7 @@ impl Scheduler {
             let suspended = self.thread.current.get();
             self.thread.current.set(suspended.map_addr(|address| address | UNDESCRIBED));
             if flags.contains(Flags::TIMED) {
-                self.call_timed(code.site, flags, call)
+                self.call_timed(code.site, flags, false, call)
             } else {
                 call()
             }

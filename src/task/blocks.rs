@@ -7,9 +7,19 @@ use core::ptr::{NonNull, null_mut};
 use core::sync::atomic::{AtomicPtr, Ordering::*};
 
 pub const LINE: usize = 64;
-/// Class `c` holds `c + 1` lines. Larger blocks are not cached.
-const CLASSES: usize = 16;
-pub const SMALLEST_UNCACHED: usize = (CLASSES + 1) * LINE;
+/// Class `c` holds `c + 1` lines, up to this many.
+const SMALL_CLASSES: usize = 16;
+/// Each of the others holds twice as many as the one before. Blocks of any other size are not cached.
+const CLASSES: usize = SMALL_CLASSES + 3;
+
+fn lines_of(class: usize) -> usize {
+    if class < SMALL_CLASSES { class + 1 } else { SMALL_CLASSES << (class + 1 - SMALL_CLASSES) }
+}
+
+/// The smallest that has room for this many lines.
+fn class_for(lines: usize) -> Option<usize> {
+    if lines <= SMALL_CLASSES { Some(lines - 1) } else { (SMALL_CLASSES..CLASSES).find(|&c| lines_of(c) >= lines) }
+}
 
 /// Where a block goes when it is freed.
 #[derive(Clone, Copy, Default)]
@@ -49,36 +59,45 @@ fn layout(lines: usize) -> Option<Layout> {
 impl Blocks {
     /// `size` is not 0.
     pub fn take(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
-        let origin = self.origin_for(size);
-        self.take_at_hand(size).or_else(|| Some((self.refill(origin.lines)?, origin)))
+        let Some(class) = class_for(size.div_ceil(LINE)) else { return self.take_uncached(size) };
+        if self.own[class].get().is_null() {
+            // Acquire: pairs with the Release in `give_back`.
+            self.own[class].set(self.returned[class].swap(null_mut(), Acquire));
+        }
+        self.pop(class).or_else(|| self.allocate(lines_of(class)))
     }
 
-    /// A block from the thread's own list, if that has one.
+    /// A small block from the thread's own list, if that has one.
     #[inline(always)]
     pub fn take_at_hand(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
-        let origin = self.origin_for(size);
-        let list = self.own.get(origin.lines - 1)?;
-        let block = NonNull::new(list.get())?;
+        self.pop(Some(size.div_ceil(LINE) - 1).filter(|&class| class < SMALL_CLASSES)?)
+    }
+
+    /// A block that goes back to the C library when it is freed.
+    pub fn take_uncached(&'static self, size: usize) -> Option<(NonNull<u8>, Origin)> {
+        self.allocate(size.div_ceil(LINE).max(SMALL_CLASSES) | 1)
+    }
+
+    #[inline(always)]
+    fn pop(&'static self, class: usize) -> Option<(NonNull<u8>, Origin)> {
+        let block = NonNull::new(self.own[class].get())?;
         // SAFETY: a block on a list starts with its link.
-        list.set(unsafe { block.as_ref().next });
-        Some((block.cast(), origin))
+        self.own[class].set(unsafe { block.as_ref().next });
+        Some((block.cast(), Origin { owner: Some(&self.returned), lines: lines_of(class) }))
     }
 
-    fn origin_for(&'static self, size: usize) -> Origin {
-        Origin { owner: Some(&self.returned), lines: size.div_ceil(LINE) }
-    }
-
-    #[inline(never)]
-    fn refill(&self, lines: usize) -> Option<NonNull<u8>> {
-        // Acquire: pairs with the Release in `give_back`.
-        if let Some(block) = self.returned.get(lines - 1).and_then(|list| NonNull::new(list.swap(null_mut(), Acquire)))
-        {
-            // SAFETY: a block on a list starts with its link.
-            self.own[lines - 1].set(unsafe { block.as_ref().next });
-            return Some(block.cast());
-        }
+    fn allocate(&'static self, lines: usize) -> Option<(NonNull<u8>, Origin)> {
         // SAFETY: the size is not 0.
-        NonNull::new(unsafe { alloc(layout(lines)?) })
+        Some((NonNull::new(unsafe { alloc(layout(lines)?) })?, Origin { owner: Some(&self.returned), lines }))
+    }
+
+    /// Starts to fetch the block that would follow one of this origin. A thief was probably the last to use it.
+    #[inline(always)]
+    pub fn prefetch_next(&self, origin: Origin) {
+        if let Some(list) = self.own[..SMALL_CLASSES].get(origin.lines - 1) {
+            (0..origin.lines)
+                .for_each(|line| crate::sys::prefetch_for_write(list.get().wrapping_byte_add(line * LINE)));
+        }
     }
 
     pub fn owns(&self, origin: Origin) -> bool {
@@ -92,7 +111,7 @@ impl Blocks {
     pub unsafe fn free(own: Option<&Self>, block: *mut u8, origin: Origin) {
         // SAFETY: by the contract above.
         unsafe {
-            match own.filter(|own| own.owns(origin)).and_then(|own| own.own.get(origin.lines - 1)) {
+            match own.filter(|own| own.owns(origin)).and_then(|own| own.own[..SMALL_CLASSES].get(origin.lines - 1)) {
                 Some(list) => block.cast::<Free>().write(Free { next: list.replace(block.cast()) }),
                 None => Self::give_back(block.cast(), origin),
             }
@@ -104,11 +123,11 @@ impl Blocks {
         let Some(owner) = origin.owner else { return RESERVE.free(block.cast(), origin.lines) };
         // SAFETY: by the contract of `free`.
         unsafe {
-            let Some(list) = owner.get(origin.lines - 1) else {
+            let Some(class) = class_for(origin.lines).filter(|&class| lines_of(class) == origin.lines) else {
                 return dealloc(block.cast(), layout(origin.lines).unwrap_unchecked());
             };
-            // Release: pairs with the Acquire in `refill`. The owner takes the whole list, so there is no ABA.
-            let _ = list.fetch_update(Release, Relaxed, |next| {
+            // Release: pairs with the Acquire in `take`. The owner takes the whole list, so there is no ABA.
+            let _ = owner[class].fetch_update(Release, Relaxed, |next| {
                 block.write(Free { next });
                 Some(block)
             });
@@ -122,7 +141,7 @@ impl Blocks {
                     // SAFETY: the lists are ours now, and each block has its class's layout.
                     unsafe {
                         let next = (*block).next;
-                        dealloc(block.cast(), layout(class + 1).unwrap_unchecked());
+                        dealloc(block.cast(), layout(lines_of(class)).unwrap_unchecked());
                         block = next;
                     }
                 }

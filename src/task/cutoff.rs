@@ -3,6 +3,7 @@
 //! Running at once is several times cheaper, but while the task runs its thread makes no more. So each rule asks for
 //! enough queued work to keep the others busy meanwhile, and gives way when there is a sign that it is not.
 
+use super::costs::TaskCosts;
 use super::{Flags, Scheduler};
 use crate::{events, sys::clock};
 
@@ -13,6 +14,8 @@ const DEEP: u32 = 4;
 const SHORT_QUEUE: u32 = 4;
 /// A task that has queued this many children is a producer at any depth: nobody else can make its later ones.
 const PRODUCER: u64 = SHORT_QUEUE as u64;
+/// A thread that runs tiny tasks at once goes back to deferring a long queue of them this often.
+const TASKS_PER_TRIAL: u32 = 256 * LONG_QUEUE;
 /// Past this many tasks on the stack, more are queued however long the queue.
 pub(super) const DEEPEST_INLINE: u32 = 100;
 
@@ -36,7 +39,32 @@ impl Scheduler {
             return Flags::empty();
         }
         let has_offered = deferred.wrapping_sub(self.position.deferred_at_wait.get()) >= self.position.size.get();
-        Flags::TIMED | Flags::TINY.when(has_offered && queues.costs.is_tiny(site))
+        if has_offered && queues.costs.is_tiny(site) {
+            Flags::TIMED | Flags::TINY
+        } else {
+            Flags::TIMED.when(self.samples())
+        }
+    }
+
+    /// True for one new task in eight, in no pattern that a program's own could match.
+    fn samples(self) -> bool {
+        crate::hash::scatter(self.thread.started.get().into()) >> 61 == 0
+    }
+
+    /// Runs `push`, and times it now and then on a thread that is making tasks in bulk.
+    #[inline(always)]
+    pub(super) fn push_timed<R>(self, costs: &TaskCosts, push: impl FnOnce() -> R) -> R {
+        let is_timed = self.position.deferred.get() >= LONG_QUEUE / 2 && self.samples() && !self.is_deep();
+        let (start, result) = (is_timed.then(clock::ticks), push());
+        if let Some(start) = start {
+            self.learn_push(costs, start);
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn learn_push(self, costs: &TaskCosts, start: u64) {
+        costs.learn_push(self.thread.stopwatch.pushed(clock::nanoseconds_in(clock::ticks().saturating_sub(start))));
     }
 
     pub(super) fn note_start(self) {
@@ -48,14 +76,20 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    pub(super) fn call_timed(self, site: usize, flags: Flags, body: impl FnOnce()) {
+    pub(super) fn call_timed(self, site: usize, flags: Flags, has_dependences: bool, body: impl FnOnce()) {
         let (stopwatch, started) = (&self.thread.stopwatch, self.thread.started.get());
         let start = (!flags.contains(Flags::TINY) || stopwatch.is_in_doubt()).then(clock::ticks);
         body();
-        let (took, has_children) =
-            (stopwatch.stop(start, clock::ticks(), clock::nanoseconds_in), self.thread.started.get() != started);
-        if let Some(queues) = self.position.queues.get().filter(|_| took.is_some() || has_children) {
-            queues.costs.learn(site, took.filter(|_| !has_children), self.position.size.get());
+        let (end, Some(queues)) = (clock::ticks(), self.position.queues.get()) else { return };
+        let saved = stopwatch.stop(start, end, queues.costs.hand_over(has_dependences), clock::nanoseconds_in);
+        if self.thread.started.get() != started {
+            queues.costs.learn_of_parent(site);
+        } else if let Some(saved) = saved {
+            queues.costs.learn(site, saved, self.position.size.get());
+        }
+        // Hand-overs may have become cheaper, and only making some can show that.
+        if flags.contains(Flags::TINY) && started.is_multiple_of(TASKS_PER_TRIAL) {
+            self.position.deferred.set(0);
         }
     }
 
@@ -70,7 +104,7 @@ impl Scheduler {
         }
         let Some(queues) = self.position.queues.get().filter(|_| size > 1) else { return true };
         if priority != 0 {
-            return queues.common.is_full();
+            return queues.by_priority[self.position.number.get() as usize].is_full();
         }
         let is_producer =
             || !self.thread.runs_undescribed() && self.thread.nearest_described().children.get() >= PRODUCER;

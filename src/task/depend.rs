@@ -274,6 +274,7 @@ impl Scheduler {
 
     fn submit_after(self, task: NewTask, dependences: &[Dependence]) {
         let parent = self.thread.task();
+        task.has_dependences.set(true);
         self.consult_costs(&task);
         let outlasts_its_body = task.has(Flags::DETACHED);
         if task.has(Flags::UNDEFERRED) {

@@ -96,7 +96,8 @@ pub struct Task {
     pub(super) event: Cell<EventHandle>,
     pub(super) outstanding: AtomicU16,
     /// Siblings that have ended, and that it will report with itself.
-    pub(super) proxies: Cell<u16>,
+    pub(super) proxies: Cell<u8>,
+    pub(super) has_dependences: Cell<bool>,
     pub(super) id: Cell<u32>,
     /// An explicit task's word for the tool.
     pub tool_data: Cell<u64>,

@@ -66,7 +66,7 @@ impl Scheduler {
         if !task.has(Flags::MUST_RUN) && self.is_cancelled(task) {
             self.skip_body(task);
         } else if task.has(Flags::TIMED) {
-            self.call_timed(task.code.site, task.flags.get(), call);
+            self.call_timed(task.code.site, task.flags.get(), task.has_dependences.get(), call);
         } else {
             call();
         }
@@ -182,7 +182,7 @@ impl Scheduler {
                 == (task.parent.get(), task.group.get(), roles(task));
             // The bound keeps the counts close enough to the truth for a producer that they hold back.
             let proxies = u64::from(next.proxies.get()) + task.weight();
-            (is_alike && proxies <= MOST_STOLEN as u64).then(|| next.proxies.set(proxies as u16)).is_some()
+            (is_alike && proxies <= MOST_STOLEN as u64).then(|| next.proxies.set(proxies as u8)).is_some()
         };
         is_plain
             && task.subtrees.get() == 0
@@ -229,7 +229,7 @@ impl Finisher {
     pub(super) fn release(self, task: NewTask) {
         match self {
             Self::Member(scheduler) => scheduler.enqueue(task).unwrap_or_else(|task| scheduler.run(task)),
-            Self::Outsider(queues) => match queues.common.insert(task, None) {
+            Self::Outsider(queues) => match queues.insert_by_priority(0, task) {
                 Ok(()) => queues.wake_all(queues.per_thread.len() as u32),
                 Err(_) => fatal!("no memory to queue a task whose event was fulfilled"),
             },

@@ -11,6 +11,7 @@ mod depend;
 mod descriptor;
 mod event;
 mod exclusion;
+mod find;
 mod finish;
 mod group;
 mod node;
@@ -51,6 +52,8 @@ pub struct ThreadTasks {
     /// The distances from the thread's own number to the queue that last gave it a task, or 0, and to the next to try.
     last_victim: Cell<u32>,
     next_victim: Cell<u32>,
+    /// The number of the last other thread that gave it a task with a priority.
+    last_urgent_victim: Cell<u32>,
     /// The dependences that it has waited for since it last gave a task an event.
     waited_for: Cell<alloc::vec::Vec<Dependence>>,
 }

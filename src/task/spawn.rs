@@ -1,6 +1,6 @@
 //! Making a task, and starting it.
 
-use super::blocks::{Origin, RESERVE, SMALLEST_UNCACHED};
+use super::blocks::{Origin, RESERVE};
 use super::cutoff::DEEPEST_INLINE;
 use super::{Code, Flags, NewTask, Scheduler, Task};
 use crate::events::{self, Dependence, Event};
@@ -46,8 +46,9 @@ impl Scheduler {
     #[inline(never)]
     fn take_other_block(self, size: usize) -> (NonNull<u8>, Origin) {
         // A race detector forgets what was done to a block only if it goes back to the C library.
-        let wanted = if events::has_tool() { size.max(SMALLEST_UNCACHED) } else { size };
-        self.thread.blocks.take(wanted).unwrap_or_else(|| self.take_scarce_block(size))
+        let blocks = &self.thread.blocks;
+        if events::has_tool() { blocks.take_uncached(size) } else { blocks.take(size) }
+            .unwrap_or_else(|| self.take_scarce_block(size))
     }
 
     #[cold]
@@ -123,7 +124,8 @@ impl Scheduler {
     /// Runs or queues a task that is counted and ready.
     #[inline(never)]
     pub(super) fn launch(self, task: NewTask) {
-        if let Err(task) = if self.runs_at_once(&task) { Err(task) } else { self.enqueue(task) } {
+        let push = |task| self.push_timed(&self.queues().costs, || self.enqueue(task));
+        if let Err(task) = if self.runs_at_once(&task) { Err(task) } else { push(task) } {
             self.run_inline(task);
         }
     }
@@ -137,12 +139,13 @@ impl Scheduler {
     pub(super) fn enqueue(self, task: NewTask) -> Result<(), NewTask> {
         let queues = self.queues();
         queues.open(self.position.region.get());
-        let number = self.position.number.get();
-        let queued = match task.priority.get() != 0 && !queues.common.is_full() {
-            true => queues.common.insert(task, Some(number)),
+        let (number, origin) = (self.position.number.get(), task.origin);
+        let queued = match task.priority.get() != 0 && !queues.by_priority[number as usize].is_full() {
+            true => queues.insert_by_priority(number, task),
             false => queues.per_thread[number as usize].push(task),
         };
         queues.notify_task(self.position.size.get());
+        self.thread.blocks.prefetch_next(origin);
         queued
     }
 

@@ -34,7 +34,10 @@ pub struct TeamQueues {
     /// For each 64 threads, those that may be asleep: taking only their own descendants, and taking any task. Only a
     /// producer clears a bit, so a team with no tasks stops writing them.
     sleepers: Box<[[AtomicU64; 2]]>,
-    pub(super) common: PriorityQueue,
+    /// For each thread, tasks with a priority. The first also has those that were made ready from outside the team.
+    pub(super) by_priority: Box<[PriorityQueue]>,
+    /// Whether there has ever been one.
+    has_priorities: AtomicBool,
     /// Tasks whose event is not yet fulfilled.
     pub(super) detached: AtomicU32,
     pub(super) exclusions: Exclusions,
@@ -46,6 +49,7 @@ impl TeamQueues {
         let per_thread = (0..capacity).map(|_| Queue::new()).collect();
         Self {
             per_thread,
+            by_priority: (0..capacity).map(|_| PriorityQueue::default()).collect(),
             sleepers: (0..capacity.div_ceil(u64::BITS)).map(|_| Default::default()).collect(),
             members: (0..capacity).map(|_| (AtomicRef::new(), AtomicRef::new())).collect(),
             ..Self::default()
@@ -98,7 +102,21 @@ impl TeamQueues {
     }
 
     pub(super) fn has_tasks(&self, size: u32) -> bool {
-        !self.common.is_empty() || self.per_thread[..size as usize].iter().any(|queue| queue.len() != 0)
+        self.per_thread[..size as usize].iter().any(|queue| queue.len() != 0)
+            || self.has_priorities() && self.by_priority[..size as usize].iter().any(|queue| queue.urgency() != 0)
+    }
+
+    pub(super) fn has_priorities(&self) -> bool {
+        self.has_priorities.load(SeqCst)
+    }
+
+    /// The task comes back if there is no memory for it.
+    #[inline(never)]
+    pub(super) fn insert_by_priority(&self, number: u32, task: NewTask) -> Result<(), NewTask> {
+        if !self.has_priorities() {
+            self.has_priorities.store(true, SeqCst);
+        }
+        self.by_priority[number as usize].insert(task)
     }
 
     pub(super) fn wake_all(&self, size: u32) {

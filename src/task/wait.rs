@@ -2,12 +2,8 @@
 
 use super::{NewTask, Scheduler, Task, TeamQueues};
 use crate::events::{self, Event, SyncKind, WaitKind};
-use crate::sync::SMALL_TEAM;
 use crate::sys::clock;
 use core::cell::Cell;
-
-/// Queues tried in one look, so that a look stays short in a large team. It is a guess, as is the next.
-const VICTIMS_PER_LOOK: u32 = 4;
 
 /// A thread that never sleeps must still find a task that is buried in a queue, or in one that it does not watch.
 const LOOKS_PER_SEARCH: u32 = 256;
@@ -114,53 +110,6 @@ impl Scheduler {
 
     fn open_queues(self) -> Option<&'static TeamQueues> {
         self.position.queues.get().filter(|queues| queues.is_open(self.position.region.get()))
-    }
-
-    /// A task that this thread may run. A `thorough` search misses none.
-    #[inline(never)]
-    fn find(self, queues: &TeamQueues, ancestor: Option<&Task>, thorough: bool) -> Option<NewTask> {
-        let (number, size) = (self.position.number.get(), self.position.size.get());
-        let phases = self.position.region.get()..=self.position.phase.get();
-        let wanted = |task: &NewTask| phases.contains(&task.phase) && ancestor.is_none_or(|a| task.may_run_under(a));
-        let own = &queues.per_thread[number as usize];
-        if !queues.common.is_empty()
-            && let Some(task) = queues.common.take(number, wanted, thorough)
-        {
-            return Some(task);
-        }
-        if own.len() != 0
-            && let Some(task) = own.pop(wanted).or_else(|| thorough.then(|| own.search(wanted))?)
-        {
-            return Some(task);
-        }
-        let steal = |distance: u32| {
-            let victim = queues.per_thread[..size as usize].get((number ^ distance) as usize)?;
-            let spare = ancestor.is_none().then_some(own);
-            let take = || if thorough { victim.search(wanted) } else { victim.steal(wanted, spare) };
-            let task = (victim.len() != 0).then(take)??;
-            self.thread.last_victim.set(distance);
-            self.thread.next_victim.set(1);
-            if victim.len() + own.len() != 0 {
-                queues.notify_task(size);
-            }
-            Some(task)
-        };
-        // A queue that gave something is tried again, and then the nearest. Distance is the exclusive or of two
-        // numbers, which keeps to the aligned groups that share a core, a cache or a node when threads are bound.
-        let (last, farthest) = (self.thread.last_victim.take(), size.next_power_of_two() - 1);
-        let next = |_| {
-            let distance =
-                Some(self.thread.next_victim.get()).filter(|next| (1..=farthest).contains(next)).unwrap_or(1);
-            // Beyond its group a thread watches one queue at each power of two, so each queue has few watchers.
-            self.thread.next_victim.set(if thorough || distance < SMALL_TEAM {
-                distance + 1
-            } else {
-                (distance + 1).next_power_of_two()
-            });
-            distance
-        };
-        let others = (0..if thorough { farthest } else { VICTIMS_PER_LOOK.min(farthest) }).map(next);
-        Some(last).filter(|&last| last != 0 && farthest > 1).into_iter().chain(others).find_map(steal)
     }
 
     /// Runs one descendant of the current task, if one is ready.

@@ -14,7 +14,7 @@
 //! Counters and marks are Relaxed: they only divide the iterations, and order nothing.
 
 use super::Add;
-use crate::sync::SMALL_TEAM;
+use crate::sync::{SMALL_TEAM, nearest_first};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -124,8 +124,7 @@ impl Stripes {
 
     /// The nearest stripe that is not known to be empty.
     fn nearest_unknown(&self) -> Option<u32> {
-        let stripes = (1..self.count.get().next_power_of_two()).map(|distance| self.home.get() ^ distance);
-        stripes.filter(|&stripe| stripe < self.count.get()).find(|stripe| self.empty.get() >> stripe & 1 == 0)
+        nearest_first(self.home.get(), self.count.get()).find(|stripe| self.empty.get() >> stripe & 1 == 0)
     }
 
     /// The same, after an exchange of what is known.
