@@ -28,6 +28,8 @@ pub struct CpuSharing {
     suspicion: u8,
     in_step: u8,
     pub costs: Costs,
+    /// Then it keeps apart from its team-mates, which a wake-up would undo.
+    pub has_long_turns: bool,
     /// The credit for holds is what has accrued since this time.
     credit_from: u64,
     /// Until then the thread sleeps rather than yields.
@@ -73,8 +75,8 @@ impl CpuSharing {
 
     /// Whether the thread does better to sleep than to yield.
     pub fn favour_sleep(self, now: u64) -> bool {
-        self.in_step == 0
-            && (now < self.no_yield_until || self.is_surely_shared() && now - self.last_sleep > MOVE_PERIOD)
+        let is_due = self.is_surely_shared() && !self.has_long_turns && now - self.last_sleep > MOVE_PERIOD;
+        self.in_step == 0 && (now < self.no_yield_until || is_due)
     }
 
     pub fn slept(&mut self, before: u64, after: u64) {
@@ -176,6 +178,7 @@ mod tests {
         let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
         let later = now + 2 * MOVE_PERIOD;
         assert!(!shared.favour_sleep(now) && shared.favour_sleep(later));
+        assert!(!CpuSharing { has_long_turns: true, ..shared }.favour_sleep(later));
         shared.held(500, true, later);
         assert!(!shared.favour_sleep(later));
         (0..IN_STEP).for_each(|_| shared.held(0, false, later));

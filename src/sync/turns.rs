@@ -9,13 +9,14 @@
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const WINDOW: u64 = 10_000_000;
-/// Turns are short up to the first of these multiples of the cost of a switch, and long from the second.
-const SHORT_AND_LONG: [u64; 2] = [12, 60];
+/// Turns are short, or long, at these multiples of the cost of a switch.
+const SHORT: u64 = 12;
+const LONG: u64 = 60;
 /// Parting also costs cache misses and stalls, so the switches saved must be worth this many times the idling.
 const EVENNESS: u64 = 3;
 /// Each window forgets one part in this many of those before, so that a pace takes in serial stretches too.
 const MEMORY: u64 = 8;
-/// After each move that does not last, the next one waits twice as long, within these bounds.
+/// After each move that does not last, the next one waits twice as long, within these bounds. Long turns do not wait.
 const PATIENCE: (u64, u64) = (WINDOW, 64 * WINDOW);
 
 /// Where a thread last took turns, and the CPU time that it used in each.
@@ -28,10 +29,14 @@ pub struct Pace {
 impl Pace {
     pub const UNKNOWN: Self = Self { cpu: u32::MAX, turn: u32::MAX };
 
+    pub fn is_long(self, switch_cost: u64) -> bool {
+        self.turn != Self::UNKNOWN.turn && u64::from(self.turn) > LONG * switch_cost
+    }
+
     pub fn gains_by_leaving(self, mate: Self, switch_cost: u64) -> bool {
-        let (turn, [short, long]) = (u64::from(self.turn), SHORT_AND_LONG.map(|switches| switches * switch_cost));
+        let is_short = u64::from(self.turn) < SHORT * switch_cost;
         let is_even = EVENNESS * u64::from(self.turn.abs_diff(mate.turn)) < switch_cost;
-        self.turn != Self::UNKNOWN.turn && self.cpu == mate.cpu && (turn < short && is_even || turn > long)
+        self.cpu == mate.cpu && (is_short && is_even || self.is_long(switch_cost))
     }
 }
 
@@ -81,7 +86,7 @@ impl Turns {
     }
 
     pub fn moved(&mut self, now: u64) {
-        let last_one_lasted = now - self.stays_until > 4 * self.patience;
+        let last_one_lasted = now.saturating_sub(self.stays_until) > 4 * self.patience;
         self.patience = if last_one_lasted { PATIENCE.0 } else { (2 * self.patience).min(PATIENCE.1) };
         self.stays_until = now + self.patience;
     }

@@ -201,7 +201,9 @@ impl Waiter {
     fn took_turn(&self, now: u64) {
         if let Some(turn) = change(&self.turns, |turns| turns.took_one(now, clock::thread_cpu_time)) {
             self.pace.set(Pace { cpu: cpus::current(), turn });
-            self.has_new_pace.set(self.turns.get().may_move(now));
+            let is_long = self.pace.get().is_long(self.sharing.get().costs.switch());
+            change(&self.sharing, |sharing| sharing.has_long_turns = is_long);
+            self.has_new_pace.set(is_long || self.turns.get().may_move(now));
         }
     }
 
