@@ -84,8 +84,13 @@ impl RawLock {
 
     pub fn release(&self) {
         if self.0.swap(FREE, Release) & SLEEPERS != 0 {
-            futex::wake(&self.0, 1);
+            Self::wake_one(self);
         }
+    }
+
+    /// For a lock that has just been released, and so may be gone.
+    pub extern "C" fn wake_one(lock: *const Self) {
+        futex::wake(lock.cast(), 1);
     }
 
     /// The holder's stamp, or 0.

@@ -1,6 +1,7 @@
 //! A construct's clauses, which the LLVM ABI sends ahead of it.
 
 use crate::settings::ProcBind;
+use core::cell::Cell;
 use core::ffi::CStr;
 use core::ptr::NonNull;
 
@@ -11,6 +12,20 @@ pub struct Clauses {
     pub bind: ProcBind,
     /// Whether `Thread::rare_clauses` holds anything.
     pub rare: bool,
+}
+
+/// Those of the next region. Each has a cell, since reading them as one word would stall behind the store of a part.
+#[derive(Default)]
+pub struct PushedClauses {
+    pub num_threads: Cell<u32>,
+    pub bind: Cell<ProcBind>,
+    pub rare: Cell<bool>,
+}
+
+impl PushedClauses {
+    pub fn take(&self) -> Clauses {
+        Clauses { num_threads: self.num_threads.take(), bind: self.bind.take(), rare: self.rare.take() }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -16,7 +16,7 @@ mod thread;
 mod tree_start;
 
 pub use crate::events::Construct;
-pub use clauses::{Clauses, RareClauses, Strict, Teams};
+pub use clauses::{Clauses, PushedClauses, RareClauses, Strict, Teams};
 pub use frame::{ContentionGroup, Frame, LeaguePosition, Member, Nesting};
 pub use primary::PrimaryState;
 pub use region_start::RegionStart;

@@ -1,7 +1,7 @@
 //! The state of one OS thread.
 
 use super::heritage::Heritage;
-use super::{Clauses, Frame, LeaguePosition, Member, PrimaryState, RareClauses, RegionStart, Team};
+use super::{Frame, LeaguePosition, Member, PrimaryState, PushedClauses, RareClauses, RegionStart, Team};
 use crate::affinity::{Binding, Position};
 use crate::balance::Caller;
 use crate::events::{Event, Source};
@@ -41,7 +41,7 @@ pub struct Thread {
     pub lease: Published<Option<(&'static Team, u32)>>,
     pub messages_read: Cell<u32>,
     /// What the compiler has pushed for the next region.
-    pub clauses: Cell<Clauses>,
+    pub clauses: PushedClauses,
     pub rare_clauses: Cell<RareClauses>,
     pub bounds: Cell<Bounds>,
     /// The time of the last change of the cap before its last safe point.
@@ -91,7 +91,7 @@ impl Thread {
             idle_team: Cell::new(None),
             lease: Published::new(None),
             messages_read: Cell::new(0),
-            clauses: Cell::default(),
+            clauses: PushedClauses::default(),
             rare_clauses: Cell::default(),
             bounds: Cell::new(Bounds::UNKNOWN),
             cap_change_seen: Cell::new(0),

@@ -56,24 +56,16 @@ extern "C" fn fork_teams(call: Arguments) {
     with_message(call, &|message| unsafe { region::run_teams(thread, message, thread.rare_clauses.take().teams) });
 }
 
-#[inline(always)]
-fn push(change: impl FnOnce(&mut Clauses)) {
-    let cell = &current_thread().clauses;
-    let mut clauses = cell.get();
-    change(&mut clauses);
-    cell.set(clauses);
-}
-
 fn push_rare(change: impl FnOnce(&mut RareClauses)) {
     let cell = &current_thread().rare_clauses;
     let mut clauses = cell.get();
     change(&mut clauses);
     cell.set(clauses);
-    push(|clauses| clauses.rare = true);
+    current_thread().clauses.rare.set(true);
 }
 
 fn push_size(count: c_int) {
-    push(|clauses| clauses.num_threads = count.max(0) as u32);
+    current_thread().clauses.num_threads.set(count.max(0) as u32);
 }
 
 unsafe fn push_list(length: u32, list: *const u32) {
@@ -136,7 +128,7 @@ export! {
         push_list(length, list);
         push_strict(severity, message)
     }
-    fn __kmpc_push_proc_bind(_at: LocationPtr, _id: Id, bind: u32) { push(|clauses| clauses.bind = crate::abi::omp::proc_bind(bind)) }
+    fn __kmpc_push_proc_bind(_at: LocationPtr, _id: Id, bind: u32) { current_thread().clauses.bind.set(crate::abi::omp::proc_bind(bind)) }
     fn __kmpc_push_num_teams(_at: LocationPtr, _id: Id, count: c_int, thread_limit: c_int) { push_teams(count, thread_limit) }
     fn __kmpc_push_num_teams_51(_at: LocationPtr, _id: Id, fewest: c_int, most: c_int, thread_limit: c_int) {
         let fitting = region::size::promise(current_thread()) as c_int / thread_limit.max(1);

@@ -29,21 +29,21 @@ export! {
     }
 }
 
-/// A routine whose stub deals with a lock that nobody else wants, by changing its word `$from` one value `$to` another.
+/// A routine whose stub deals with a lock that nobody else wants.
 macro_rules! hot_routine {
-    ($name:literal, $from:expr => $to:expr, |$lock:ident| $body:expr) => {
+    ($name:literal, $shortcut:ident($($operands:tt)*), |$lock:ident| $body:expr) => {
         export_code!(
             [($name, ["OMP_3.0" "OMP_1.0" "VERSION"]), (concat!($name, "_"), ["OMP_3.0" "OMP_1.0" "VERSION"])],
             default "@@", missing "",
-            shortcut($crate::sys::stub::return_if_exchanged!(), from = const $from, to = const $to,),
+            shortcut($crate::sys::stub::$shortcut!(), held = const OmpLock::STAMP, $($operands)*),
             entry,
             extern "C" fn entry($lock: &OmpLock) { $body }
         );
     };
 }
 
-hot_routine!("omp_set_lock", 0 => OmpLock::STAMP, |lock| lock.set(current_thread));
-hot_routine!("omp_unset_lock", OmpLock::STAMP => 0, |lock| lock.unset());
+hot_routine!("omp_set_lock", return_if_acquired(), |lock| lock.set(current_thread));
+hot_routine!("omp_unset_lock", return_released(wake = sym crate::sync::RawLock::wake_one,), |lock| lock.unset());
 
 /// The two routines that must know who holds a nestable lock, which only their symbol version says.
 macro_rules! by_holder {

@@ -60,7 +60,7 @@ extern "C" fn fork_as_microsoft(call: Arguments) {
 export! {
     /// The `num_threads` clause of the next fork.
     fn _vcomp_set_num_threads(count: c_int) {
-        current_thread().clauses.update(|clauses| Clauses { num_threads: count.max(0) as u32, ..clauses })
+        current_thread().clauses.num_threads.set(count.max(0) as u32)
     }
     fn _vcomp_get_thread_num() -> c_int { tls::locals().number.get() as c_int }
 }

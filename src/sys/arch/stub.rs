@@ -52,20 +52,35 @@ macro_rules! return_local {
     };
 }
 
-/// Returns if the stub's slot is empty, and the 32-bit word that the first argument points to changes from `{from}` to
-/// `{to}`. Otherwise it falls through. On x86-64 the jump to the routine's body would add a quarter to such a call.
+/// Returns if the stub's slot is empty, and the lock word that the first argument points to changes from 0 to `{held}`.
+/// Otherwise it falls through. On x86-64 the jump to the routine's body would add a quarter to such a call.
 #[cfg(target_arch = "x86_64")]
-macro_rules! return_if_exchanged {
+macro_rules! return_if_acquired {
     () => {
-        "cmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, {from}\nmov r11d, {to}\nlock cmpxchg [rdi], r11d\njne 3f\nret\n3:\n"
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nmov r11d, {held}\nlock cmpxchg [rdi], r11d\njne 3f\nret\n3:\n"
+    };
+}
+
+/// If the stub's slot is empty, clears that word, and returns. If it was not `{held}`, `{wake}` is called first.
+#[cfg(target_arch = "x86_64")]
+macro_rules! return_released {
+    () => {
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nxchg [rdi], eax\ncmp eax, {held}\njne {wake}\nret\n3:\n"
     };
 }
 
 #[cfg(target_arch = "aarch64")]
-macro_rules! return_if_exchanged {
+macro_rules! return_if_acquired {
     () => {
-        "// {from} {to}\n"
+        "// {held}\n"
     };
 }
 
-pub(crate) use {jump, receive_slot, return_if_exchanged, return_local};
+#[cfg(target_arch = "aarch64")]
+macro_rules! return_released {
+    () => {
+        "// {held} {wake}\n"
+    };
+}
+
+pub(crate) use {jump, receive_slot, return_if_acquired, return_local, return_released};

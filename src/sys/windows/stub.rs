@@ -37,10 +37,16 @@ macro_rules! return_local {
 
 /// Returns if the stub's slot is empty, and the 32-bit word that the first argument points to changes from `{from}` to
 /// `{to}`. Otherwise it falls through.
-macro_rules! return_if_exchanged {
+macro_rules! return_if_acquired {
     () => {
-        "cmp qword ptr [rip + 8b], 0\njne 3f\nmov eax, {from}\nmov r11d, {to}\nlock cmpxchg [rcx], r11d\njne 3f\nret\n3:\n"
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nmov r11d, {held}\nlock cmpxchg [rcx], r11d\njne 3f\nret\n3:\n"
     };
 }
 
-pub(crate) use {jump, receive_slot, return_if_exchanged, return_local};
+macro_rules! return_released {
+    () => {
+        "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nxchg [rcx], eax\ncmp eax, {held}\njne {wake}\nret\n3:\n"
+    };
+}
+
+pub(crate) use {jump, receive_slot, return_if_acquired, return_local, return_released};
