@@ -9,12 +9,9 @@ const FULL_SUSPICION: u8 = 4;
 /// On a shared CPU a wait may begin by holding on to it, for one to four times this many context switches. If the rest
 /// of the team gets its CPUs meanwhile, the team runs all at once, with no switch. The length varies so that, of two
 /// teams that each hold a CPU that the other needs, one gives way.
-const HOLD: u64 = 7;
+const HOLD: u64 = 3;
 /// Holds are paid for by the context switches that they save, and by one part in this many of all time.
 const HOLD_SHARE: u64 = 256;
-/// For this many waits after a hold has worked, the team counts as running all at once. The thread then keeps from
-/// sleeping early, since a wake-up tends to put it on the waker's CPU.
-const IN_STEP: u8 = 8;
 /// A yield that took this long gave a whole time slice to a neighbour that never yields. Linux's least is 0.7 ms.
 pub const SLICE: u64 = 700_000;
 /// Threads that keep yielding to each other can stay on the wrong CPUs for long. The kernel chooses again at a wake-up,
@@ -26,7 +23,6 @@ const LONGEST_NO_YIELD: u64 = 500_000_000;
 pub struct CpuSharing {
     /// Nonzero while other threads may want the CPU.
     suspicion: u8,
-    in_step: u8,
     pub costs: Costs,
     /// Then it keeps apart from its team-mates, which a wake-up would undo.
     pub has_long_turns: bool,
@@ -66,7 +62,6 @@ impl CpuSharing {
 
     /// Learns from a hold of this length, and from whether it was the whole wait.
     pub fn held(&mut self, length: u64, sufficed: bool, now: u64) {
-        self.in_step = if sufficed { IN_STEP } else { self.in_step.saturating_sub(1) };
         if sufficed || length != 0 {
             let credit = (self.credit(now) + if sufficed { self.costs.switch() } else { 0 }).saturating_sub(length);
             self.credit_from = now.saturating_sub(credit * HOLD_SHARE);
@@ -76,7 +71,7 @@ impl CpuSharing {
     /// Whether the thread does better to sleep than to yield.
     pub fn favour_sleep(self, now: u64) -> bool {
         let is_due = self.is_surely_shared() && !self.has_long_turns && now - self.last_sleep > MOVE_PERIOD;
-        self.in_step == 0 && (now < self.no_yield_until || is_due)
+        now < self.no_yield_until || is_due
     }
 
     pub fn slept(&mut self, before: u64, after: u64) {
@@ -96,7 +91,7 @@ impl CpuSharing {
             suspicion => suspicion - 1,
         };
         // A team-mate's serial stretches look the same, but the thread has its fair share between them.
-        if took > SLICE && 4 * (before - replace(&mut self.last_loss, after)) < took && self.in_step == 0 {
+        if took > SLICE && 4 * (before - replace(&mut self.last_loss, after)) < took {
             // One lost slice may be a passing daemon. A neighbour that stays takes the next as well.
             let again = before < self.no_yield_until + self.no_yield_for;
             self.no_yield_for = if again { (4 * self.no_yield_for).min(LONGEST_NO_YIELD) } else { 3 * SLICE };
@@ -174,15 +169,13 @@ mod tests {
     }
 
     #[test]
-    fn a_thread_that_takes_turns_sleeps_now_and_then_unless_holds_work() {
+    fn a_thread_that_takes_turns_sleeps_now_and_then_unless_its_turns_are_long() {
         let (mut shared, now) = CpuSharing::after_yields(&[6_000; 2]);
         let later = now + 2 * MOVE_PERIOD;
         assert!(!shared.favour_sleep(now) && shared.favour_sleep(later));
         assert!(!CpuSharing { has_long_turns: true, ..shared }.favour_sleep(later));
-        shared.held(500, true, later);
+        shared.slept(later, later);
         assert!(!shared.favour_sleep(later));
-        (0..IN_STEP).for_each(|_| shared.held(0, false, later));
-        assert!(shared.favour_sleep(later));
     }
 
     #[test]

@@ -35,14 +35,15 @@ macro_rules! return_local {
     };
 }
 
-/// Returns if the stub's slot is empty, and the 32-bit word that the first argument points to changes from `{from}` to
-/// `{to}`. Otherwise it falls through.
+/// Returns if the stub's slot is empty, and the lock word that the first argument points to changes from 0 to `{held}`.
+/// Otherwise it falls through.
 macro_rules! return_if_acquired {
     () => {
         "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nmov r11d, {held}\nlock cmpxchg [rcx], r11d\njne 3f\nret\n3:\n"
     };
 }
 
+/// If the stub's slot is empty, clears that word, and returns. If it was not `{held}`, `{wake}` is called first.
 macro_rules! return_released {
     () => {
         "cmp qword ptr [rip + 8b], 0\njne 3f\nxor eax, eax\nxchg [rcx], eax\ncmp eax, {held}\njne {wake}\nret\n3:\n"
