@@ -3,7 +3,7 @@
 use crate::counts::{REPEATS, count_each, doublings, inside_region, repeat};
 use crate::lock::Critical;
 use crate::omp::{self, parallel, shared};
-use crate::runner::Model;
+use crate::runner::{Model, PRIORITIES};
 use crate::schedule::Method;
 use crate::sync::CachePadded;
 use crate::task::Flags;
@@ -21,23 +21,24 @@ static STARTED: AtomicU32 = AtomicU32::new(0);
 static AT_ONCE: AtomicU32 = AtomicU32::new(0);
 
 /// A name; the most transfers on the path, for each doubling of the team; the most writers of a line on 256 threads; the
-/// scene. The writers have no bound where threads come to a line one after another: they are not combined then, and do
-/// not queue either.
+/// scene. Threads that come to a loop's counter one after another are not combined, but do not queue either. One
+/// producer has no bound, since every thief takes from its queue.
 type Scene = (&'static str, u32, Option<usize>, fn(u32) -> Counts);
 
-const SCENES: [Scene; 8] = [
+const SCENES: [Scene; 9] = [
     ("parallel_reduction", 32, Some(64), parallel_reduction),
     ("blocking_reduction", 22, Some(1), blocking_reduction),
     ("single", 10, Some(4), |size| with_barrier(size, |member| _ = member.wins_single())),
-    ("dynamic_loop", 60, None, |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
-    ("guided_loop", 60, None, |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
-    ("ordered", 4, None, ordered),
-    ("task_tree", 520, None, task_tree),
+    ("dynamic_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
+    ("guided_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
+    ("ordered", 4, Some(16), ordered),
+    ("task_tree", 520, Some(128), task_tree),
     ("one_producer", 3, None, one_producer),
+    ("priorities", 4, Some(32), priorities),
 ];
 
 pub fn models() -> Vec<Model> {
-    SCENES.map(|scene| Model::new(format!("counts::{}", scene.0), &[], move || check(scene))).into()
+    SCENES.map(|scene| Model::new(format!("counts::{}", scene.0), &[PRIORITIES], move || check(scene))).into()
 }
 
 fn check((_, path_per_doubling, most_writers, scene): Scene) {
@@ -123,7 +124,7 @@ fn task_tree(size: u32) -> Counts {
         }
         omp::taskwait();
     }
-    let counts = once(size, || tree(LEAVES * size));
+    let counts = on_primary(size, || tree(LEAVES * size));
     Counts { ticks: counts.ticks - u64::from(REPEATS * LEAVES) * LEAF_WORK, ..counts }
 }
 
@@ -131,15 +132,31 @@ fn task_tree(size: u32) -> Counts {
 /// beyond its part of the work.
 fn one_producer(size: u32) -> Counts {
     let (tasks, each) = (16 * size, TASK_WORK * u64::from(size));
-    let counts = once(size, || (0..tasks).for_each(|_| _ = omp::plain_task(Flags::empty(), move || work(each))));
+    let counts = on_primary(size, || (0..tasks).for_each(|_| _ = omp::plain_task(Flags::empty(), move || work(each))));
     Counts { ticks: (counts.ticks - u64::from(REPEATS) * 16 * each) / u64::from(tasks), ..counts }
 }
 
-/// The second of two regions in which the primary makes the tasks. Its ticks are scaled as if it had been repeated.
-fn once(size: u32, make_tasks: impl Fn()) -> Counts {
-    let region = || parallel(size, |member| (0..u32::from(member.number() == 0)).for_each(|_| make_tasks()));
+/// Every thread makes sixteen tasks of four priorities. The path is what each of a thread's takes beyond its work.
+fn priorities(size: u32) -> Counts {
+    let counts = second_region(size, |member| {
+        for priority in (1..=4).cycle().take(16) {
+            let task = omp::new_task(Flags::empty(), || work(TASK_WORK));
+            task.set_priority(priority);
+            member.scheduler().start(task);
+        }
+    });
+    Counts { ticks: (counts.ticks - u64::from(REPEATS) * 16 * TASK_WORK) / 16, ..counts }
+}
+
+fn on_primary(size: u32, make_tasks: impl Fn()) -> Counts {
     // An idle thread searches every queue once in 256 looks.
     counted::spin_for_at_least(256);
+    second_region(size, |member| (0..u32::from(member.number() == 0)).for_each(|_| make_tasks()))
+}
+
+/// The second of two regions. Its ticks are scaled as if it had been repeated.
+fn second_region(size: u32, body: impl Fn(Member)) -> Counts {
+    let region = || parallel(size, &body);
     region();
     let counts = count(region);
     Counts { ticks: counts.ticks * u64::from(REPEATS), ..counts }

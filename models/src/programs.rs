@@ -4,6 +4,7 @@ use crate::construct::Contribution;
 use crate::lock::{Critical, OmpLock};
 use crate::omp::{self, all_are, increment, parallel, shared, task, task_after, variable, variables};
 use crate::process::{current_member, current_thread};
+use crate::runner::PRIORITIES;
 use crate::schedule::Method;
 use crate::task::{Access, Flags};
 use crate::team::{Construct, pool};
@@ -22,7 +23,6 @@ const NEST: Setting = ("OMP_MAX_ACTIVE_LEVELS", "2");
 const SHARE: Setting = ("MONOMP_SHARE_WORKERS", "true");
 /// So many threads, all spinning, would use up an execution's steps.
 const NO_SPIN: Setting = ("OMP_WAIT_POLICY", "passive");
-const PRIORITIES: Setting = ("OMP_MAX_TASK_PRIORITY", "3");
 
 /// A name, the settings that it needs, how many executions to sample, and the program.
 pub type Program = (&'static str, &'static [Setting], usize, fn());

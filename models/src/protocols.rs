@@ -243,7 +243,7 @@ fn slot_chain() {
     threads(2, |number| {
         let mut cursor = Default::default();
         for construct in 0..=2 * BLOCK {
-            let slot = chain.advance(&mut cursor, 2, |left, one| left.fetch_add(one, AcqRel));
+            let slot = chain.advance(&mut cursor, [number, 2]);
             if let Some(draw) = DRAWS.iter().position(|&at| at == construct) {
                 // Relaxed, as a loop's draws are.
                 assert!(slot.counter(0).load(Relaxed) < 2, "a stale value from before the wipe");

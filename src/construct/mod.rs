@@ -13,7 +13,7 @@ pub use taskloop::TaskPattern;
 
 use crate::team::{Member, Team};
 use crate::workshare::{Combiner, Slot};
-use core::sync::atomic::{AtomicU64, Ordering::AcqRel};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Up to this many threads add to a counter directly. Going through the combining tree costs about as many transfers.
 const MOST_AT_A_COUNTER: u32 = 32;
@@ -21,7 +21,7 @@ const MOST_AT_A_COUNTER: u32 = 32;
 impl Member {
     /// Zeroed words that the team shares for one construct, valid until this thread asks again.
     fn next_slot(self, team: &Team) -> Slot {
-        self.frame.work.next_slot(&team.constructs, self.size(), |counter, amount| self.add(counter, amount))
+        self.frame.work.next_slot(&team.constructs, [self.number(), self.size()])
     }
 
     /// The way into the combining tree, in a team of more than `size`. Threads that take turns on the CPUs seldom meet,
@@ -35,8 +35,8 @@ impl Member {
     #[inline(always)]
     fn add(self, counter: &AtomicU64, amount: u64) -> u64 {
         match self.combiner_above(MOST_AT_A_COUNTER) {
-            // AcqRel: pairs with the other additions, as `workshare::Add` promises.
-            None => counter.fetch_add(amount, AcqRel),
+            // Relaxed: a loop's counters only divide its iterations, and order nothing.
+            None => counter.fetch_add(amount, Relaxed),
             Some(combiner) => combiner.fetch_add(counter, amount),
         }
     }

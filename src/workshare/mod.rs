@@ -18,7 +18,7 @@ use crate::sync::{CachePadded, EventCount, wait::Waiter};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-/// Adds to a counter that the whole team uses, as `fetch_add` does with AcqRel.
+/// Adds to a counter that the whole team uses, as `fetch_add` does.
 pub trait Add: Fn(&AtomicU64, u64) -> u64 {}
 impl<F: Fn(&AtomicU64, u64) -> u64> Add for F {}
 
@@ -97,9 +97,9 @@ impl Progress {
         self.others.replace(self.others.get() + 1)
     }
 
-    pub fn next_slot(&self, shared: &Constructs, team_size: u32, add: impl Add) -> Slot {
+    pub fn next_slot(&self, shared: &Constructs, place: [u32; 2]) -> Slot {
         let mut cursor = self.cursor.get();
-        let slot = shared.slots.advance(&mut cursor, team_size, add);
+        let slot = shared.slots.advance(&mut cursor, place);
         self.cursor.set(cursor);
         self.count_construct();
         slot

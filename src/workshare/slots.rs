@@ -3,7 +3,7 @@
 //! A slot is all zeros before its first use, so nobody waits for a first arriver to set it up. The last thread to
 //! leave a block wipes it for use further along the chain.
 
-use super::Add;
+use super::combining::{Levels, SPANS, nodes_for};
 use super::stripes::{CLAIMS, GATE, MOST_STRIPES};
 use crate::sync::SMALL_TEAM;
 use crate::sync::{CachePadded, Mutex};
@@ -31,14 +31,29 @@ struct Block {
     marks: Box<[Line]>,
     common: [Common; SLOTS],
     next: AtomicPtr<Block>,
-    left: CachePadded<AtomicU64>,
+    /// The threads that have left the block: all of them, and in a team that is not small each group's.
+    left: CachePadded<AtomicU32>,
+    left_by_group: Levels<AtomicU32>,
 }
 
 impl Block {
     fn new(threads: u32) -> Self {
         let marks = (0..=CLAIMS).filter(|_| threads > SMALL_TEAM).map(|_| Line::default()).collect();
         let counters = core::array::from_fn(|_| Line::default());
-        Self { counters, marks, common: Default::default(), next: AtomicPtr::default(), left: CachePadded::default() }
+        let (common, next, left) = Default::default();
+        Self { counters, marks, common, next, left, left_by_group: nodes_for(threads) }
+    }
+
+    /// True for the last of the team. Only the last of a group goes on to the next count.
+    fn leave(&self, [number, size]: [u32; 2]) -> bool {
+        let groups = SPANS.iter().zip(&self.left_by_group).filter(|&(&span, _)| span < size);
+        let counts =
+            groups.map(|(span, nodes)| (&nodes[(number / span) as usize], (size - number / span * span).min(*span)));
+        // AcqRel: the additions pair with each other, and order every thread's use of the block before the wipe.
+        let is_last = |own, (count, all): (&CachePadded<AtomicU32>, _)| {
+            (count.fetch_add(own, AcqRel) + own == all).then_some(all)
+        };
+        counts.chain([(&self.left, size)]).try_fold(1, is_last).is_some()
     }
 
     /// Relaxed: the stock's lock, a link or the start of a region publishes these.
@@ -53,7 +68,7 @@ impl Block {
             common.owed.store(0, Relaxed);
         }
         self.next.store(null_mut(), Relaxed);
-        self.left.store(0, Relaxed);
+        self.left_by_group.iter().flatten().chain([&self.left]).for_each(|count| count.store(0, Relaxed));
     }
 }
 
@@ -126,17 +141,18 @@ impl SlotChain {
         Self { threads, ..Self::default() }
     }
 
-    pub fn advance(&self, cursor: &mut Cursor, team_size: u32, add: impl Add) -> Slot {
+    /// `place` is the thread's number and its team's size.
+    pub fn advance(&self, cursor: &mut Cursor, place: [u32; 2]) -> Slot {
         let block = match cursor.block {
             Some(block) if cursor.index < SLOTS => block,
-            _ => self.change_block(cursor, team_size, add),
+            _ => self.change_block(cursor, place),
         };
         cursor.index += 1;
         Slot { block, index: cursor.index - 1 }
     }
 
     #[inline(never)]
-    fn change_block(&self, cursor: &mut Cursor, team_size: u32, add: impl Add) -> &'static Block {
+    fn change_block(&self, cursor: &mut Cursor, place: [u32; 2]) -> &'static Block {
         let mut block = cursor.block.unwrap_or_else(|| {
             // Relaxed: written before the region began.
             cursor.index = self.first_index.load(Relaxed) as usize;
@@ -144,8 +160,7 @@ impl SlotChain {
         });
         if cursor.index == SLOTS {
             let next = self.follow(&block.next);
-            // The additions order every thread's use of the block before the wipe.
-            if add(&block.left, 1) + 1 == u64::from(team_size) {
+            if block.leave(place) {
                 block.wipe(self.threads);
                 // This thread has yet to leave the next block, so blocks come here in the chain's order.
                 self.stock.with(|stock| {
