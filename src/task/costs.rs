@@ -184,7 +184,7 @@ mod tests {
             (0..30_000).for_each(|_| costs.learn(1, i64::from(costs.hand_over(false)) - 200, 2));
             costs.is_tiny(1)
         };
-        let one_wake_up = [[30; 15].as_slice(), &[50_000]].concat();
+        let one_wake_up = [&[30; 55][..], &[50_000], &[30; 8]].concat();
         assert_eq!([&[30][..], &[200], &one_wake_up].map(is_tiny_after), [false, true, false]);
     }
 }

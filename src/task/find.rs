@@ -71,7 +71,7 @@ impl Scheduler {
             Some(task)
         };
         let watched = core::iter::successors(Some(0), |&distance| Some(next_watched(distance)))
-            .take_while(|&distance| distance < size)
+            .take_while(|&distance| distance < size.next_power_of_two())
             .map(|distance| number ^ distance)
             .chain([self.thread.last_urgent_victim.get()]);
         let most_urgent = watched.min_by_key(|thread| !urgency(thread)).filter(|&thread| thread != number);
