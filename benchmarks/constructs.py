@@ -6,7 +6,7 @@ import functools
 import json
 from typing import Any
 
-from harness import OURS, TIME_LIMIT_S, Command, Harness, duration, median, output, ratios, spread, start, table
+from harness import OURS, TIME_LIMIT_S, Command, Harness, duration, fastest_peer, median, output, ratios, spread, start, table
 
 HEADING = ["monomp", "Fastest peer", "Ratio"]
 EDGES = {
@@ -49,7 +49,6 @@ def edges(harness: Harness) -> None:
     for case, title in EDGES.items():
         measure = functools.partial(harness.run_on, command=[program, harness.seconds / 4, case])
         series = harness.interleave(harness.libraries, measure)
-        own = series.pop(OURS)
-        best = min(series, key=lambda name: median(series[name]), default=None)
-        rows.append([title, duration(median(own)), best or "", spread(ratios(own, series[best])) if best else ""])
+        own, best = series[OURS], fastest_peer(series)
+        rows.append([title, duration(median(own)), best, spread(ratios(own, series[best])) if best else ""])
     table("Edge cases, built by gcc", ["Operation", *HEADING], rows)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
-from harness import HERE, Failed, Figures, Harness, duration, figures, median, output, size, start, table
+from harness import Figures, Harness, duration, figures, median, output, size, start, table
 
 # At ten times the size, linear growth gives 10 and quadratic growth 100. Caches and scheduling take up the slack.
 MOST_GROWTH = 30
@@ -18,17 +17,6 @@ SETTINGS = {
     "OMP_MAX_TASK_PRIORITY": "1000000",
     "OMP_STACKSIZE": "256M",
 }
-
-
-def build(harness: Harness, compiler: str) -> Path:
-    names = [compiler, *(f"{compiler}-{version}" for version in range(49, 8, -1))]
-    command, program = next(filter(shutil.which, names), None), harness.scratch / f"growth-{compiler}"
-    if not command:
-        raise Failed(f"{compiler} is not installed")
-    flags = ["-O2", "-Wall", "-fopenmp", "-pthread", "-Wl,--enable-new-dtags"]
-    flags += ["-fopenmp-version=51"] * (compiler == "clang")
-    output(start([command, HERE / "growth.c", *flags, "-o", program]))
-    return program
 
 
 def row(harness: Harness, program: Path, libdir: str, shape: str, count: int) -> list[str]:
@@ -54,7 +42,7 @@ def growth(harness: Harness) -> None:
     libdir = output(start([harness.program, "libdir"])).strip()
     scale = 10 if harness.quick else 1
     for compiler in ("gcc", "clang"):
-        program = build(harness, compiler)
+        program = harness.build_with(compiler, "growth")
         shapes = [line.split() for line in output(start([program], LD_LIBRARY_PATH=libdir)).splitlines()]
         table(
             f"Growth at ten times the size, built by {compiler}",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -67,6 +69,11 @@ def ratios(above: list[Figures], below: list[Figures], index: int = 0) -> list[f
     return [one[index] / other[index] for one, other in zip(above, below)]
 
 
+def fastest_peer(series: Series) -> str:
+    """Empty if there is none."""
+    return min((name for name in series if name != OURS), key=lambda name: median(series[name]), default="")
+
+
 def spread(values: list[float]) -> str:
     return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
@@ -82,7 +89,7 @@ def size(count: float) -> str:
 
 def table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n## {title}\n")
-    for row in [heading, ["---"] * len(heading), *rows]:
+    for row in itertools.chain([heading, ["---"] * len(heading)], rows):
         print("|", " | ".join(row), "|", flush=True)
 
 
@@ -112,7 +119,8 @@ class Harness:
         for runtime in results["runtimes"]:
             self.libraries[runtime["name"]] = Path(runtime["path"])
             (self.scratch / runtime["name"]).mkdir()
-            (self.scratch / runtime["name"] / "libgomp.so.1").symlink_to(runtime["path"])
+            for soname in ("libgomp.so.1", "libomp.so.5", "libomp.so"):
+                (self.scratch / runtime["name"] / soname).symlink_to(runtime["path"])
         return dict(results["machine"])
 
     def build(self, name: str, library_flag: str = "-fopenmp") -> Path:
@@ -120,6 +128,17 @@ class Harness:
         if not program.exists():
             flags = ["-O2", "-Wall", "-Wl,--enable-new-dtags", library_flag]
             output(start(["gcc", HERE / f"{name}.c", *flags, "-o", program]))
+        return program
+
+    def build_with(self, compiler: str, name: str) -> Path:
+        """`compiler` is gcc or clang, in any version that is installed."""
+        commands = [compiler, *(f"{compiler}-{version}" for version in range(49, 8, -1))]
+        command, program = next(filter(shutil.which, commands), None), self.scratch / f"{name}-{compiler}"
+        if not command:
+            raise Failed(f"{compiler} is not installed")
+        flags = ["-O2", "-Wall", "-fopenmp", "-pthread", "-Wl,--enable-new-dtags"]
+        flags += ["-fopenmp-version=51"] * (compiler == "clang")
+        output(start([command, HERE / f"{name}.c", *flags, "-o", program]))
         return program
 
     def start_on(self, runtime: str, command: Command, /, **settings: str) -> subprocess.Popen[str]:

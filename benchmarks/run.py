@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the project's benchmarks, and prints their figures as Markdown. Needs gcc and a quiet machine.
+"""Runs the project's benchmarks, and prints their figures as Markdown. Needs gcc, clang and a quiet machine.
 
 The exit status is 1 if a target is missed, and 2 if a benchmark could not run. docs/performance.md has the figures.
 """
@@ -16,7 +16,9 @@ import balance
 import constructs
 import footprint
 import growth
+import kernels
 import profiler
+import programs
 import real_work
 import sharing
 from harness import Failed, Harness
@@ -24,6 +26,8 @@ from harness import Failed, Harness
 BENCHMARKS: dict[str, Callable[[Harness], None]] = {
     "constructs": constructs.constructs,
     "edges": constructs.edges,
+    "kernels": kernels.kernels,
+    "programs": programs.programs,
     "real_work": real_work.real_work,
     "balance": balance.balance,
     "warm": footprint.warm,
