@@ -6,7 +6,20 @@ import functools
 import json
 from typing import Any
 
-from harness import OURS, TIME_LIMIT_S, Command, Harness, duration, fastest_peer, median, output, ratios, spread, start, table
+from harness import (
+    OURS,
+    TIME_LIMIT_S,
+    Command,
+    Harness,
+    duration,
+    fastest_peer,
+    median,
+    output,
+    ratios,
+    spread,
+    start,
+    table,
+)
 
 HEADING = ["monomp", "Fastest peer", "Ratio"]
 EDGES = {

@@ -36,8 +36,8 @@ def write_inputs(directory: Path) -> None:
     (directory / "noise.raw").write_bytes(generator.getrandbits(8 << 20).to_bytes(1 << 20, "little"))
     if shutil.which("convert"):
         text = "\n".join(" ".join(generator.choices(str(__doc__).split(), k=12)) for _ in range(5))
-        page = ["-size", "1300x500", "xc:white", "-font", "DejaVu-Sans", "-pointsize", "24", "-annotate", "+20+40", text]
-        output(start(["convert", *page, directory / "page.png"]))
+        page = ["-size", "1300x500", "xc:white", "-font", "DejaVu-Sans", "-pointsize", "24"]
+        output(start(["convert", *page, "-annotate", "+20+40", text, directory / "page.png"]))
 
 
 def row(harness: Harness, directory: Path, name: str, copies: int) -> list[str]:
@@ -45,7 +45,7 @@ def row(harness: Harness, directory: Path, name: str, copies: int) -> list[str]:
         return [f"`{name}`", str(copies), "not run: it is not installed"]
 
     def measure(runtime: str) -> Figures:
-        began, command = time.perf_counter_ns(), ["sh", "-c", f'cd "$0" && exec {COMMANDS[name]}', directory]
+        began, command = time.perf_counter_ns(), ["sh", "-c", f'cd "$0" && exec {COMMANDS[name]}', str(directory)]
         for job in [harness.start_on(runtime, command, OUT=f"out{began}-{copy}") for copy in range(copies)]:
             output(job)
         return [time.perf_counter_ns() - began]

@@ -3,7 +3,8 @@
 use crate::counts::{REPEATS, count_each, doublings, inside_region, repeat};
 use crate::lock::Critical;
 use crate::omp::{self, parallel, shared};
-use crate::runner::{Model, PRIORITIES};
+use crate::programs::PRIORITIES;
+use crate::runner::Model;
 use crate::schedule::Method;
 use crate::sync::CachePadded;
 use crate::task::Flags;

@@ -4,7 +4,6 @@ use crate::construct::Contribution;
 use crate::lock::{Critical, OmpLock};
 use crate::omp::{self, all_are, increment, parallel, shared, task, task_after, variable, variables};
 use crate::process::{current_member, current_thread};
-use crate::runner::PRIORITIES;
 use crate::schedule::Method;
 use crate::task::{Access, Flags};
 use crate::team::{Construct, pool};
@@ -19,6 +18,7 @@ const SIZES: [u32; 3] = [8, 9, 11];
 type Setting = (&'static str, &'static str);
 
 const CANCEL: Setting = ("OMP_CANCELLATION", "true");
+pub const PRIORITIES: Setting = ("OMP_MAX_TASK_PRIORITY", "4");
 const NEST: Setting = ("OMP_MAX_ACTIVE_LEVELS", "2");
 const SHARE: Setting = ("MONOMP_SHARE_WORKERS", "true");
 /// So many threads, all spinning, would use up an execution's steps.

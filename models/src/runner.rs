@@ -11,7 +11,6 @@ use std::{env, path::Path, sync::atomic::Ordering::SeqCst};
 const FAULT: i32 = 3;
 const TIME_LIMIT_S: u32 = 1800;
 
-pub const PRIORITIES: (&str, &str) = ("OMP_MAX_TASK_PRIORITY", "4");
 pub const PASSIVE: (&str, &str) = ("OMP_WAIT_POLICY", "passive");
 pub const ACTIVE: (&str, &str) = ("OMP_WAIT_POLICY", "active");
 
