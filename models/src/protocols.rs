@@ -38,7 +38,7 @@ pub fn models() -> Vec<Model> {
             .needs(Race, ["sync/mailbox.rs", "count", "Acquire"])
             .needs(Deadlock, [TREE, "fork", FENCE])
             .needs(Deadlock, [TREE, "join", FENCE]),
-        model("fork_and_join_of_three", 2, 112, || regions(3, 1)),
+        model("fork_and_join_of_three", 2, 128, || regions(3, 1)),
         model("join_of_two_levels", 1, 24, join).needs(Race, [TREE, "reached", "Acquire"]),
         model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "barrier", FENCE]),
         model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "barrier", "arrived.store"]),
