@@ -46,7 +46,7 @@ impl Scheduler {
         }
     }
 
-    /// True for one new task in eight, in no pattern that a program's own could match.
+    /// True for one new task in eight, with no period that a program's own pattern could share.
     fn samples(self) -> bool {
         crate::hash::scatter(self.thread.started.get().into()) >> 61 == 0
     }
