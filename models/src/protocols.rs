@@ -4,7 +4,7 @@ use crate::lock::{Holder, OmpNestLock};
 use crate::omp::{self, all_are, increment, shared, variable, variables};
 use crate::runner::{Fault::*, Model, PASSIVE, setting};
 use crate::schedule::{Method, Space};
-use crate::sync::tree::{Node, Signals, TreeView};
+use crate::sync::tree::{Arrival, Node, Signals, TreeView};
 use crate::sync::{EventCount, Mutex, Parker, Sleep, wait::Waiter};
 use crate::task::Access;
 use crate::workshare::SlotChain;
@@ -101,7 +101,7 @@ fn regions(size: u32, count: u32) {
 /// A bare team, because the library's own have a second level only from nine threads on.
 #[derive(Clone, Copy)]
 struct TeamView {
-    team: &'static [(Signals, Parker)],
+    team: &'static [(Signals, Parker, Arrival)],
     number: u32,
 }
 
@@ -117,12 +117,20 @@ impl TreeView for TeamView {
         &self.team[number as usize].0
     }
 
+    fn arrival(&self, number: u32) -> &Arrival {
+        &self.team[number as usize].2
+    }
+
     fn wake(&self, number: u32) {
         self.team[number as usize].1.wake();
     }
 
-    fn wait(&self, ready: impl Fn() -> bool) -> bool {
-        while !ready() && !self.team[self.number as usize].1.park(Sleep::MIN, None, &ready) {}
+    fn spin(&self, ready: impl Fn() -> bool) -> bool {
+        ready()
+    }
+
+    fn wait(&self, ready: &dyn Fn() -> bool) -> bool {
+        while !ready() && !self.team[self.number as usize].1.park(Sleep::MIN, None, ready) {}
         true
     }
 }

@@ -3,7 +3,7 @@
 use crate::events::{self, Endpoint, Event, Work, WorkKind};
 use crate::sync::SMALL_TEAM;
 use crate::team::{Member, Team};
-use crate::workshare::{Scratch, Slot};
+use crate::workshare::{Scratch, Singles, Slot};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -45,10 +45,10 @@ impl Member {
         let (constructs, region) = (&team.constructs, self.frame.position.region.get());
         let ticket = region + self.frame.work.singles.replace(self.frame.work.singles.get() + 1);
         if self.size() <= SMALL_TEAM {
-            return constructs.singles.wins_in_small_team(region, ticket);
+            return Singles::wins_in_small_team(team.next_single(), region, ticket);
         }
         let waits = (&constructs.event_count, &self.thread.tasks.waiter);
-        constructs.singles.wins(region, ticket, [self.number(), self.size()], waits)
+        constructs.singles.wins(team.next_single(), [region, ticket], [self.number(), self.size()], waits)
     }
 
     /// `None` on the winner, which must then call `end_single_copy`. The others get what it passes there.

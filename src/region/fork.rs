@@ -11,6 +11,7 @@ use crate::sys::float::Controls;
 use crate::task::Group;
 use crate::team::{Clauses, Member, PrimaryState, RegionSetup, RegionStart, Thread};
 use crate::workshare::Loop;
+use core::sync::atomic::Ordering::SeqCst;
 
 /// What a combined construct adds to a region.
 #[derive(Clone, Copy, Default)]
@@ -239,7 +240,7 @@ fn join(member: Member, state: &'static PrimaryState) {
     member.frame.work.end_region(Some(&team.constructs));
     if !agreed {
         team.constructs.reset();
-        last_used = last_used.max(team.last_barrier()).max(team.constructs.singles.next_ticket());
+        last_used = last_used.max(team.last_barrier()).max(team.next_single().load(SeqCst));
     }
     state.next_region.set(last_used + 1);
     member.thread.cache_team(state);

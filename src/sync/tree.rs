@@ -1,4 +1,4 @@
-//! Fork, join and barrier over one tree. Each thread writes only its own line of signals.
+//! Fork, join and barrier over one tree. Each thread writes only its own signals.
 //!
 //! Write a thread's number in base `radix`: its parent is that number with the lowest nonzero digit
 //! cleared. Signals carry 64-bit phases that only grow, so none is ever reset and none wraps.
@@ -8,21 +8,22 @@ use core::sync::atomic::{AtomicPtr, AtomicU64, Ordering::*, fence};
 /// Each Release store of these pairs with the Acquire load in `reached`.
 #[derive(Default)]
 pub struct Signals {
-    /// The last barrier that this thread's whole subtree has come to.
-    arrived: AtomicU64,
     /// The last barrier that this thread's children may leave.
     released: AtomicU64,
     /// The last region that this thread's whole subtree has finished.
     joined: AtomicU64,
-    /// Relaxed, both: `joined` publishes the first and `arrived` the second.
+    /// Relaxed, both: `joined` publishes the first and the thread's `Arrival` the second.
     checksum: AtomicU64,
     pub offer: AtomicPtr<u8>,
 }
 
-impl Signals {
-    /// For when the team is at rest.
-    pub fn last_barrier(&self) -> u64 {
-        self.arrived.load(Acquire)
+/// The last barrier that a thread's whole subtree has come to. Its Release store pairs with the load in `reached`.
+#[derive(Default)]
+pub struct Arrival(AtomicU64);
+
+impl Arrival {
+    pub fn phase(&self) -> u64 {
+        self.0.load(Acquire)
     }
 }
 
@@ -33,13 +34,26 @@ fn reached(signal: &AtomicU64, phase: u64) -> bool {
     signal.load(Acquire) >= phase
 }
 
+#[inline(always)]
+fn awaits(view: &impl TreeView, signal: &AtomicU64, phase: u64) -> bool {
+    view.spin(move || reached(signal, phase)) || view.wait(&move || reached(signal, phase))
+}
+
+fn arrive(arrival: &Arrival, phase: u64) {
+    arrival.0.store(phase, Release);
+    fence(SeqCst);
+}
+
 /// One thread's view of its team.
 pub trait TreeView {
     fn signals(&self, number: u32) -> &Signals;
+    fn arrival(&self, number: u32) -> &Arrival;
     /// Wakes that thread if it sleeps.
     fn wake(&self, number: u32);
+    /// Whether it is `ready` within a moment.
+    fn spin(&self, ready: impl Fn() -> bool) -> bool;
     /// Waits until `ready`. False means that the thread gave up, as it does in a cancelled region.
-    fn wait(&self, ready: impl Fn() -> bool) -> bool;
+    fn wait(&self, ready: &dyn Fn() -> bool) -> bool;
 }
 
 /// A thread's place in the tree.
@@ -117,7 +131,7 @@ impl Node {
     pub fn join(self, view: &impl TreeView, region: u64, mut checksum: u64) -> bool {
         self.each_child(self.leader_stride(), |child| {
             let signals = view.signals(child);
-            if !view.wait(|| reached(&signals.joined, region)) || signals.checksum.load(Relaxed) != checksum {
+            if !awaits(view, &signals.joined, region) || signals.checksum.load(Relaxed) != checksum {
                 checksum = DISAGREED;
             }
         });
@@ -133,12 +147,37 @@ impl Node {
 
     /// Gathers up to the leaders, who watch each other, and releases down again. `gathered` hears of each
     /// child but the leaders once its subtree has arrived. False means that a wait gave up.
-    pub fn barrier(self, view: &impl TreeView, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
-        let (stride, own) = (self.leader_stride(), view.signals(self.number));
+    #[inline(always)]
+    pub fn barrier(self, view: &impl TreeView, phase: u64, gathered: impl FnMut(u32)) -> bool {
+        if self.size > 1 << self.bits {
+            return self.barrier_of_levels(view, phase, gathered);
+        }
+        arrive(view.arrival(self.number), phase);
+        self.meet_leaders(view, phase, (0..self.size).filter(move |&leader| leader != self.number))
+    }
+
+    #[inline(always)]
+    fn meet_leaders(self, view: &impl TreeView, phase: u64, others: impl Iterator<Item = u32> + Clone) -> bool {
+        let came = move |leader| reached(&view.arrival(leader).0, phase);
+        // The last leader to fence sees all the others at once, so only such a one need look for sleepers.
+        if others.clone().all(came) {
+            others.for_each(|leader| view.wake(leader));
+            return true;
+        }
+        let comes_soon = |leader| {
+            let signal = &view.arrival(leader).0;
+            view.spin(move || reached(signal, phase))
+        };
+        others.clone().all(comes_soon) || view.wait(&move || others.clone().all(came))
+    }
+
+    #[inline(never)]
+    fn barrier_of_levels(self, view: &impl TreeView, phase: u64, mut gathered: impl FnMut(u32)) -> bool {
+        let stride = self.leader_stride();
         let mut any_child = false;
         let all_came = self.children(stride >> self.bits, |child| {
             any_child = true;
-            let came = view.wait(|| reached(&view.signals(child).arrived, phase));
+            let came = awaits(view, &view.arrival(child).0, phase);
             if came {
                 gathered(child);
             }
@@ -147,32 +186,25 @@ impl Node {
         if !all_came {
             return false;
         }
-        own.arrived.store(phase, Release);
-        fence(SeqCst);
+        arrive(view.arrival(self.number), phase);
         if self.number & (stride - 1) != 0 {
             let parent = self.parent();
             view.wake(parent);
-            if !view.wait(|| reached(&view.signals(parent).released, phase)) {
+            if !awaits(view, &view.signals(parent).released, phase) {
                 return false;
             }
-        } else {
-            let leaders_came = || self.other_leaders().all(|leader| reached(&view.signals(leader).arrived, phase));
-            // The last leader to fence sees all the others at once, so only such a one need look for sleepers.
-            if leaders_came() {
-                self.other_leaders().for_each(|leader| view.wake(leader));
-            } else if !view.wait(leaders_came) {
-                return false;
-            }
+        } else if !self.meet_leaders(view, phase, self.other_leaders()) {
+            return false;
         }
         if any_child {
-            own.released.store(phase, Release);
+            view.signals(self.number).released.store(phase, Release);
             fence(SeqCst);
             self.each_child(stride >> self.bits, |child| view.wake(child));
         }
         true
     }
 
-    pub fn other_leaders(self) -> impl Iterator<Item = u32> {
+    pub fn other_leaders(self) -> impl Iterator<Item = u32> + Clone {
         let shift = self.leader_stride().trailing_zeros();
         (0..((self.size - 1) >> shift) + 1)
             .map(move |index| index << shift)

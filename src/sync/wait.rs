@@ -108,6 +108,7 @@ impl Waiter {
     }
 
     /// Looks for a moment, with no call and no clock, unless there is `other_work`. Returns whether it was `ready`.
+    #[inline(always)]
     pub fn spin_briefly(&self, ready: &impl Fn() -> bool, other_work: impl Fn() -> bool) -> bool {
         let mut looks = if !self.asks_first.get() && !events::are_heard() { BRIEF_LOOKS } else { 0 };
         while !ready() {

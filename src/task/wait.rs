@@ -32,6 +32,7 @@ impl Scheduler {
     }
 
     /// The shortest way through a wait in a busy team that has no tasks. If it says false, wait in full.
+    #[inline(always)]
     pub fn spin_until(self, done: &impl Fn() -> bool) -> bool {
         self.thread.waiter.spin_briefly(done, || self.open_queues().is_some())
     }

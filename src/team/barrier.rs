@@ -2,7 +2,7 @@
 
 use super::{Member, RegionStart, Team};
 use crate::events::{self, Construct, Event, SyncKind, WaitKind};
-use crate::sync::tree::{DISAGREED, Node, Signals, TreeView};
+use crate::sync::tree::{Arrival, DISAGREED, Node, Signals, TreeView};
 use crate::sys::signals;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -22,15 +22,22 @@ impl TreeView for TeamView {
         self.team.signals(number)
     }
 
+    fn arrival(&self, number: u32) -> &Arrival {
+        self.team.arrival(number)
+    }
+
     fn wake(&self, number: u32) {
         self.team.queues.wake(number);
     }
 
-    fn wait(&self, ready: impl Fn() -> bool) -> bool {
+    #[inline(always)]
+    fn spin(&self, ready: impl Fn() -> bool) -> bool {
+        self.member.scheduler().spin_until(&ready)
+    }
+
+    #[cold]
+    fn wait(&self, ready: &dyn Fn() -> bool) -> bool {
         let Self { member, team, kind } = *self;
-        if member.scheduler().spin_until(&ready) {
-            return true;
-        }
         // A task that this thread runs here may fork, and the child has no team to wait for.
         let gives_up = || {
             member.frame.team.get().is_none()

@@ -4,7 +4,8 @@ use super::{Bounds, Nesting, RegionStart};
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::{ProcBind, WaitPolicy};
-use crate::sync::{CachePadded, Mailbox, Parker, Published, tree::Signals};
+use crate::sync::tree::{Arrival, Signals};
+use crate::sync::{CachePadded, Mailbox, Parker, Published};
 use crate::sys::float::Controls;
 use crate::task::{Group, TeamQueues};
 use crate::workshare::{Constructs, Loop};
@@ -40,6 +41,14 @@ pub struct Remote {
     pub parker: &'static Parker,
 }
 
+/// Two neighbours' line. The later one to a barrier then signals and sees the other in one transfer, not in two.
+#[derive(Default)]
+struct Pair {
+    arrivals: [Arrival; 2],
+    /// Only the first pair's is used. A `single` mostly stands between barriers, which have brought the line already.
+    singles: AtomicU64,
+}
+
 /// The primary sets each `Published` between regions. Workers read it after their `RegionStart` and before they join.
 pub struct Team {
     pub setup: CachePadded<Published<Option<RegionSetup>>>,
@@ -47,6 +56,7 @@ pub struct Team {
     pub first_loop: Published<Loop>,
     pub(super) members: Box<[Published<Option<Remote>>]>,
     signals: Box<[CachePadded<Signals>]>,
+    pairs: Box<[CachePadded<Pair>]>,
     pub queues: TeamQueues,
     pub constructs: Constructs,
     /// The phase in which a loop or sections construct was last cancelled.
@@ -60,6 +70,7 @@ impl Team {
             first_loop: Published::default(),
             members: (0..capacity).map(|_| Published::default()).collect(),
             signals: (0..capacity).map(|_| CachePadded::default()).collect(),
+            pairs: (0..capacity.div_ceil(2)).map(|_| CachePadded::default()).collect(),
             queues: TeamQueues::new(capacity),
             constructs: Constructs::new(capacity),
             cancelled_construct: AtomicU64::new(0),
@@ -70,8 +81,17 @@ impl Team {
         &self.signals[number as usize]
     }
 
-    /// The last barrier that any thread came to.
+    pub(super) fn arrival(&self, number: u32) -> &Arrival {
+        &self.pairs[number as usize / 2].arrivals[number as usize % 2]
+    }
+
+    /// One past the ticket of the last `single` that a thread has won.
+    pub fn next_single(&self) -> &AtomicU64 {
+        &self.pairs[0].singles
+    }
+
+    /// The last barrier that any thread came to, for when the team is at rest.
     pub fn last_barrier(&self) -> u64 {
-        self.signals.iter().map(|signals| signals.last_barrier()).max().unwrap_or(0)
+        self.pairs.iter().flat_map(|pair| &pair.arrivals).map(Arrival::phase).max().unwrap_or(0)
     }
 }

@@ -12,6 +12,7 @@ pub use chunks::{Chunks, Loop};
 pub use combining::Combiner;
 pub use grid::{Grid, Mark};
 pub use scratch::Scratch;
+pub use singles::Singles;
 pub use slots::{Slot, SlotChain};
 
 use crate::sync::{CachePadded, EventCount, wait::Waiter};
@@ -25,7 +26,7 @@ impl<F: Fn(&AtomicU64, u64) -> u64> Add for F {}
 /// What a team shares for its constructs.
 pub struct Constructs {
     slots: CachePadded<SlotChain>,
-    pub singles: singles::Singles,
+    pub singles: Singles,
     combining: combining::CombiningTree,
     pub event_count: EventCount,
     /// Whose turn it is in a deterministic reduction.
@@ -39,7 +40,7 @@ impl Constructs {
         let (slots, event_count) = (SlotChain::new(threads).into(), EventCount::new(threads));
         Self {
             slots,
-            singles: singles::Singles::new(threads),
+            singles: Singles::new(threads),
             combining: combining::CombiningTree::new(threads),
             event_count,
             reduction_turn: CachePadded::default(),

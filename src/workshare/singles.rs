@@ -7,16 +7,14 @@
 //! Relaxed: the counters only pick a thread. The event count's fences order a wait for one.
 
 use super::combining::{Levels, SPANS, nodes_for};
-use crate::sync::{CachePadded, EventCount, wait::Waiter};
+use crate::sync::{EventCount, wait::Waiter};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The key of the event count, chosen not to be an iteration.
 const ADVANCED: u64 = u64::MAX - 3;
 
-pub struct Singles {
-    root: CachePadded<AtomicU64>,
-    nodes: Levels<AtomicU64>,
-}
+/// The counters below the root, which is the team's.
+pub struct Singles(Levels<AtomicU64>);
 
 /// Looking first keeps latecomers from writing the line.
 fn advances(counter: &AtomicU64, region: u64, ticket: u64) -> bool {
@@ -26,25 +24,26 @@ fn advances(counter: &AtomicU64, region: u64, ticket: u64) -> bool {
 
 impl Singles {
     pub(super) fn new(threads: u32) -> Self {
-        Self { root: CachePadded::default(), nodes: nodes_for(threads) }
+        Self(nodes_for(threads))
     }
 
-    pub fn wins_in_small_team(&self, region: u64, ticket: u64) -> bool {
-        advances(&self.root, region, ticket)
+    pub fn wins_in_small_team(root: &AtomicU64, region: u64, ticket: u64) -> bool {
+        advances(root, region, ticket)
     }
 
     #[inline(never)]
-    pub fn wins(&self, region: u64, ticket: u64, [number, size]: [u32; 2], waits: (&EventCount, &Waiter)) -> bool {
-        let levels = SPANS.iter().zip(&self.nodes).filter(|&(&span, _)| span < size);
-        levels.map(|(span, nodes)| &nodes[(number / span) as usize]).chain([&self.root]).all(|counter| {
+    pub fn wins(
+        &self,
+        root: &AtomicU64,
+        [region, ticket]: [u64; 2],
+        [number, size]: [u32; 2],
+        waits: (&EventCount, &Waiter),
+    ) -> bool {
+        let levels = SPANS.iter().zip(&self.0).filter(|&(&span, _)| span < size);
+        levels.map(|(span, nodes)| &*nodes[(number / span) as usize]).chain([root]).all(|counter| {
             // Under `nowait`, the thread that beat this one at the last construct may still be on its way up.
             waits.0.until(waits.1, ADVANCED, || counter.load(Relaxed).max(region) >= ticket);
             advances(counter, region, ticket).then(|| waits.0.notify(ADVANCED)).is_some()
         })
-    }
-
-    /// One past the last ticket, for when the team is at rest.
-    pub fn next_ticket(&self) -> u64 {
-        self.root.load(Relaxed)
     }
 }
