@@ -6,6 +6,11 @@ pub use crate::real_sys::*;
 pub fn prefetch<T>(_: *const T) {}
 pub use prefetch as prefetch_for_write;
 
+pub mod pause {
+    pub fn calibrate() {}
+    pub use calibrate as for_a_transfer;
+}
+
 pub mod float {
     #[derive(Clone, Copy, Default, PartialEq)]
     pub struct Controls;

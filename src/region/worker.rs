@@ -16,6 +16,7 @@ pub(super) extern "C" fn worker_main(state: *mut c_void) -> *mut c_void {
     // SAFETY: the pool passes a state, and states are never freed.
     let thread: &'static Thread = unsafe { &*state.cast() };
     sys::thread::name_self(c"monomp-worker");
+    sys::pause::calibrate();
     thread.os_id.set(sys::thread::id());
     thread.tasks.waiter.count_as_worker(thread.id);
     thread.attach(Icvs::initial(&config::get().settings));

@@ -7,7 +7,7 @@ use super::policy::{Budget, Duty, Earnings, Limits, Spin, Step};
 use super::turns::{Pace, SharedPace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
-use crate::sys::{clock, cpus, thread};
+use crate::sys::{clock, cpus, pause, thread};
 use core::cell::Cell;
 use core::hint::{black_box, spin_loop};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -114,6 +114,10 @@ impl Waiter {
         while !ready() {
             if looks == 0 || other_work() {
                 return false;
+            }
+            if looks == BRIEF_LOOKS {
+                // No answer comes sooner, and a look meanwhile would take the line from the thread that is writing it.
+                pause::for_a_transfer();
             }
             looks -= 1;
             spin_loop();

@@ -5,6 +5,7 @@ mod common;
 #[cfg(unix)]
 #[macro_use]
 mod linux;
+pub mod pause;
 #[cfg(windows)]
 #[macro_use]
 mod windows;
