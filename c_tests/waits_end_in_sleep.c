@@ -103,4 +103,11 @@ int main(void) {
         sleep_us(100);
     }
     until_the_other_sleeps();
+    // Regular serial stretches teach it to wake by itself. A region that is early, late or never comes must do no harm.
+    for (int round = 0; round < 40; round++) {
+        double end = omp_get_wtime() + (round % 8 == 7 ? round * 2e-4 : 4e-3);
+        while (omp_get_wtime() < end) {}
+        CHECK_EQ(exercise(2), 2);
+    }
+    until_the_other_sleeps();
 }

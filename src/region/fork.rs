@@ -122,6 +122,7 @@ unsafe fn begin_in_general(
             float: Controls::current(),
             group,
             is_crowded,
+            is_primary_idle: thread.tasks.waiter.has_been_idle(),
             has_loop: extras.first_loop.is_some(),
             places_threads: config.places_threads,
             bind: clauses.bind,

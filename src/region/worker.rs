@@ -93,6 +93,7 @@ fn work(member: Member, message: &RegionStart) {
     member.fork(team, message);
     thread.bounds.set(setup.bounds);
     thread.set_wait_policy(setup.wait);
+    thread.tasks.waiter.is_primary_idle.set(setup.is_primary_idle);
     frame.nesting.set(setup.nesting);
     frame.dialect.set(message.dialect);
     // SAFETY: the task is implicit.

@@ -12,6 +12,7 @@ mod mutex;
 mod parker;
 mod policy;
 mod raw_lock;
+mod regular_gaps;
 mod shared;
 mod signals;
 mod sleep_clock;

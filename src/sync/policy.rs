@@ -39,6 +39,11 @@ impl Limits {
         self.rationed_to.map_or(u64::MAX, |covered| costs.sleep() * (2 * covered).saturating_sub(1000) / 1000)
     }
 
+    /// Whether spinning takes from nobody, and the user has not said how long to spin.
+    pub fn may_wake_early(self, sharing: CpuSharing) -> bool {
+        self.fixed.is_none() && self.rationed_to.is_none() && !self.has_company(sharing)
+    }
+
     pub fn has_company(self, sharing: CpuSharing) -> bool {
         self.must_take_turns || !sharing.is_alone()
     }
@@ -179,6 +184,11 @@ impl Spin {
     pub fn restart(&mut self, now: u64, costs: Costs) {
         (self.start, self.budget, self.last_yield) = (now, self.budget.min(costs.sleep()), 0);
         (self.seen, self.steps) = (now, 0);
+    }
+
+    /// After waking by itself, for an end that is due by `until`.
+    pub fn extend_to(&mut self, until: u64) {
+        self.budget = until.saturating_sub(self.start);
     }
 
     pub fn give_up(&mut self) {

@@ -4,6 +4,7 @@ use super::SleepClock;
 use super::awake::{self, Presence};
 use super::cpu_sharing::{CpuSharing, SLICE};
 use super::policy::{Budget, Duty, Earnings, Limits, Spin, Step};
+use super::regular_gaps::{Due, RegularGaps};
 use super::turns::{Pace, SharedPace, Turns};
 use crate::events::{self, Event, Source, WaitKind};
 use crate::settings::WaitPolicy;
@@ -44,8 +45,14 @@ pub struct Waiter {
     between_regions: Cell<Budget>,
     in_regions: Cell<Budget>,
     duty: Cell<Duty>,
+    duty_over_gaps: Cell<Duty>,
     earnings: Cell<Earnings>,
+    gaps: Cell<RegularGaps>,
     is_team_crowded: Cell<bool>,
+    /// On a worker: what `has_been_idle` said of its primary. An idle program's gaps are not worth waking early for.
+    pub is_primary_idle: Cell<bool>,
+    /// For the `sleep` that is passed to `until` between regions: how long it may last, if not until a wake.
+    pub alarm: Cell<Option<u64>>,
     /// On a worker.
     pub presence: Cell<Option<Presence>>,
     turns: Cell<Turns>,
@@ -136,6 +143,7 @@ impl Waiter {
         if kind == WaitKind::Join && self.duty.get().was_light && self.is_mostly_idle(now) {
             spin.give_up();
         }
+        let mut has_slept = false;
         loop {
             match spin.step(now, self.sharing.get()) {
                 Step::Pause if look(LOOKS_PER_CLOCK, ready) => break,
@@ -153,6 +161,9 @@ impl Waiter {
                     }
                 }
                 Step::Sleep => {
+                    let is_first_of_gap = !core::mem::replace(&mut has_slept, true) && kind == WaitKind::Idle;
+                    let due = is_first_of_gap.then(|| self.due(start, limits)).flatten().filter(|due| now < due.from);
+                    self.alarm.set(due.map(|due| due.from - now));
                     self.events.emit(|| Event::Sleep);
                     self.slept.fall_asleep(now);
                     self.presence.get().inspect(|presence| presence.sleep());
@@ -163,6 +174,7 @@ impl Waiter {
                     let before = core::mem::replace(&mut now, clock::now());
                     self.slept.wake(now);
                     spin.restart(now, self.sharing.get().costs);
+                    due.filter(|due| now >= due.from).inspect(|due| spin.extend_to(due.until));
                     change(&self.sharing, |sharing| sharing.slept(before, now));
                     if over {
                         break;
@@ -180,9 +192,29 @@ impl Waiter {
         if lateness != 0 {
             change(&self.sharing, |sharing| sharing.costs.woke(lateness));
         }
+        if has_slept && kind == WaitKind::Idle {
+            change(&self.gaps, |gaps| gaps.learn(waited - lateness));
+        }
         let sharing = self.sharing.get();
         change(budget, |budget| budget.learn(waited, lateness, only_paused, sharing.costs));
         self.asks_first.set(limits.has_company(sharing) || !budget.get().is_sure(limits, sharing.costs));
+    }
+
+    fn due(&self, start: u64, limits: Limits) -> Option<Due> {
+        let sharing = self.sharing.get();
+        let is_wanted = limits.may_wake_early(sharing) && !self.is_primary_idle.get();
+        self.gaps.get().due(start, sharing.costs).filter(|_| is_wanted)
+    }
+
+    /// For a primary that has started a region on workers that had slept.
+    #[cold]
+    pub fn end_gap(&self) {
+        change(&self.duty_over_gaps, |duty| duty.is_light(clock::now(), clock::thread_cpu_time));
+    }
+
+    /// Whether the thread too has slept through its workers' gaps.
+    pub fn has_been_idle(&self) -> bool {
+        self.duty_over_gaps.get().was_light
     }
 
     /// True if this thread has lately run for under 1/16 of the time. Its workers are then still waking, so spinning

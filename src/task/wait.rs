@@ -67,12 +67,14 @@ impl Scheduler {
             if kind == WaitKind::Idle {
                 self.thread.parker.signals.block();
             }
-            let over = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), timeout, || {
+            let (alarm, mut is_over) = (self.thread.waiter.alarm.take(), false);
+            let ended = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), alarm.or(timeout), || {
                 queues.inspect(|queues| queues.note_sleeper(self.position.number.get(), ancestor.is_none()));
-                look(true)
+                is_over = look(true);
+                is_over
             });
             self.thread.waiter.lateness.set(self.thread.parker.lateness());
-            over
+            is_over || ended && alarm.is_none()
         };
         loop {
             self.thread.waiter.until(kind, || look(false), sleep);

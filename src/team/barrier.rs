@@ -74,6 +74,9 @@ impl Member {
             // SAFETY: the worker read its last message before it joined, and its primary saw that join.
             unsafe { worker.mailbox.post(*message) };
         });
+        if mask.is_some() && self.number() == 0 {
+            self.thread.tasks.waiter.end_gap();
+        }
     }
 
     /// Ends this thread's part in a region. On the primary, returns whether all met the same constructs.

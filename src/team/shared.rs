@@ -24,6 +24,7 @@ pub struct RegionSetup {
     /// Carries the region's task reductions, or null.
     pub group: *const Group,
     pub is_crowded: bool,
+    pub is_primary_idle: bool,
     pub has_loop: bool,
     pub places_threads: bool,
     /// Unused unless `places_threads`.
