@@ -49,9 +49,17 @@ impl CpuSharing {
         HOLD * self.costs.switch()
     }
 
-    /// Enough for eight of the longest holds, at most.
+    /// Enough for eight of the longest holds.
+    fn most_credit(self) -> u64 {
+        32 * self.shortest_hold()
+    }
+
     fn credit(self, now: u64) -> u64 {
-        (now.saturating_sub(self.credit_from) / HOLD_SHARE).min(32 * self.shortest_hold())
+        (now.saturating_sub(self.credit_from) / HOLD_SHARE).min(self.most_credit())
+    }
+
+    pub fn has_full_credit(self, now: u64) -> bool {
+        self.credit(now) == self.most_credit()
     }
 
     /// How long a wait that starts now may hold a shared CPU.

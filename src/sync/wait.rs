@@ -86,6 +86,7 @@ impl Waiter {
     /// Says whether the thread's team is crowded.
     pub fn set_team_crowded(&self, is_crowded: bool) {
         self.is_team_crowded.set(is_crowded);
+        self.asks_first.update(|asks| asks || is_crowded);
     }
 
     fn fixed_budget(&self) -> Option<u64> {
@@ -197,7 +198,9 @@ impl Waiter {
         }
         let sharing = self.sharing.get();
         change(budget, |budget| budget.learn(waited, lateness, only_paused, sharing.costs));
-        self.asks_first.set(limits.has_company(sharing) || !budget.get().is_sure(limits, sharing.costs));
+        // Only a yield can clear a thread's suspicion, and one whose waits are all short makes none.
+        let runs_freely = only_paused && !limits.must_take_turns && sharing.has_full_credit(now);
+        self.asks_first.set(limits.has_company(sharing) && !runs_freely || !budget.get().is_sure(limits, sharing.costs));
     }
 
     fn due(&self, start: u64, limits: Limits) -> Option<Due> {
