@@ -28,8 +28,8 @@ type Scene = (&'static str, u32, Option<usize>, fn(u32) -> Counts);
 
 const SCENES: [Scene; 9] = [
     ("parallel_reduction", 32, Some(64), parallel_reduction),
-    ("blocking_reduction", 22, Some(1), blocking_reduction),
-    ("single", 10, Some(4), |size| with_barrier(size, |member| _ = member.wins_single())),
+    ("blocking_reduction", 18, Some(2), blocking_reduction),
+    ("single", 6, Some(4), |size| with_barrier(size, |member| _ = member.wins_single())),
     ("dynamic_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
     ("guided_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
     ("ordered", 4, Some(16), ordered),

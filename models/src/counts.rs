@@ -13,7 +13,7 @@ pub const REPEATS: u32 = 16;
 
 /// The bounds, for each doubling of the team. A cost in proportion to the team is far beyond them at 256.
 const REGION_PATH: u32 = 10;
-const BARRIER_PATH: u32 = 10;
+const BARRIER_PATH: u32 = 6;
 const WAKES: u32 = 4;
 /// Where threads outnumber CPUs the tree is wide on purpose, and a thread wakes up to 63 others at each level.
 const CROWDED_WAKES: u32 = 12;
@@ -22,8 +22,8 @@ pub fn models() -> Vec<Model> {
     let asleep =
         |name: &str, wakes, scene| Model::new(format!("counts::{name}"), &[PASSIVE], move || woken(wakes, scene));
     vec![
-        Model::new("counts::spinning_region".into(), &[], || spinning(REGION_PATH, warm_regions)),
-        Model::new("counts::spinning_barrier".into(), &[], || spinning(BARRIER_PATH, warm_barriers)),
+        Model::new("counts::spinning_region".into(), &[], || spinning(REGION_PATH, 1, warm_regions)),
+        Model::new("counts::spinning_barrier".into(), &[], || spinning(BARRIER_PATH, 2, warm_barriers)),
         asleep("sleeping_region", WAKES, cold_region as fn(u32) -> Counts),
         asleep("sleeping_barrier", WAKES, |size| cold_barrier(size, size - 1)),
         asleep("sleeping_barrier_with_a_late_primary", WAKES, |size| cold_barrier(size, 0)),
@@ -39,7 +39,7 @@ fn measure(spins: bool, scene: fn(u32) -> Counts) -> [(u32, Counts); SIZES.len()
     SIZES.map(|size| (size, counted::run(spins, move || (scene(size), omp::end_workers()).0)))
 }
 
-fn spinning(path_per_doubling: u32, scene: fn(u32) -> Counts) {
+fn spinning(path_per_doubling: u32, writers_of_a_line: usize, scene: fn(u32) -> Counts) {
     let results = measure(true, scene);
     let each = |total: u64| total as f64 / f64::from(REPEATS);
     println!("\nthreads  path  transfers  writers  system calls");
@@ -49,7 +49,7 @@ fn spinning(path_per_doubling: u32, scene: fn(u32) -> Counts) {
     for (size, counts) in results {
         assert!(counts.ticks > 0 && counts.transfers >= u64::from(size), "nothing was counted on {size} threads");
         assert!(each(counts.ticks) <= f64::from(path_per_doubling * doublings(size)), "a long path on {size} threads");
-        assert_eq!(counts.writers, 1, "a line has several writers on {size} threads");
+        assert_eq!(counts.writers, writers_of_a_line, "the most writers of a line on {size} threads");
         assert_eq!(counts.system_calls, 0, "system calls on {size} threads");
     }
 }

@@ -40,11 +40,11 @@ pub fn models() -> Vec<Model> {
             .needs(Deadlock, [TREE, "join", FENCE]),
         model("fork_and_join_of_three", 2, 128, || regions(3, 1)),
         model("join_of_two_levels", 1, 24, join).needs(Race, [TREE, "reached", "Acquire"]),
-        model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "barrier", FENCE]),
-        model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "barrier", "arrived.store"]),
+        model("barrier_of_two", 3, 16, || barriers(2, 3, 2)).needs(Deadlock, [TREE, "arrive", FENCE]),
+        model("barrier_of_three", 2, 16, || barriers(3, 3, 1)).needs(Race, [TREE, "arrive", "Release"]),
         model("barrier_of_two_levels", 2, 24, || barriers(3, 1, 1))
-            .needs(Race, [TREE, "barrier", "released.store"])
-            .needs_nth(Deadlock, [TREE, "barrier", FENCE], 1),
+            .needs(Race, [TREE, "barrier_of_levels", "released.store"])
+            .needs(Deadlock, [TREE, "barrier_of_levels", FENCE]),
         model("barrier_of_four", 1, 24, || barriers(4, 1, 1)),
         finer_model("lock", 3, 12, lock)
             .needs(Race, ["sync/raw_lock.rs", "release", "Release"])

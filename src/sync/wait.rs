@@ -200,7 +200,8 @@ impl Waiter {
         change(budget, |budget| budget.learn(waited, lateness, only_paused, sharing.costs));
         // Only a yield can clear a thread's suspicion, and one whose waits are all short makes none.
         let runs_freely = only_paused && !limits.must_take_turns && sharing.has_full_credit(now);
-        self.asks_first.set(limits.has_company(sharing) && !runs_freely || !budget.get().is_sure(limits, sharing.costs));
+        self.asks_first
+            .set(limits.has_company(sharing) && !runs_freely || !budget.get().is_sure(limits, sharing.costs));
     }
 
     fn due(&self, start: u64, limits: Limits) -> Option<Due> {

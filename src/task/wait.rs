@@ -68,11 +68,12 @@ impl Scheduler {
                 self.thread.parker.signals.block();
             }
             let (alarm, mut is_over) = (self.thread.waiter.alarm.take(), false);
-            let ended = self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), alarm.or(timeout), || {
-                queues.inspect(|queues| queues.note_sleeper(self.position.number.get(), ancestor.is_none()));
-                is_over = look(true);
-                is_over
-            });
+            let ended =
+                self.thread.parker.park(TeamQueues::sleep(queues, ancestor.is_none()), alarm.or(timeout), || {
+                    queues.inspect(|queues| queues.note_sleeper(self.position.number.get(), ancestor.is_none()));
+                    is_over = look(true);
+                    is_over
+                });
             self.thread.waiter.lateness.set(self.thread.parker.lateness());
             is_over || ended && alarm.is_none()
         };

@@ -43,8 +43,6 @@ pub struct RegionStart {
     body: Body,
 }
 
-const _: () = assert!(size_of::<crate::sync::Mailbox<RegionStart>>() == 64);
-
 impl RegionStart {
     pub const EXIT: Self = Self::new(Convention::Nothing, Dialect::Gnu, 0, [0; INLINE]);
 

@@ -8,7 +8,7 @@ use crate::events::{Event, Source};
 use crate::icv::Icvs;
 use crate::places::Placement;
 use crate::settings::WaitPolicy;
-use crate::sync::{CachePadded, Mailbox, Published};
+use crate::sync::{Mailbox, Published};
 use crate::sys::{self, tls};
 use crate::task::{Task, ThreadTasks};
 use alloc::boxed::Box;
@@ -31,7 +31,7 @@ impl Bounds {
 
 /// Its team-mates get only its `Remote`. For what the holder of an idle worker uses, see `Pool`.
 pub struct Thread {
-    pub mailbox: CachePadded<Mailbox<RegionStart>>,
+    pub mailbox: Mailbox<RegionStart>,
     pub tasks: ThreadTasks,
     frame: Cell<&'static Frame>,
     root: &'static Frame,
@@ -84,7 +84,7 @@ impl Thread {
         let root = Frame::new_in(first, None);
         Frame::new_in(second, Some(root));
         thread.write(Self {
-            mailbox: CachePadded::new(Mailbox::new()),
+            mailbox: Mailbox::new(),
             tasks: ThreadTasks::default(),
             frame: Cell::new(root),
             root,
