@@ -78,7 +78,9 @@ pub struct Quick {
 impl Chunks {
     /// The next chunk, where that takes one draw. Otherwise `Member::next_chunk_after` must get the error.
     pub fn quick_chunk(&self) -> Result<Quick, Option<u64>> {
-        let ticket = self.counter.get().ok_or(None)?.fetch_add(1, Relaxed);
+        let counter = self.counter.get().ok_or(None)?;
+        let ticket =
+            if core::ptr::eq(counter, &self.own_counter) { self.draw_own() } else { counter.fetch_add(1, Relaxed) };
         let chunk = self.stripes.chunk_of(ticket);
         if !self.stripes.is_ordinary(chunk) {
             return Err(Some(ticket));
@@ -165,8 +167,15 @@ impl Chunks {
         }
     }
 
+    /// A locked addition would cost more than all the rest of a draw.
+    fn draw_own(&self) -> u64 {
+        let ticket = self.own_counter.load(Relaxed);
+        self.own_counter.store(ticket + 1, Relaxed);
+        ticket
+    }
+
     fn draw_alone(&self, ticket: Option<u64>) -> Option<Range<u64>> {
-        let start = ticket.unwrap_or_else(|| self.own_counter.fetch_add(1, Relaxed)).saturating_mul(self.chunk.get());
+        let start = ticket.unwrap_or_else(|| self.draw_own()).saturating_mul(self.chunk.get());
         let trips = self.space.get().trips;
         (start < trips).then(|| start..trips.min(start.saturating_add(self.chunk.get())))
     }

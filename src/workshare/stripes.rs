@@ -3,7 +3,8 @@
 //! Chunks come in order from one counter, the *gate*, until the owner of every stripe has come to the loop. The rest
 //! are then dealt round robin to the stripes, which have a counter each. A thread drains its own stripe and then helps
 //! with the others. So the earliest chunk that is left always has a thread on its way to it, however late the others
-//! are, and an iteration may wait for an earlier one.
+//! are, and an iteration may wait for an earlier one. A chunk's stripe does not depend on when the gate closed, so in a
+//! loop that is repeated each thread finds most of its data in its own cache.
 //!
 //! Where there are many stripes, each has a *mark*: the stripes that its threads know to be empty. A thread takes in
 //! the marks of the stripes that it tries, nearest first, so it learns of them all in a logarithmic number of tries.
@@ -42,6 +43,8 @@ pub struct Stripes {
     arrival: Cell<u64>,
     /// A bit for each stripe that it knows to be empty.
     empty: Cell<u64>,
+    /// The chunks that came from the gate, once it is closed.
+    gated: Cell<u32>,
     /// The first chunk of the stripe that it draws from.
     first_chunk: Cell<u64>,
     last_chunk: Cell<u64>,
@@ -118,7 +121,7 @@ impl Stripes {
                 };
                 return is_first.then_some(last);
             };
-            self.move_to(stripe, self.first_chunk.get() - u64::from(self.stripe.get()));
+            self.move_to(stripe);
         }
     }
 
@@ -150,14 +153,14 @@ impl Stripes {
         let (arrival, count) = (self.arrival.take(), u64::from(self.count.get()));
         let after = add(gate, DRAW + arrival) + DRAW + arrival;
         if after >= CLOSED {
-            self.move_to(self.home.get(), (after - CLOSED) >> 32);
+            self.go_home((after - CLOSED) >> 32);
             return None;
         }
         // The last owner to come closes the gate, if enough chunks are left.
         let (is_last_owner, mut seen) = (arrival == 1 && after % DRAW == count, after);
         while is_last_owner && seen / DRAW + 2 * count < self.last_chunk.get().min(1 << 31) {
             let Err(now) = gate.compare_exchange(seen, CLOSED | (seen / DRAW) << 32, Relaxed, Relaxed) else {
-                self.move_to(self.home.get(), seen / DRAW);
+                self.go_home(seen / DRAW);
                 break;
             };
             seen = now;
@@ -165,9 +168,17 @@ impl Stripes {
         Some(after / DRAW - 1)
     }
 
-    fn move_to(&self, stripe: u32, base: u64) {
+    fn go_home(&self, gated: u64) {
+        self.gated.set(gated as u32);
+        self.move_to(self.home.get());
+    }
+
+    /// A stripe has the chunks that leave its number when divided by the count.
+    fn move_to(&self, stripe: u32) {
+        let (gated, count) = (self.gated.get(), self.count.get());
+        let in_same_round = gated - gated % count + stripe;
         self.stripe.set(stripe);
-        self.first_chunk.set(base + u64::from(stripe));
+        self.first_chunk.set((in_same_round + if in_same_round < gated { count } else { 0 }).into());
     }
 }
 
@@ -211,6 +222,19 @@ mod tests {
             }
         }
         assert_eq!(done, chunks);
+    }
+
+    #[test]
+    fn a_thread_has_the_same_chunks_however_late_the_last_one_comes() {
+        for head_start in 0..7 {
+            let counters: Vec<_> = (0..=GATE).map(|_| AtomicU64::new(0)).collect();
+            let (counter, team) = (|stripe| &counters[stripe as usize], [(); 3].map(|()| Stripes::default()));
+            (0..).zip(&team).for_each(|(number, thread)| thread.begin(100, true, number, 3));
+            let add = |counter: &AtomicU64, amount| counter.fetch_add(amount, Relaxed);
+            let draw = |number: usize| team[number].draw(counter, counter, add, None).unwrap();
+            core::iter::repeat_n(0, head_start).chain(0..3).for_each(|number| _ = draw(number));
+            assert_eq!([2, 0, 1, 1].map(|number| draw(number) % 3), [2, 0, 1, 1]);
+        }
     }
 
     proptest! {
