@@ -45,14 +45,10 @@ impl Model {
         Self { name, settings: settings.into(), cpus: 256, run: Box::new(run), weakenings: Vec::new() }
     }
 
-    /// Adds a test that the model fails in this way once that line, the `index`th like it, is weakened.
-    pub fn needs_nth(mut self, fault: Fault, [file, function, text]: [&'static str; 3], index: usize) -> Self {
-        self.weakenings.push((Weakening { file, function, text, index }, fault));
+    /// Adds a test that the model fails in this way once that line is weakened.
+    pub fn needs(mut self, fault: Fault, [file, function, text]: [&'static str; 3]) -> Self {
+        self.weakenings.push((Weakening { file, function, text }, fault));
         self
-    }
-
-    pub fn needs(self, fault: Fault, line: [&'static str; 3]) -> Self {
-        self.needs_nth(fault, line, 0)
     }
 
     fn run_here(&self, weakening: Option<Weakening>) -> Result<(), String> {

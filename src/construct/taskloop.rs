@@ -45,7 +45,7 @@ impl Supply<'_> {
         let supply = &*self;
         for home in (1..size).map(|number| number * blocks / size) {
             // SAFETY: the supply outlasts the wait below, and its pattern can be shared.
-            unsafe { offer(scheduler, move |scheduler| supply.help(scheduler, home)) };
+            scheduler.offer(unsafe { own_task(scheduler, move |scheduler| supply.help(scheduler, home)) });
         }
         supply.help(scheduler, 0);
         scheduler.wait_for_children();
@@ -65,17 +65,20 @@ impl Supply<'_> {
     }
 
     fn run(&self, scheduler: Scheduler, task: u64) {
-        let task = (self.make)(scheduler, self.parts.iterations(task));
-        task.mark(Flags::UNDEFERRED);
-        scheduler.start(task);
+        start_undeferred(scheduler, (self.make)(scheduler, self.parts.iterations(task)));
     }
 }
 
-/// Queues a task of the runtime's own, which runs even if it is cancelled.
+fn start_undeferred(scheduler: Scheduler, task: NewTask) {
+    task.mark(Flags::UNDEFERRED);
+    scheduler.start(task);
+}
+
+/// A task of the runtime's own, which runs even if it is cancelled.
 ///
 /// # Safety
 /// The body may run on any thread of the team, and what it borrows outlasts it.
-unsafe fn offer<F: FnOnce(Scheduler)>(scheduler: Scheduler, body: F) {
+unsafe fn own_task<F: FnOnce(Scheduler)>(scheduler: Scheduler, body: F) -> NewTask {
     unsafe extern "C" fn call<F: FnOnce(Scheduler)>(data: *mut u8) {
         let Some(thread) = Thread::if_known() else { unreachable!("a thread that runs a task has a state") };
         // SAFETY: the data is the body, written below, and a task runs once.
@@ -86,7 +89,7 @@ unsafe fn offer<F: FnOnce(Scheduler)>(scheduler: Scheduler, body: F) {
         let code = Code { function: call::<F>, ..Code::default() };
         let task = scheduler.new_task(code, size_of::<F>(), align_of::<F>(), Flags::MUST_RUN);
         task.data().cast::<F>().write(body);
-        scheduler.offer(task);
+        task
     }
 }
 
@@ -109,7 +112,9 @@ impl Member {
                 pattern.discard(scheduler);
             };
             // SAFETY: the pattern can be shared.
-            unsafe { offer(scheduler, share_out) };
+            let task = unsafe { own_task(scheduler, share_out) };
+            // A thread that is about to wait for the loop may as well lead it.
+            if group.is_some() { start_undeferred(scheduler, task) } else { scheduler.offer(task) }
         } else {
             self.thread.tell_tool(|| Event::Taskloop(Endpoint::Begin, trips));
             for iterations in (0..parts.count).map(|task| parts.iterations(task)) {

@@ -55,9 +55,9 @@ impl Parts {
         }
     }
 
-    /// Whether there are more than it takes to keep a team busy.
+    /// Whether there are enough that one hand-over to each thread saves some.
     pub fn are_many(self, threads: u32) -> bool {
-        self.count > TASKS_PER_THREAD * u64::from(threads)
+        self.count > 2 * u64::from(threads)
     }
 
     pub fn iterations(self, task: u64) -> Range<u64> {

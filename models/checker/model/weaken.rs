@@ -11,16 +11,13 @@ pub struct Weakening {
     /// Under src/.
     pub file: &'static str,
     pub function: &'static str,
-    /// A part of the line.
+    /// A part of the line. The function's first line that has it is meant.
     pub text: &'static str,
-    /// Which of the function's lines with that text, from 0.
-    pub index: usize,
 }
 
 impl fmt::Display for Weakening {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} {}: {}", self.file, self.function, self.text)?;
-        if self.index == 0 { Ok(()) } else { write!(out, " ({})", self.index + 1) }
+        write!(out, "{} {}: {}", self.file, self.function, self.text)
     }
 }
 
@@ -34,8 +31,7 @@ impl Weakening {
             .filter(|(_, line)| !line.starts_with("//"))
             .skip_while(|(_, line)| !is_head(line))
             .take_while(|(_, line)| is_head(line) || !line.contains("fn "))
-            .filter(|(_, line)| line.contains(self.text))
-            .nth(self.index)
+            .find(|(_, line)| line.contains(self.text))
             .ok_or_else(|| format!("the line to weaken is gone; name its successor in models/src ({self})"))?;
         Ok(Target { file: self.file, line, verdicts: FxHashMap::default() })
     }
