@@ -36,6 +36,8 @@ differences! {
     auto_is_guided -> bool { Gnu => false, Llvm => true, Microsoft => true }
     /// An unset `schedule(runtime)` is dynamic, rather than static.
     runtime_is_dynamic -> bool { Gnu => true, Llvm => false, Microsoft => false }
+    /// A thread may get many neighbouring chunks of a nonmonotonic dynamic loop in a row, as it does on libomp.
+    deals_chunks_in_runs -> bool { Gnu => false, Llvm => true, Microsoft => false }
     /// `OMP_PROC_BIND=true` means `spread`, rather than `close`.
     true_binding_spreads -> bool { Gnu => false, Llvm => true, Microsoft => true }
     /// A `proc_bind` clause also holds for nested regions that OMP_PROC_BIND says nothing of.

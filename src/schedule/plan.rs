@@ -18,6 +18,8 @@ pub struct Plan {
     pub chunk: u64,
     /// Each thread must get its chunks in increasing order.
     pub monotonic: bool,
+    /// Unless it is monotonic, a thread may get many neighbouring chunks of a dynamic loop in a row.
+    pub in_runs: bool,
     pub ordered: bool,
     /// Every chunk but the last is a multiple of this: the `simd` modifier.
     pub width: u32,
@@ -64,6 +66,10 @@ impl Plan {
 
     pub fn ordered(self, ordered: bool) -> Self {
         Self { ordered, monotonic: self.monotonic || ordered, ..self }
+    }
+
+    pub fn dealt_as_in(self, dialect: Dialect) -> Self {
+        Self { in_runs: dialect.deals_chunks_in_runs(), ..self }
     }
 
     pub fn in_multiples_of(self, width: u32) -> Self {

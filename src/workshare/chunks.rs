@@ -2,7 +2,7 @@
 
 use super::Add;
 use super::slots::Slot;
-use super::stripes::{GATE, Stripes};
+use super::stripes::{Dealing, GATE, Stripes};
 use crate::schedule::{self, Method, Plan, Space};
 use core::cell::Cell;
 use core::ops::Range;
@@ -82,7 +82,7 @@ impl Chunks {
         let ticket =
             if core::ptr::eq(counter, &self.own_counter) { self.draw_own() } else { counter.fetch_add(1, Relaxed) };
         let chunk = self.stripes.chunk_of(ticket);
-        if !self.stripes.is_ordinary(chunk) {
+        if !self.stripes.is_in_reach(chunk) {
             return Err(Some(ticket));
         }
         // The next draw waits for this arithmetic, so it is a single multiplication.
@@ -95,7 +95,7 @@ impl Chunks {
         self.counter.set(Some(counter));
         self.chunk_width.set(chunk.wrapping_mul(space.step));
         self.stripe_start.set(space.at(chunk.wrapping_mul(self.stripes.chunk_of(0))));
-        self.stripe_step.set(self.chunk_width.get().wrapping_mul(self.stripes.count().into()));
+        self.stripe_step.set(self.chunk_width.get().wrapping_mul(self.stripes.stride()));
     }
 
     fn range(&self, chunk: u64) -> Range<u64> {
@@ -158,7 +158,7 @@ impl Chunks {
         if !work.plan.exact || work.plan.chunk >= work.space.trips {
             return self.begin_static(0..work.space.trips, work.space.trips);
         }
-        self.stripes.begin(work.space.trips.div_ceil(work.plan.chunk), false, 0, 1);
+        self.stripes.begin(work.space.trips.div_ceil(work.plan.chunk), Dealing::InOrder, 0, 1);
         self.chunk.set(work.plan.chunk);
         self.source.set(Source::Alone);
         self.own_counter.store(0, Relaxed);
@@ -206,7 +206,13 @@ impl Chunks {
             }
             Method::Dynamic => {
                 let chunks = if chunk == 1 { trips } else { trips.div_ceil(chunk) };
-                self.stripes.begin(chunks, !in_order(), number as u32, size as u32);
+                let freely = if plan.in_runs { Dealing::InRuns } else { Dealing::Singly };
+                self.stripes.begin(
+                    chunks,
+                    if in_order() { Dealing::InOrder } else { freely },
+                    number as u32,
+                    size as u32,
+                );
                 self.source.set(Source::Dynamic);
                 if let Some(slot) = slot.filter(|_| self.stripes.count() > 1) {
                     slot.prefetch_next(self.stripes.home());

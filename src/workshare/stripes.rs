@@ -6,6 +6,10 @@
 //! are, and an iteration may wait for an earlier one. A chunk's stripe does not depend on when the gate closed, so in a
 //! loop that is repeated each thread finds most of its data in its own cache.
 //!
+//! Chunks are dealt singly, or in *runs* of neighbours. Threads that work side by side in memory prefetch each other's
+//! lines, which makes a loop over an array two or three times slower. But under runs, iterations that wait for each other
+//! take turns, and a pair that must run together may never meet.
+//!
 //! Where there are many stripes, each has a *mark*: the stripes that its threads know to be empty. A thread takes in
 //! the marks of the stripes that it tries, nearest first, so it learns of them all in a logarithmic number of tries.
 //!
@@ -26,6 +30,17 @@ pub const GATE: u32 = MOST_STRIPES;
 /// Among the marks: where there are many stripes, it counts the threads that have tried for the final chunk.
 pub const CLAIMS: u32 = MOST_STRIPES;
 
+/// With several runs in each stripe, the chunks stay in about the program's order, and a skewed loop in balance.
+const RUNS_PER_STRIPE: u64 = 4;
+
+/// How freely a loop's chunks may be dealt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dealing {
+    InOrder,
+    Singly,
+    InRuns,
+}
+
 /// The gate counts the owners that have come in its low 16 bits, and draws above those.
 const DRAW: u64 = 1 << 16;
 /// A closed gate has this bit, and the stripes' first chunk from bit 32. Each thread adds to it once more at most.
@@ -43,18 +58,21 @@ pub struct Stripes {
     arrival: Cell<u64>,
     /// A bit for each stripe that it knows to be empty.
     empty: Cell<u64>,
-    /// The chunks that came from the gate, once it is closed.
-    gated: Cell<u32>,
-    /// The first chunk of the stripe that it draws from.
-    first_chunk: Cell<u64>,
+    /// The chunks in a run, and those that came from the gate, once it is closed.
+    run: Cell<u64>,
+    gated: Cell<u64>,
+    /// Below chunk `reach`, a ticket of that stripe stands for chunk `origin + ticket * stride`.
+    origin: Cell<u64>,
+    stride: Cell<u64>,
+    reach: Cell<u64>,
     last_chunk: Cell<u64>,
 }
 
 impl Stripes {
     /// `chunks` is not 0. The first thread of each stripe owns it.
     #[inline(always)]
-    pub fn begin(&self, chunks: u64, in_any_order: bool, number: u32, size: u32) {
-        let count = if in_any_order && chunks < CLAIMED / 2 { size.min(MOST_STRIPES) } else { 1 };
+    pub fn begin(&self, chunks: u64, dealing: Dealing, number: u32, size: u32) {
+        let count = if dealing != Dealing::InOrder && chunks < CLAIMED / 2 { size.min(MOST_STRIPES) } else { 1 };
         let (home, past_owner) =
             if count == size { (number, 0) } else { (number * count / size, number * count % size) };
         self.count.set(count);
@@ -62,7 +80,10 @@ impl Stripes {
         self.home.set(home);
         self.arrival.set((past_owner < count).into());
         self.empty.set(0);
-        self.first_chunk.set(0);
+        self.run.set(if dealing == Dealing::InRuns { chunks.div_ceil(RUNS_PER_STRIPE * u64::from(count)) } else { 1 });
+        self.origin.set(0);
+        self.stride.set(1);
+        self.reach.set(chunks - 1);
         self.last_chunk.set(chunks - 1);
     }
 
@@ -78,9 +99,19 @@ impl Stripes {
         self.count.get()
     }
 
-    /// The chunk that a stripe's counter stands for. It cannot wrap: no loop lives to draw 2^61 times.
+    pub fn stride(&self) -> u64 {
+        self.stride.get()
+    }
+
+    /// The chunk that a stripe's counter stands for, if that `is_in_reach`. It cannot wrap: no loop lives to draw 2^59
+    /// times.
     pub fn chunk_of(&self, ticket: u64) -> u64 {
-        ticket * u64::from(self.count.get()) + self.first_chunk.get()
+        ticket * self.stride.get() + self.origin.get()
+    }
+
+    /// Such a chunk is ordinary too.
+    pub fn is_in_reach(&self, chunk: u64) -> bool {
+        chunk < self.reach.get()
     }
 
     pub fn is_ordinary(&self, chunk: u64) -> bool {
@@ -107,6 +138,7 @@ impl Stripes {
         }
         loop {
             let ticket = ticket.take().unwrap_or_else(|| counter(self.stripe.get()).fetch_add(1, Relaxed));
+            self.seek(ticket);
             if self.chunk_of(ticket) < last {
                 return Some(self.chunk_of(ticket));
             } else if ticket >= CLAIMED {
@@ -121,7 +153,7 @@ impl Stripes {
                 };
                 return is_first.then_some(last);
             };
-            self.move_to(stripe);
+            self.stripe.set(stripe);
         }
     }
 
@@ -169,16 +201,23 @@ impl Stripes {
     }
 
     fn go_home(&self, gated: u64) {
-        self.gated.set(gated as u32);
-        self.move_to(self.home.get());
+        self.gated.set(gated);
+        self.stripe.set(self.home.get());
+        self.seek(0);
     }
 
-    /// A stripe has the chunks that leave its number when divided by the count.
-    fn move_to(&self, stripe: u32) {
-        let (gated, count) = (self.gated.get(), self.count.get());
-        let in_same_round = gated - gated % count + stripe;
-        self.stripe.set(stripe);
-        self.first_chunk.set((in_same_round + if in_same_round < gated { count } else { 0 }).into());
+    /// Makes `chunk_of` hold for this ticket of the stripe, and those after it in the same run.
+    fn seek(&self, ticket: u64) {
+        let (run, gated, count) = (self.run.get(), self.gated.get(), u64::from(self.count.get()));
+        let (round, offset) = (run * count, run * u64::from(self.stripe.get()));
+        let place = ticket + gated / round * run + (gated % round).saturating_sub(offset).min(run);
+        let (stride, chunk, reach) = match run {
+            1 => (count, place * count + offset, u64::MAX),
+            _ => (1, place / run * round + offset + place % run, place / run * round + offset + run),
+        };
+        self.stride.set(stride);
+        self.origin.set(chunk - ticket * stride);
+        self.reach.set(reach.min(self.last_chunk.get()));
     }
 }
 
@@ -189,11 +228,11 @@ mod tests {
     use std::vec::Vec;
 
     /// Runs a loop in which each chunk waits for the one before it, and only the threads in `present` ever come.
-    fn run_chain(chunks: u64, in_any_order: bool, size: u32, present: impl Iterator<Item = u32>, mut order: u64) {
+    fn run_chain(chunks: u64, dealing: Dealing, size: u32, present: impl Iterator<Item = u32>, mut order: u64) {
         let [counters, marks]: [Vec<AtomicU64>; 2] = [(); 2].map(|()| (0..=GATE).map(|_| AtomicU64::new(0)).collect());
         let begin = |number| {
             let thread = Stripes::default();
-            thread.begin(chunks, in_any_order, number, size);
+            thread.begin(chunks, dealing, number, size);
             (thread, None)
         };
         let (mut team, mut done): (Vec<(Stripes, Option<u64>)>, _) = (present.map(begin).collect(), 0);
@@ -212,8 +251,11 @@ mod tests {
                 }
                 None => {
                     let add = |counter: &AtomicU64, amount| counter.fetch_add(amount, Relaxed);
-                    *held =
-                        thread.draw(|stripe| &counters[stripe as usize], |stripe| &marks[stripe as usize], add, None);
+                    // As in `Chunks`, a ticket is first tried as it stands.
+                    let ticket = (thread.stripe() != GATE).then(|| add(&counters[thread.stripe() as usize], 1));
+                    let (counter, mark) = (|stripe| &counters[stripe as usize], |stripe| &marks[stripe as usize]);
+                    let quick = ticket.map(|ticket| thread.chunk_of(ticket)).filter(|&chunk| thread.is_in_reach(chunk));
+                    *held = quick.or_else(|| thread.draw(counter, mark, add, ticket));
                     held.is_none()
                 }
             };
@@ -229,7 +271,7 @@ mod tests {
         for head_start in 0..7 {
             let counters: Vec<_> = (0..=GATE).map(|_| AtomicU64::new(0)).collect();
             let (counter, team) = (|stripe| &counters[stripe as usize], [(); 3].map(|()| Stripes::default()));
-            (0..).zip(&team).for_each(|(number, thread)| thread.begin(100, true, number, 3));
+            (0..).zip(&team).for_each(|(number, thread)| thread.begin(100, Dealing::Singly, number, 3));
             let add = |counter: &AtomicU64, amount| counter.fetch_add(amount, Relaxed);
             let draw = |number: usize| team[number].draw(counter, counter, add, None).unwrap();
             core::iter::repeat_n(0, head_start).chain(0..3).for_each(|number| _ = draw(number));
@@ -237,18 +279,22 @@ mod tests {
         }
     }
 
+    fn any_dealing() -> impl Strategy<Value = Dealing> {
+        prop::sample::select(&[Dealing::InOrder, Dealing::Singly, Dealing::InRuns][..])
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn each_chunk_goes_to_one_thread_in_time(chunks in 1u64..1000, threads in 1u32..=256, in_any_order: bool, order: u64) {
-            run_chain(chunks, in_any_order, threads, 0..threads, order);
+        fn each_chunk_goes_to_one_thread_in_time(chunks in 1u64..1000, threads in 1u32..=256, dealing in any_dealing(), order: u64) {
+            run_chain(chunks, dealing, threads, 0..threads, order);
         }
 
         #[test]
-        fn no_chunk_waits_for_a_thread_that_never_comes(chunks in 1u64..300, threads in 2u32..=80, absent: u32, order: u64) {
+        fn no_chunk_waits_for_a_thread_that_never_comes(chunks in 1u64..300, threads in 2u32..=80, dealing in any_dealing(), absent: u32, order: u64) {
             let present = (0..threads).filter(|&number| number != absent % threads);
-            run_chain(chunks, true, threads, present, order);
+            run_chain(chunks, dealing, threads, present, order);
         }
     }
 }

@@ -38,6 +38,7 @@ fn decode(member: Member, schedule: c_int, chunk: i64) -> Plan {
         _ => fatal!("a loop has schedule kind {kind}, which monomp does not support"),
     }
     .ordered(ordered)
+    .dealt_as_in(Llvm)
 }
 
 #[inline(never)]
