@@ -86,12 +86,26 @@ static void groups(void) {
     CHECK_ONCE(tallies, MOST);
 }
 
+static __attribute__((noinline)) void start_loop(int first, int count) {
+#pragma omp taskloop nogroup grainsize(1)
+    for (int i = 0; i < count; i++) add_slowly(&tallies[first + i]);
+}
+
+// The second call reuses the stack on which the first passed its values.
+static void outlasts_its_caller(void) {
+    start_loop(0, MOST / 2);
+    start_loop(MOST / 2, MOST / 2);
+#pragma omp taskwait
+    CHECK_ONCE(tallies, MOST);
+}
+
 static void all_forms(void) {
     const int trip_counts[] = {0, 1, 22, MOST}, amounts[] = {1, 4, 7, 60, 1000};
     for (int t = 0; t < LENGTH(trip_counts); t++)
         for (int a = 0; a < LENGTH(amounts); a++) sizes(trip_counts[t], amounts[a]);
     bounds();
     groups();
+    outlasts_its_caller();
 }
 
 int main(void) {

@@ -69,13 +69,15 @@ struct LoopPattern<T> {
     flags: u32,
     priority: c_int,
     space: Space,
+    /// A task that never starts, and holds the pattern's data for a loop that outlasts the call.
+    holder: Option<NewTask>,
     bound: PhantomData<T>,
 }
 
 impl<T: Index> TaskPattern for LoopPattern<T> {
-    /// The data is on the caller's stack, so it lasts only if the caller waits.
+    /// The data is on the caller's stack, so it lasts only if the caller waits or there is a copy.
     fn can_be_shared(&self) -> bool {
-        self.flags & (IF | NOGROUP) == IF && self.priority <= 0
+        self.flags & IF != 0 && (self.flags & NOGROUP == 0 || self.holder.is_some()) && self.priority <= 0
     }
 
     fn make(&self, scheduler: Scheduler, iterations: Range<u64>) -> NewTask {
@@ -88,7 +90,9 @@ impl<T: Index> TaskPattern for LoopPattern<T> {
         }
     }
 
-    fn discard(self, _: Scheduler) {}
+    fn discard(self, scheduler: Scheduler) {
+        self.holder.into_iter().for_each(|holder| scheduler.discard(holder));
+    }
 }
 
 unsafe fn taskloop<T: Index>(pattern: Pattern, flags: u32, count: c_ulong, priority: c_int, space: Space) {
@@ -104,12 +108,12 @@ unsafe fn taskloop<T: Index>(pattern: Pattern, flags: u32, count: c_ulong, prior
             0 => Reductions::None,
             _ => reductions::allocate(*pattern.data.cast::<T>().add(2).cast(), member.size()),
         });
-        member.taskloop(
-            space.trips,
-            grain,
-            group,
-            LoopPattern { pattern, flags, priority, space, bound: PhantomData::<T> },
-        );
+        // A copier reads the caller's own variables, so its data cannot be kept.
+        let can_keep = flags & NOGROUP != 0 && pattern.copier.is_none();
+        let holder = can_keep.then(|| pattern.instantiate(member.scheduler(), Flags::empty()));
+        let pattern = Pattern { data: holder.as_ref().map_or(pattern.data, |holder| holder.data()), ..pattern };
+        let pattern = LoopPattern { pattern, flags, priority, space, holder, bound: PhantomData::<T> };
+        member.taskloop(space.trips, grain, group, pattern);
     }
 }
 
