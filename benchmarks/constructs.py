@@ -26,6 +26,7 @@ EDGES = {
     "lock": "Uncontended lock",
     "ordered": "Iteration of `ordered schedule(static,1)`",
     "gap": "Small region after 5 ms of serial work",
+    "uneven_gap": "The same, after 3.5 to 6.5 ms",
     "idle": "CPU time for a region and 20 idle ms",
 }
 

@@ -1,4 +1,4 @@
-/* edges SECONDS lock|ordered|gap|idle
+/* edges SECONDS lock|ordered|gap|uneven_gap|idle
  *
  * Repeats one case, and prints the mean nanoseconds that it gives.
  */
@@ -42,11 +42,19 @@ static double ordered(void) {
 }
 
 /* A region that follows a long stretch on one thread, without that stretch. */
-static double gap(void) {
-    for (double end = now() + GAP_NS; now() < end;) compute(100);
+static double region_after(double gap_ns) {
+    for (double end = now() + gap_ns; now() < end;) compute(100);
     double start = now();
     small_region();
     return now() - start;
+}
+
+static double gap(void) { return region_after(GAP_NS); }
+
+/* Four lengths in turn, from 0.7 to 1.3 times the regular one. */
+static double uneven_gap(void) {
+    static int count;
+    return region_after(GAP_NS * (0.7 + 0.2 * (count++ % 4)));
 }
 
 /* The CPU time, on all threads, of a region and the sleep that follows it. */
@@ -60,14 +68,14 @@ static double idle(void) {
 static const struct {
     const char *name;
     double (*measure)(void);
-} cases[] = {{"lock", lock}, {"ordered", ordered}, {"gap", gap}, {"idle", idle}};
+} cases[] = {{"lock", lock}, {"ordered", ordered}, {"gap", gap}, {"uneven_gap", uneven_gap}, {"idle", idle}};
 
 int main(int argc, char **argv) {
     double (*measure)(void) = NULL;
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) == 0) measure = cases[i].measure;
     }
-    require(measure != NULL, "usage: edges SECONDS lock|ordered|gap|idle");
+    require(measure != NULL, "usage: edges SECONDS lock|ordered|gap|uneven_gap|idle");
     small_region();
     measure();
 

@@ -47,6 +47,7 @@ static const struct kernel kernels[] = {
     LOOP_KERNEL(shortest_paths),
     LOOP_KERNEL(breadth_first),
     LOOP_KERNEL(elimination),
+    LOOP_KERNEL(row_updates),
     LOOP_KERNEL(mandelbrot),
     LOOP_KERNEL(histogram),
     LOOP_KERNEL(hash_table),

@@ -110,6 +110,17 @@ static long elimination(void) {
     return grid[SIDE - 1][SIDE - 1];
 }
 
+/* Each chunk writes a short row, next in memory to those of its neighbours. */
+static long row_updates(void) {
+    reset_grid();
+    for (int step = 0; step < 100; step++) {
+#pragma omp parallel for schedule(dynamic)
+        for (int i = 0; i < SIDE; i++)
+            for (int j = 0; j < SIDE; j++) grid[i][j] += j;
+    }
+    return grid[SIDE - 1][SIDE - 1];
+}
+
 /* A chunk for each pixel. */
 static long mandelbrot(void) {
     long total = 0;

@@ -1,11 +1,12 @@
 //! What reductions, loops, `single`, `ordered` and tasks cost on 2 to 256 threads, in transfers of cache lines.
 
 use crate::counts::{REPEATS, count_each, doublings, inside_region, repeat};
+use crate::dialect::Dialect::{self, Gnu, Llvm};
 use crate::lock::Critical;
 use crate::omp::{self, parallel, shared};
 use crate::programs::PRIORITIES;
 use crate::runner::Model;
-use crate::schedule::Method;
+use crate::schedule::{Method, Plan};
 use crate::sync::CachePadded;
 use crate::task::Flags;
 use crate::team::Member;
@@ -26,12 +27,13 @@ static AT_ONCE: AtomicU32 = AtomicU32::new(0);
 /// producer has no bound, since every thief takes from its queue.
 type Scene = (&'static str, u32, Option<usize>, fn(u32) -> Counts);
 
-const SCENES: [Scene; 9] = [
+const SCENES: [Scene; 10] = [
     ("parallel_reduction", 32, Some(64), parallel_reduction),
     ("blocking_reduction", 18, Some(2), blocking_reduction),
     ("single", 6, Some(4), |size| with_barrier(size, |member| _ = member.wins_single())),
-    ("dynamic_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic))),
-    ("guided_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Guided))),
+    ("dynamic_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic, Gnu))),
+    ("loop_in_runs", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Dynamic, Llvm))),
+    ("guided_loop", 60, Some(128), |size| with_barrier(size, |member| empty_loop(member, Method::Guided, Gnu))),
     ("ordered", 4, Some(16), ordered),
     ("task_tree", 520, Some(128), task_tree),
     ("one_producer", 3, None, one_producer),
@@ -99,8 +101,8 @@ fn blocking_reduction(size: u32) -> Counts {
 }
 
 /// Sixteen iterations for each thread, each as long as a transfer.
-fn empty_loop(member: Member, method: Method) {
-    omp::for_each(method, false, 16 * member.size(), |_| (work(1), true).1);
+fn empty_loop(member: Member, method: Method, dialect: Dialect) {
+    omp::for_each_by(Plan::new(method, 1, false).dealt_as_in(dialect), 16 * member.size(), |_| (work(1), true).1);
 }
 
 /// The path is that of one iteration.

@@ -137,9 +137,12 @@ pub fn taskgroup(body: impl FnOnce()) {
 }
 
 /// A `nowait` loop with chunks of one iteration. The thread leaves it when the body says false.
-pub fn for_each(method: Method, ordered: bool, trips: u32, mut body: impl FnMut(usize) -> bool) {
+pub fn for_each(method: Method, ordered: bool, trips: u32, body: impl FnMut(usize) -> bool) {
+    for_each_by(Plan::new(method, 1, false).ordered(ordered), trips, body);
+}
+
+pub fn for_each_by(plan: Plan, trips: u32, mut body: impl FnMut(usize) -> bool) {
     let member = current_member();
-    let plan = Plan::new(method, 1, false).ordered(ordered);
     member.begin_loop(Loop::new(Space::counting_to(trips.into()), plan));
     std::iter::from_fn(|| member.next_chunk()).flatten().all(|iteration| body(iteration as usize));
     member.end_construct();
