@@ -22,13 +22,18 @@ pub trait TaskPattern {
     fn can_be_shared(&self) -> bool;
     /// The task for some iterations, as a child of the scheduler's running task.
     fn make(&self, scheduler: Scheduler, iterations: Range<u64>) -> NewTask;
+    /// Runs that task at once with no descriptor, if it can.
+    fn try_at_once(&self, _: Scheduler, _iterations: Range<u64>) -> bool {
+        false
+    }
     fn discard(self, scheduler: Scheduler);
 }
 
 /// What the helpers share.
 struct Supply<'a> {
     parts: Parts,
-    make: &'a dyn Fn(Scheduler, Range<u64>) -> NewTask,
+    /// Runs the task for some iterations, undeferred.
+    run: &'a dyn Fn(Scheduler, Range<u64>),
     /// The tasks that have been drawn from each block. Relaxed: they only divide the tasks, and order nothing.
     drawn: Vec<CachePadded<AtomicU64>>,
 }
@@ -65,7 +70,7 @@ impl Supply<'_> {
     }
 
     fn run(&self, scheduler: Scheduler, task: u64) {
-        start_undeferred(scheduler, (self.make)(scheduler, self.parts.iterations(task)));
+        (self.run)(scheduler, self.parts.iterations(task));
     }
 }
 
@@ -107,8 +112,12 @@ impl Member {
         let may_share = pattern.can_be_shared() && !self.thread.task().has(Flags::FINAL) && !events::are_heard();
         if may_share && self.size() > 1 && parts.are_many(self.size()) {
             let share_out = move |scheduler| {
-                let make = &|scheduler, iterations| pattern.make(scheduler, iterations);
-                Supply { parts, make, drawn: Vec::new() }.share_out(scheduler);
+                let run = &|scheduler, iterations: Range<u64>| {
+                    if !pattern.try_at_once(scheduler, iterations.clone()) {
+                        start_undeferred(scheduler, pattern.make(scheduler, iterations));
+                    }
+                };
+                Supply { parts, run, drawn: Vec::new() }.share_out(scheduler);
                 pattern.discard(scheduler);
             };
             // SAFETY: the pattern can be shared.

@@ -9,6 +9,7 @@ use crate::task::{Code, Dependences, EventHandle, Flags, NewTask, Reductions, Sc
 use crate::team::Thread;
 use core::ffi::{c_int, c_long, c_ulong};
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 const UNTIED: u32 = 1;
@@ -74,6 +75,12 @@ struct LoopPattern<T> {
     bound: PhantomData<T>,
 }
 
+impl<T: Index> LoopPattern<T> {
+    fn bounds(&self, iterations: Range<u64>) -> [T; 2] {
+        [iterations.start, iterations.end].map(|n| T::narrow(self.space.at(n)))
+    }
+}
+
 impl<T: Index> TaskPattern for LoopPattern<T> {
     /// The data is on the caller's stack, so it lasts only if the caller waits or there is a copy.
     fn can_be_shared(&self) -> bool {
@@ -84,9 +91,24 @@ impl<T: Index> TaskPattern for LoopPattern<T> {
         // SAFETY: only `taskloop` makes one of these, from GCC's arguments.
         unsafe {
             let task = self.pattern.instantiate(scheduler, decode(self.flags, self.flags & IF != 0));
-            task.data().cast::<[T; 2]>().write([iterations.start, iterations.end].map(|n| T::narrow(self.space.at(n))));
+            task.data().cast::<[T; 2]>().write(self.bounds(iterations));
             task.set_priority(self.priority);
             task
+        }
+    }
+
+    fn try_at_once(&self, scheduler: Scheduler, iterations: Range<u64>) -> bool {
+        let Pattern { body, data, copier, size, alignment } = self.pattern;
+        let mut copy = MaybeUninit::<[u128; 16]>::uninit();
+        if copier.is_some() || size as usize > size_of_val(&copy) || alignment as usize > align_of_val(&copy) {
+            return false;
+        }
+        let flags = decode(self.flags, false) & (Flags::FINAL | Flags::UNDEFERRED);
+        // SAFETY: as in `make`. The copy has room for the data, and outlasts the body.
+        unsafe {
+            copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(data, size as usize);
+            copy.as_mut_ptr().cast::<[T; 2]>().write(self.bounds(iterations));
+            scheduler.try_at_once(Code { function: body, site: body as usize }, copy.as_mut_ptr().cast(), flags)
         }
     }
 
