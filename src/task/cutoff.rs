@@ -39,7 +39,10 @@ impl Scheduler {
             return Flags::empty();
         }
         let has_offered = deferred.wrapping_sub(self.position.deferred_at_wait.get()) >= self.position.size.get();
-        if has_offered && queues.costs.is_tiny(site) {
+        // The first after a wait are shared whatever they cost, so their times must not count against the rest.
+        if !has_offered {
+            Flags::empty()
+        } else if queues.costs.is_tiny(site) {
             Flags::TIMED | Flags::TINY
         } else {
             Flags::TIMED.when(self.samples())
